@@ -1,0 +1,1 @@
+"""Intel GPUs as data: families, devices, roofs, and which device a run used."""

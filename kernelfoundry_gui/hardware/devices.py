@@ -1,0 +1,107 @@
+"""The device table, and users' additions to it."""
+
+import difflib
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import msgspec
+
+from kernelfoundry_gui.hardware.platforms import PLATFORMS, Platform
+from kernelfoundry_gui.model.errors import InputError
+
+FORMAT_VERSION = 1
+_LARGEST_FILE = 1_000_000
+_SEE_DOCS = "docs/devices.md describes the format."
+
+_Positive = Annotated[float, msgspec.Meta(gt=0, le=1e9)]
+_Cores = Annotated[int, msgspec.Meta(gt=0, le=100_000)]
+_RoofName = Literal["ALU0", "ALU1", "ALU2", "DRAM", "L3", "L1", "SLM"]
+
+
+class Device(msgspec.Struct, frozen=True, forbid_unknown_fields=True, eq=False):
+    id: Annotated[str, msgspec.Meta(pattern=r"^[\w.-]+$")]
+    name: str
+    platform: str
+    xe_cores: _Cores
+    max_ghz: Annotated[float, msgspec.Meta(gt=0, le=20)]
+    dram_gb_per_s: _Positive
+    source: str
+    other_xe_cores: tuple[_Cores, ...] = ()
+    """Counts that parts sold under the same name can have."""
+    l3_mb: _Positive | None = None
+    watts: _Positive | None = None
+    pci_ids: tuple[str, ...] = ()
+    reported_as: tuple[str, ...] = ()
+    """Words in the driver's name for it."""
+    cpus: tuple[str, ...] = ()
+    """Model numbers of the processors that it is part of."""
+    measured: dict[_RoofName, _Positive] = {}
+    """The user's own roofs at `max_ghz`: Gslot/s for pipes, GB/s for memory."""
+
+    @property
+    def chip(self) -> Platform:
+        return PLATFORMS[self.platform]
+
+    @property
+    def xves(self) -> int:
+        return self.xe_cores * self.chip.family.xves_per_core
+
+
+DeviceTable = Mapping[str, Device]
+
+
+@cache
+def builtin_devices() -> DeviceTable:
+    return read_device_file(Path(__file__).with_name("devices.toml"), {})
+
+
+def read_device_file(path: Path, known: DeviceTable) -> dict[str, Device]:
+    """The devices that a TOML file defines. An entry with `base` starts from one of `known`."""
+    try:
+        if path.stat().st_size > _LARGEST_FILE:
+            raise InputError(path, "too large for a device file", _SEE_DOCS)
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(path, error.strerror or "cannot be read") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(path, f"not TOML in UTF-8 ({error})", _SEE_DOCS) from error
+    if document.get("version") != FORMAT_VERSION:
+        cause = f"the format version is {document.get('version', 'missing')}, and this release reads 1"
+        raise InputError(path, cause, "Start the file with `version = 1`, or upgrade.")
+    entries = document.get("device")
+    entries = [entries] if isinstance(entries, dict) else entries
+    if not entries or not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
+        raise InputError(path, "holds no [[device]] table", _SEE_DOCS)
+    devices = [_device(path, entry, known) for entry in entries]
+    return {device.id: device for device in devices}
+
+
+def _device(path: Path, entry: dict[str, Any], known: DeviceTable) -> Device:
+    fields: dict[str, Any] = {"name": entry.get("id"), "source": path.name}
+    if "base" in entry:
+        base = device_by_id(str(entry.pop("base")), known, source=path)
+        fields = msgspec.structs.asdict(base) | {"source": f"{path.name}, on top of: {base.source}"}
+        if entry.get("id", base.id) != base.id:
+            # A variant under a new id must not make its base ambiguous.
+            fields |= {"name": entry["id"], "pci_ids": (), "reported_as": (), "cpus": ()}
+    try:
+        device = msgspec.convert(fields | entry, Device)
+    except msgspec.ValidationError as error:
+        raise InputError(path, f"device {entry.get('id', 'without an id')}: {error}", _SEE_DOCS) from error
+    if device.platform not in PLATFORMS:
+        raise InputError(path, f"unknown platform {device.platform!r}", f"Use one of {', '.join(PLATFORMS)}.")
+    return device
+
+
+def device_by_id(device_id: str, table: DeviceTable, source: object = "--device") -> Device:
+    if device := table.get(device_id) or table.get(device_id.lower()):
+        return device
+    close = [known for known in table if device_id.lower() in known]
+    close = close or difflib.get_close_matches(device_id.lower(), table, n=2)
+    hint = f"Did you mean {' or '.join(close[:3])}? " if close else ""
+    raise InputError(
+        source, f"unknown device {device_id!r}", f"{hint}`kernelfoundry-gui devices` lists them."
+    )

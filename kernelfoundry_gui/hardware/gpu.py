@@ -1,0 +1,100 @@
+"""The GPU that a run used, as far as it is known, and its roofs."""
+
+from dataclasses import dataclass
+
+from kernelfoundry_gui.hardware.devices import Device
+from kernelfoundry_gui.hardware.families import Family
+
+
+@dataclass(frozen=True)
+class Roof:
+    per_ns: float
+    """Gslot/s, GFLOP/s or GB/s."""
+    formula: str
+    source: str
+    estimate: bool = False
+
+
+@dataclass(frozen=True)
+class Gpu:
+    """Counters can tell the family and the XVE count while the device itself stays unknown."""
+
+    device: Device | None = None
+    family: Family | None = None
+    xves: int | None = None
+    xves_recovered: bool = False
+    tiles: int = 1
+    identified_by: str = ""
+    candidates: tuple[Device, ...] = ()
+    """What it could be, where `device` is None."""
+    warnings: tuple[str, ...] = ()
+
+    @staticmethod
+    def rated(device: Device) -> "Gpu":
+        return Gpu(device, device.chip.family, device.xves, identified_by="your choice")
+
+    @property
+    def rated_ghz(self) -> float | None:
+        return self.device.max_ghz if self.device else None
+
+    @property
+    def has_xmx(self) -> bool:
+        return self.device is None or self.device.chip.has_xmx
+
+    def pipe_roof(self, pipe: str, ghz: float | None) -> Roof | None:
+        """Gslot/s at the clock `ghz`."""
+        if not (self.family and self.xves and ghz) or (pipe == "ALU2" and not self.has_xmx):
+            return None
+        if measured := self._measured(pipe, ghz):
+            return measured
+        rate = self.family.slots_per_clock(pipe)
+        count = "recovered from the counters" if self.xves_recovered else "from the device table"
+        return Roof(
+            self.xves * ghz * rate,
+            f"{self.xves} XVEs × {ghz:.4g} GHz × {rate:g} slot per clock",
+            f"slot rate from intel/metrics-discovery; XVE count {count}",
+        )
+
+    def ops_roof(self, data_type: str, ghz: float | None) -> Roof | None:
+        """GFLOP/s (or Gop/s) for `FP32`, `XMX_BF16` and so on. None for a type with no known rate."""
+        if not self.family or data_type not in self.family.ops_per_slot:
+            return None
+        slots = self.pipe_roof(self.family.pipe_of(data_type), ghz)
+        if slots is None:
+            return None
+        ops = self.family.ops_per_slot[data_type]
+        source = f"{slots.source}; operations per slot: {self.family.ops_source}"
+        return Roof(slots.per_ns * ops, f"{slots.formula} × {ops:g} operations per slot", source)
+
+    def memory_roof(self, level: str, ghz: float | None) -> Roof | None:
+        """GB/s, reads and writes together. Caches run on the GPU's clock; DRAM does not."""
+        if self.device is None:
+            return None
+        if level == "DRAM":
+            peak = self.device.dram_gb_per_s
+            formula = f"{peak:g} GB/s rated" + (f" × {self.tiles} tiles" if self.tiles > 1 else "")
+            return self._measured(level, None) or Roof(peak * self.tiles, formula, self.device.source)
+        if not (ghz and self.xves):
+            return None
+        cores = self.xves // self.device.chip.family.xves_per_core
+        rate = self.device.chip.caches[level]
+        formula = f"{cores} Xe-cores × {ghz:.4g} GHz × {rate.bytes_per_clock:g} B per clock"
+        return self._measured(level, ghz) or Roof(
+            cores * ghz * rate.bytes_per_clock, formula, rate.source, rate.estimate
+        )
+
+    def _measured(self, name: str, ghz: float | None) -> Roof | None:
+        if self.device is None:
+            return None
+        value = next((roof for key, roof in self.device.measured.items() if key == name), None)
+        if value is None:
+            return None
+        scale = ghz / self.device.max_ghz if ghz else 1
+        formula = f"{value:g} measured" + (f" × {ghz:.4g} / {self.device.max_ghz:g} GHz" if ghz else "")
+        formula += f" × {self.tiles} tiles" if self.tiles > 1 else ""
+        return Roof(value * scale * self.tiles, formula, f"your measurement, in {self.device.source}")
+
+    def groups_for(self, need: str) -> list[str]:
+        """The metric groups that collect `need` here; empty where the GPU has none."""
+        overrides = self.device.chip.groups if self.device else {}
+        return {**self.family.groups, **overrides}.get(need, "").split() if self.family else []

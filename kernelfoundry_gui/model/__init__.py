@@ -1,0 +1,1 @@
+"""What a profile holds. This layer imports nothing else of the project."""

@@ -1,0 +1,93 @@
+"""What a source lists, before any profile is read."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from kernelfoundry_gui.model.profile import Profile
+
+Order = Literal["task", "newest", "speedup"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the kernel list: a database row, a record file, or one run's files."""
+
+    key: str
+    """Unique in its catalog and stable across restarts: a row's id, or a relative path."""
+    task: str
+    title: str
+    """Tells it from the others of its task: `#2`, or a file's or folder's name."""
+    row_id: int | None = None
+    job_id: int | None = None
+    job_name: str | None = None
+    trial: int | None = None
+    uuid: str | None = None
+    parent_uuid: str | None = None
+    status: str | None = None
+    wall_clock_speedup: float | None = None
+    modelled: bool = False
+    graphs: tuple[Path, ...] = ()
+    """Graph and schedule files that lie beside the profile."""
+
+    @property
+    def correct(self) -> bool | None:
+        """KernelFoundry's `compiled` means built, but with wrong results."""
+        return {"correct": True, "compiled": False, "error": False}.get(self.status or "")
+
+    @property
+    def label(self) -> str:
+        return self.title if self.title == self.task else f"{self.task} {self.title}"
+
+
+@dataclass(frozen=True)
+class SourceCode:
+    custom: str | None = None
+    reference: str | None = None
+    language: str | None = None
+    reference_language: str | None = None
+    log: str | None = None
+
+
+class Catalog(Protocol):
+    """An open source. Safe to call from several threads; bad input raises `InputError`."""
+
+    @property
+    def label(self) -> str:
+        """The source as shown to the user, never with a password."""
+
+    def warnings(self) -> tuple[str, ...]:
+        """What was passed over while listing, and why."""
+
+    def inputs(self) -> tuple[Path, ...]:
+        """The files that are read, which no export may replace."""
+
+    def version(self) -> Hashable:
+        """Look at the source again. The result changes when the content does. Cheap enough to poll."""
+
+    def stamp(self, key: str) -> Hashable:
+        """Changes when `load(key)` may give something else."""
+
+    def count(self, search: str = "") -> int: ...
+
+    def entries(
+        self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
+    ) -> list[Entry]:
+        """A page of the entries that hold every word of `search` in their task, job, title or status.
+
+        `task` orders by task, job and trial; `speedup` by wall-clock speed-up, unknown and incorrect last.
+        """
+
+    def entry(self, key: str) -> Entry: ...
+
+    def entry_by_id(self, row_id: int) -> Entry | None: ...
+
+    def job(self, key: str) -> list[Entry]:
+        """Every attempt of this entry's job, by trial. Just the entry where it has no job."""
+
+    def load(self, key: str) -> Profile: ...
+
+    def source_code(self, key: str) -> SourceCode: ...
+
+    def close(self) -> None: ...

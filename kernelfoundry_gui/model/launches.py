@@ -1,0 +1,86 @@
+"""Launches as columns of a table."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelfoundry_gui.model.quantities import SPELLINGS, Spelling, column_key
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Column = NDArray[Any]
+
+Mode = Literal["query", "sampling", "vtune", "timing", "timeline"]
+GridUnit = Literal["groups", "items", "unknown"]
+
+NO_ID = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Launches:
+    """One metric group's launches on one device, in the order they ran.
+
+    Samples and sub-devices are already combined: a row is one launch, except where `calls` is set.
+    """
+
+    group: str
+    mode: Mode
+    origin: str
+    """The file or record that the table came from, for messages."""
+    names: tuple[str, ...]
+    """Distinct kernel names as printed, shape included. Some may have no row."""
+    name_index: Ints
+    time_ns: Floats
+    """Per launch. NaN where unknown."""
+    instance_id: Ints
+    """unitrace's GlobalInstanceId, or `NO_ID`."""
+    counters: Mapping[str, Column] = field(default_factory=dict)
+    """Raw columns by their label in the file, in any numeric type. NaN is missing."""
+    calls: Ints | None = None
+    """Set where each row averages several launches, as in VTune and timing tables: one row per name."""
+    discarded: Mapping[str, int] = field(default_factory=dict)
+    """Launches that ran but whose rows were unusable, by name. They still count towards iterations."""
+    tiles: int = 1
+    """How many sub-devices each row combines."""
+    grid_unit: GridUnit = "groups"
+
+    def __len__(self) -> int:
+        return len(self.name_index)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {column_key(label): label for label in reversed(list(self.counters))}
+
+    def find(self, quantity: str) -> tuple[str, Spelling] | None:
+        """The column that holds `quantity` here, and how to read it."""
+        for spelling in SPELLINGS[quantity]:
+            if label := self._labels.get(column_key(spelling.column)):
+                return label, spelling
+        return None
+
+    def values(self, quantity: str, rows: Ints | slice = slice(None)) -> Floats | None:
+        """`quantity` per launch for `rows`, or None if it was not collected."""
+        found = self.find(quantity)
+        if found is None:
+            return None
+        label, spelling = found
+        values: Floats = self.counters[label][rows].astype(np.float64) * spelling.factor
+        if spelling.form == "per_ns":
+            return values * self.time_ns[rows]
+        if spelling.form == "total" and self.calls is not None:
+            return values / np.maximum(self.calls[rows], 1)
+        return values
+
+    def take(self, rows: Ints) -> "Launches":
+        return replace(
+            self,
+            name_index=self.name_index[rows],
+            time_ns=self.time_ns[rows],
+            instance_id=self.instance_id[rows],
+            counters={label: column[rows] for label, column in self.counters.items()},
+            calls=None if self.calls is None else self.calls[rows],
+        )

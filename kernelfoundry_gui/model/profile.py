@@ -1,0 +1,54 @@
+"""Runs, and the profile that holds both sides' runs."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from kernelfoundry_gui.model.launches import Launches
+from kernelfoundry_gui.model.timeline import Trace
+
+
+@dataclass(frozen=True)
+class KernelProperties:
+    """What the compiler made of a kernel."""
+
+    simd: int | None = None
+    slm_bytes: int | None = None
+    private_bytes: int | None = None
+    spill_bytes: int | None = None
+    registers: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """One benchmark of one program, on one device, in one process."""
+
+    profiler: str
+    """`unitrace`, `oneprof` or `VTune`."""
+    groups: tuple[Launches, ...] = ()
+    """At most one table per metric group. Empty where there are only times."""
+    timing: Launches | None = None
+    """unitrace's timing table. Its names can lack the shape."""
+    trace: Trace | None = None
+    properties: Mapping[str, KernelProperties] = field(default_factory=dict)
+    """By printed name, with or without the shape."""
+    benchmark: str | None = None
+    arch: str | None = None
+    unit: str | None = None
+    """Which device, tile, process or rank, where the profile has several."""
+    is_part: bool = False
+    """One tile of launches that another run holds whole: shown only on request."""
+    worker: Mapping[str, str] = field(default_factory=dict)
+    """KernelFoundry's worker info, flat: `gpu_name`, `cpu_info` and so on."""
+    wall_clock_ns: float | None = None
+    """KernelFoundry's own mean time for this benchmark, host work included."""
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    runs: tuple[Run, ...] = ()
+    reference_runs: tuple[Run, ...] = ()
+    reference_label: str = "reference"
+    why_empty: str | None = None
+    """A sentence for the user where there are no runs, such as the build error."""
+    warnings: tuple[str, ...] = ()

@@ -1,0 +1,65 @@
+"""Numbers as people read them. Decimal prefixes throughout: GB is 10^9."""
+
+import math
+
+NOT_COLLECTED = "not collected"
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """`digits` significant figures with no exponent, keeping every digit before the point."""
+    if value == 0 or not math.isfinite(value):
+        return f"{value:g}"
+    if not 1e-4 <= abs(value) < 1e9:
+        return f"{value:.{digits - 1}e}"
+    rounded = float(f"{value:.{digits}g}")
+    return f"{value:,.{max(digits - 1 - math.floor(math.log10(abs(rounded))), 0)}f}"
+
+
+def _scaled(value: float | None, units: tuple[str, ...], digits: int = 3) -> str:
+    if value is None:
+        return NOT_COLLECTED
+    step = 0
+    while abs(float(f"{value:.{digits}g}")) >= 1000 and step < len(units) - 1:
+        value /= 1000
+        step += 1
+    number = str(int(value)) if step == 0 and value == int(value) else significant(value, digits)
+    return f"{number} {units[step]}".rstrip()
+
+
+def duration(ns: float | None) -> str:
+    return "unknown" if ns is None else _scaled(ns, ("ns", "µs", "ms", "s"))
+
+
+def size(count: float | None) -> str:
+    return _scaled(count, ("B", "kB", "MB", "GB", "TB", "PB"))
+
+
+def amount(count: float | None, unit: str = "", digits: int = 3) -> str:
+    """`amount(2.2e14, "FLOP/s")` is `220 TFLOP/s`."""
+    return _scaled(count, tuple(prefix + unit for prefix in ("", "k", "M", "G", "T", "P")), digits)
+
+
+def bandwidth(gb_per_s: float | None) -> str:
+    if gb_per_s is None:
+        return NOT_COLLECTED
+    return f"{gb_per_s:,.1f} GB/s" if gb_per_s >= 10 else f"{significant(gb_per_s, 2)} GB/s"
+
+
+def percent(value: float | None, decimals: int = 1) -> str:
+    if value is None:
+        return NOT_COLLECTED
+    smallest = 10.0**-decimals
+    return f"<{smallest:g} %" if 0 < value < smallest / 2 else f"{value:.{decimals}f} %"
+
+
+def ratio(value: float) -> str:
+    return f"{value:.2f}×" if 0.1 <= value < 10 else f"{significant(value)}×"
+
+
+def exact(value: float) -> str:
+    """A counter as a person would check it against the file."""
+    return f"{int(value):,}" if float(value).is_integer() else f"{value:,.10g}"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
