@@ -1,0 +1,1 @@
+"""Pure functions from a run and its GPU to numbers, comparisons and findings."""

@@ -1,0 +1,1 @@
+"""Results as files: Perfetto traces, reports, JSON and CSV."""

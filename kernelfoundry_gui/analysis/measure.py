@@ -1,0 +1,27 @@
+"""A figure together with where it comes from."""
+
+from dataclasses import dataclass
+
+from kernelfoundry_gui.hardware.gpu import Gpu
+
+
+@dataclass(frozen=True)
+class Measure:
+    value: float | None
+    explanation: str
+    """Its counters and formula or, where the value is None, how to get it. Plain text; may have lines."""
+
+
+def collect_command(groups: list[str]) -> str:
+    return "; ".join(f"unitrace --metric-query --group {group} -o {group}.csv ./app" for group in groups)
+
+
+def not_collected(gpu: Gpu, need: str) -> Measure:
+    groups = gpu.groups_for(need) if gpu.family else ["ComputeBasic"]
+    if not groups:
+        return Measure(None, "Not collected: we know of no metric group on this GPU that has it.")
+    return Measure(None, f"Not collected. Collect it with: {collect_command(groups)}")
+
+
+NEEDS_DEVICE = Measure(None, "Needs the device's roofs: choose the device.")
+NEEDS_TIME = Measure(None, "The launch has no usable GPU time.")

@@ -1,0 +1,101 @@
+"""Traffic at each memory level, hit rates and bank conflicts."""
+
+from dataclasses import dataclass
+
+from kernelfoundry_gui.analysis.measure import NEEDS_DEVICE, NEEDS_TIME, Measure, not_collected
+from kernelfoundry_gui.analysis.readings import Reading, Readings
+from kernelfoundry_gui.hardware.gpu import Gpu, Roof
+from kernelfoundry_gui.model.units import exact
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Reads or writes."""
+
+    bytes: float | None
+    gb_per_s: float | None
+    utilization_pct: float | None
+    explanation: str
+
+
+@dataclass(frozen=True)
+class Traffic:
+    read: Flow
+    write: Flow
+    roof: Roof | None
+    utilization: Measure
+    """Reads and writes together, in percent of `roof`, which may be an estimate."""
+
+    @property
+    def bytes(self) -> float | None:
+        return _both(self.read.bytes, self.write.bytes)
+
+    @property
+    def gb_per_s(self) -> float | None:
+        return _both(self.read.gb_per_s, self.write.gb_per_s)
+
+
+def _both(read: float | None, write: float | None) -> float | None:
+    return None if read is None or write is None else read + write
+
+
+def traffic(level: str, readings: Readings, gpu: Gpu, ghz: float | None) -> Traffic:
+    roof = gpu.memory_roof(level, ghz)
+    missing = not_collected(gpu, "basic" if level in ("DRAM", "L3") else "caches")
+    read, write = (_flow(readings.get(f"{level}.{way}"), roof, missing) for way in ("read", "write"))
+    if read.bytes is None or write.bytes is None:
+        utilization = missing
+    elif read.gb_per_s is None or write.gb_per_s is None:
+        utilization = NEEDS_TIME
+    elif roof is None:
+        utilization = NEEDS_DEVICE
+    else:
+        kind = "estimated roof" if roof.estimate else "roof"
+        utilization = Measure(
+            100 * (read.gb_per_s + write.gb_per_s) / roof.per_ns,
+            f"read: {read.explanation}\nwritten: {write.explanation}\n{kind}: {roof.formula}",
+        )
+    return Traffic(read, write, roof, utilization)
+
+
+def _flow(reading: Reading | None, roof: Roof | None, missing: Measure) -> Flow:
+    if reading is None:
+        return Flow(None, None, None, missing.explanation)
+    rate = reading.per_ns
+    return Flow(
+        reading.value,
+        rate,
+        100 * rate / roof.per_ns if roof and rate is not None else None,
+        f"{reading.label} = {exact(round(reading.value))} B in {exact(round(reading.time_ns))} ns",
+    )
+
+
+def hit_rate(level: str, readings: Readings, gpu: Gpu) -> Measure:
+    if level == "L3" and (pair := readings.together("L3.hits", "L3.misses")):
+        hits, misses = pair
+        return _ratio(hits, hits.value + misses.value, f"({hits.label} + {misses.label})")
+    if level == "L1" and (pair := readings.together("L1.hits", "L1.accesses")):
+        return _ratio(pair[0], pair[1].value, pair[1].label)
+    if miss := readings.get(f"{level}.miss_pct"):
+        return Measure(100 - miss.value, f"100 − {miss.label}")
+    return not_collected(gpu, "conflicts")
+
+
+def slm_conflicts(readings: Readings, gpu: Gpu) -> Measure:
+    conflicts, accesses = readings.together("SLM.conflicts", "SLM.accesses") or (
+        readings.get("SLM.conflicts"),
+        readings.get("SLM.accesses"),
+    )
+    if conflicts is None or accesses is None:
+        return not_collected(gpu, "conflicts")
+    return _ratio(conflicts, accesses.value, accesses.label)
+
+
+NO_ACCESSES = "There were no accesses."
+
+
+def _ratio(part: Reading, whole: float, whole_label: str) -> Measure:
+    if whole == 0:
+        return Measure(None, NO_ACCESSES)
+    formula = f"100 × {part.label} / {whole_label} = 100 × {exact(part.value)} / {exact(whole)}"
+    return Measure(100 * part.value / whole, formula)

@@ -1,0 +1,90 @@
+"""What a reader should know before trusting a run's or a launch's figures."""
+
+from kernelfoundry_gui.analysis.kernels import RunKernel
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.model.kernel import UNNAMED
+from kernelfoundry_gui.model.units import duration, percent, plural
+
+# Drivers' own percentages overshoot 100 slightly.
+ABOVE_ROOF_PCT = 102
+_NAMES_LISTED = 3
+
+
+def above_roof(metrics: KernelMetrics) -> dict[str, float]:
+    return {name: load for name, load in metrics.loads.items() if load > ABOVE_ROOF_PCT}
+
+
+def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
+    """Reasons why this kernel's figures may be wrong."""
+    readings, warnings = metrics.readings, []
+    if kernel.kernel.base_name == UNNAMED:
+        warnings.append("The profiler recorded a blank name, so several kernels may be mixed here.")
+    if kernel.untimed:
+        warnings.append(
+            f"{plural(kernel.untimed, 'launch')} with zero or no GPU time, left out of the median."
+        )
+    if kernel.other_time:
+        warnings.append(
+            f"{duration(kernel.time_ns)} with counters, but {duration(kernel.other_time.time_ns)} in "
+            f"{kernel.other_time.source}. Collecting counters inflates short and first launches."
+        )
+    for name, load in above_roof(metrics).items():
+        warnings.append(f"{name} is at {percent(load)}, above its roof: the device may be wrong.")
+    if any(group["overrun"].value for group in readings.groups if "overrun" in group):
+        warnings.append("The counter buffer overflowed: these counts cannot be trusted.")
+    if any(group["query_split"].value for group in readings.groups if "query_split" in group):
+        warnings.append("The query was split while the kernel ran, so counts may be incomplete.")
+    work = [pipe.slots for pipe in metrics.pipes.values()] + [
+        level.bytes for level in metrics.memory.values()
+    ]
+    if kernel.source.table.mode == "vtune" and not metrics.has_counters:
+        warnings.append("VTune never sampled this kernel, so it has a time but no counters.")
+    elif 0 in work and not any(work) and not any(metrics.loads.values()) and not kernel.kernel.is_transfer:
+        warnings.append("All counters are zero: they were probably not collected for this launch.")
+    return warnings
+
+
+def kernel_notes(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
+    """How the figures were obtained, where that limits them."""
+    mode, notes = kernel.source.table.mode, []
+    if mode == "sampling":
+        notes.append("Sampled: counters cover the whole device, and the time is the sum of the samples.")
+    if mode == "vtune":
+        notes.append("VTune gives averages over all launches and no clock; roofs are at the rated clock.")
+    if mode in ("timing", "timeline"):
+        notes.append(f"Timed from the {'timing table (mean)' if mode == 'timing' else 'trace'}; no counters.")
+    if metrics.readings.value("clock_changed"):
+        notes.append("The clock changed during this launch; the counts hold.")
+    if metrics.readings.value("foreign_work"):
+        notes.append("Work of other contexts, if there was any, was not filtered out.")
+    if kernel.launched > kernel.calls:
+        notes.append(f"{plural(kernel.launched - kernel.calls, 'more launch')} ran but left no usable row.")
+    return notes
+
+
+def run_warnings(analysis: RunAnalysis) -> list[str]:
+    warnings = [*analysis.run.warnings, *analysis.gpu.warnings]
+    if analysis.timeline:
+        warnings += analysis.timeline.warnings
+    nearly = [k for k in analysis.kernels if analysis.iterations / 2 < k.launched < analysis.iterations]
+    if nearly:
+        warnings.append(
+            f"Not counted in the run time, with fewer calls than the {analysis.iterations} iterations: "
+            f"{_names(nearly)}. Set the iterations if that is wrong."
+        )
+    if untimed := [k for k in analysis.kernels if analysis.is_counted(k) and k.time_ns is None]:
+        warnings.append(f"The run time leaves out what has no usable time: {_names(untimed)}.")
+    if analysis.kernels and all(k.launched < analysis.iterations for k in analysis.kernels):
+        warnings.append(f"No kernel has {analysis.iterations} calls, so there is no run time.")
+    if analysis.groups and (apart := [k for k in analysis.counted if k.source is not analysis.groups[0]]):
+        warnings.append(
+            f"Missing from {analysis.groups[0].table.group}, and timed from "
+            f"{apart[0].source.table.origin} instead: {_names(apart)}."
+        )
+    return list(dict.fromkeys(warnings))
+
+
+def _names(kernels: list[RunKernel]) -> str:
+    names = ", ".join(kernel.kernel.short_name for kernel in kernels[:_NAMES_LISTED])
+    return names + (f" and {len(kernels) - _NAMES_LISTED} more" if len(kernels) > _NAMES_LISTED else "")

@@ -1,0 +1,103 @@
+"""Quantities read from chosen launches, each with the time and clocks of its own group's launch."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+from kernelfoundry_gui.model.quantities import SPELLINGS
+
+# A sum may leave out kernels without counters only if they take less of the time than this.
+_NEGLIGIBLE_SHARE = 0.02
+_QUANTITIES = [quantity for quantity in SPELLINGS if not quantity.startswith("marker.")]
+
+
+@dataclass(frozen=True)
+class Reading:
+    value: float
+    label: str
+    """The column, and how it was scaled."""
+    group: str
+    time_ns: float
+    clocks: float | None
+
+    @property
+    def per_ns(self) -> float | None:
+        return self.value / self.time_ns if self.time_ns > 0 else None
+
+    @property
+    def ghz(self) -> float | None:
+        return self.clocks / self.time_ns if self.clocks and self.time_ns > 0 else None
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What each metric group says of one kernel, in the groups' order of preference."""
+
+    groups: Sequence[Mapping[str, Reading]]
+
+    def get(self, quantity: str) -> Reading | None:
+        return next((group[quantity] for group in self.groups if quantity in group), None)
+
+    def value(self, quantity: str) -> float | None:
+        reading = self.get(quantity)
+        return reading.value if reading else None
+
+    def together(self, *quantities: str) -> list[Reading] | None:
+        """Readings of one and the same launch, as a ratio needs."""
+        for group in self.groups:
+            if all(quantity in group for quantity in quantities):
+                return [group[quantity] for quantity in quantities]
+        return None
+
+
+def read_launches(launches: Sequence[tuple[Launches, int]]) -> Readings:
+    one = np.ones(1)
+    return Readings([_read(table, np.array([row]), one, 0) for table, row in launches])
+
+
+def read_sum(chosen: Sequence[tuple[Launches, Ints]], weights: Floats, times: Floats) -> Readings:
+    """Sum kernels, each `weights` times. `chosen` has a row per kernel, or -1; `times` is each one's time."""
+    share = weights * times / np.sum(weights * times)
+    groups = []
+    for table, rows in chosen:
+        present = rows >= 0
+        groups.append(_read(table, rows[present], weights[present], share[~present].sum(), share[present]))
+    return Readings(groups)
+
+
+def _read(
+    table: Launches, rows: Ints, weights: Floats, absent_share: float, share: Floats | None = None
+) -> dict[str, Reading]:
+    times = np.nan_to_num(table.time_ns[rows])
+    clocks = table.values("clocks", rows)
+    readings = {}
+    for quantity in _QUANTITIES:
+        values = table.values(quantity, rows)
+        if values is None:
+            continue
+        known = np.isfinite(values) & (values >= 0)
+        left_out = absent_share + (share[~known].sum() if share is not None else 0)
+        if not known.any() or left_out > _NEGLIGIBLE_SHARE:
+            continue
+        weight, time = weights[known], weights[known] * times[known]
+        if quantity.endswith("_pct") or quantity.startswith("stall."):
+            value = np.average(values[known], weights=time if len(time) > 1 and time.any() else None)
+        else:
+            value = values[known] @ weight
+        total_clocks = float(clocks[known] @ weight) if clocks is not None else 0.0
+        readings[quantity] = Reading(
+            float(value),
+            _label(table, quantity),
+            table.group,
+            float(time.sum()),
+            total_clocks if total_clocks > 0 else None,
+        )
+    return readings
+
+
+def _label(table: Launches, quantity: str) -> str:
+    label, spelling = table.find(quantity) or (quantity, SPELLINGS[quantity][0])
+    scaling = {"value": "", "total": " / launches", "per_ns": " × time"}[spelling.form]
+    return label + scaling + (f" × {spelling.factor:g} B" if spelling.factor != 1 else "")
