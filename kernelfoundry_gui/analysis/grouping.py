@@ -37,7 +37,8 @@ class ByKernel:
         """The median by time, the upper of two, among the launches that have a time."""
         order = np.lexsort((np.where(self._timed, self.table.time_ns, np.inf), self._codes))
         rows = self._sum(None).astype(np.int64)
-        return order[np.cumsum(rows) - rows + (rows - self.untimed()) // 2]
+        medians: Ints = order[np.cumsum(rows) - rows + (rows - self.untimed()) // 2]
+        return medians
 
     def mean_ns(self) -> Floats:
         calls = self._timed * (1 if self.table.calls is None else self.table.calls)

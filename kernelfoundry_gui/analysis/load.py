@@ -56,4 +56,6 @@ def _math_slots(run: Run) -> Floats:
 
 
 def _divide(values: Floats, by: Floats) -> Floats:
-    return np.divide(values, by, out=np.full(len(values), np.nan), where=by > 0)
+    quotient = np.full(len(values), np.nan)
+    np.divide(values, by, out=quotient, where=by > 0)
+    return quotient

@@ -83,12 +83,12 @@ def _read(
             continue
         weight, time = weights[known], weights[known] * times[known]
         if quantity.endswith("_pct") or quantity.startswith("stall."):
-            value = np.average(values[known], weights=time if len(time) > 1 and time.any() else None)
+            value = float(np.average(values[known], weights=time if len(time) > 1 and time.any() else None))
         else:
-            value = values[known] @ weight
+            value = float(values[known] @ weight)
         total_clocks = float(clocks[known] @ weight) if clocks is not None else 0.0
         readings[quantity] = Reading(
-            float(value),
+            value,
             _label(table, quantity),
             table.group,
             float(time.sum()),

@@ -102,7 +102,7 @@ class RunAnalysis:
         return -1 if number is None else int(self._closest[index][number])
 
     def launches_shown(self, kernel: RunKernel, launch: int | None = None) -> list[tuple[Launches, int]]:
-        """One row per group: the representative launch or the kernel's `launch`-th, and those nearest to it."""
+        """One row per group: the representative or the `launch`-th launch, and those nearest to it."""
         if launch is None:
             rows = [self._row_in(index, kernel) for index in range(len(self.groups))]
         else:

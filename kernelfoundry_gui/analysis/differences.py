@@ -1,0 +1,119 @@
+"""What changed between two kernels or runs, and the sentence that it supports."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from kernelfoundry_gui.analysis.comparison import Comparison
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.model.units import percent, ratio
+
+Kind = Literal["bytes", "slots", "bandwidth", "percent", "ghz"]
+
+SAME = 1.1
+_FULL_SCALE_POINTS = 50
+_LARGEST_FACTOR = 16
+
+
+@dataclass(frozen=True)
+class Difference:
+    name: str
+    kind: Kind
+    custom: float
+    reference: float
+    size: float
+    """The change in doublings, scaled by how busy the resource is: a tripled trickle ranks low."""
+
+    @property
+    def change(self) -> str:
+        if self.kind == "percent":
+            return f"{self.custom - self.reference:+.1f} points".replace("-", "−")
+        if not (self.custom and self.reference):
+            return "new" if self.custom else "gone" if self.reference else "same"
+        factor = self.custom / self.reference
+        if round(factor, 2) == 1:
+            return "same"
+        return f"{ratio(factor)} more" if factor > 1 else f"{ratio(1 / factor)} less"
+
+
+def differences(custom: KernelMetrics, reference: KernelMetrics) -> list[Difference]:
+    """Largest first. A figure that either side lacks is left out, as is one that is zero on both."""
+    found = []
+    for (name, kind, ours, our_load), (_, _, theirs, their_load) in zip(
+        _figures(custom), _figures(reference), strict=True
+    ):
+        if ours is None or theirs is None or not (ours or theirs):
+            continue
+        if kind == "percent":
+            size = abs(ours - theirs) / _FULL_SCALE_POINTS
+        else:
+            factor = max(ours, theirs) / min(ours, theirs) if ours and theirs else _LARGEST_FACTOR
+            loads = [load / 100 for load in (our_load, their_load) if load is not None]
+            size = math.log2(min(factor, _LARGEST_FACTOR)) * min(max(loads, default=0.5), 1)
+        found.append(Difference(name, kind, ours, theirs, size))
+    return sorted(found, key=lambda difference: -difference.size)
+
+
+def _figures(metrics: KernelMetrics) -> Iterator[tuple[str, Kind, float | None, float | None]]:
+    for level, traffic in metrics.memory.items():
+        yield f"{level} bytes", "bytes", traffic.bytes, traffic.utilization.value
+    dram = metrics.memory["DRAM"]
+    yield "DRAM bandwidth", "bandwidth", dram.gb_per_s, dram.utilization.value
+    for name, pipe in metrics.pipes.items():
+        yield f"{name} slots", "slots", pipe.slots, pipe.utilization.value
+        yield f"{name} utilisation", "percent", pipe.utilization.value, None
+    yield "L1 hit rate", "percent", metrics.l1_hit.value, None
+    yield "L3 hit rate", "percent", metrics.l3_hit.value, None
+    yield "SLM bank conflicts", "percent", metrics.slm_conflict.value, None
+    yield "Occupancy", "percent", metrics.occupancy.value, None
+    yield "XVEs stalled", "percent", metrics.stalled.value, None
+    yield "Clock", "ghz", metrics.clock.value, 100
+
+
+def explain(comparison: Comparison, custom: KernelMetrics, reference: KernelMetrics) -> str | None:
+    """Why, for whole runs: time is work over rate, on the resource that limits one of the sides."""
+    if comparison.speedup is None or comparison.significant is False:
+        return None
+    slower, faster = (reference, custom) if comparison.speedup > 1 else (custom, reference)
+    if slower.bound in ("ALU0", "ALU1") and faster.loads.get("ALU2", 0) > 5 > slower.loads.get("ALU2", 5):
+        if faster is custom:
+            return f"does on XMX what kept the reference's {slower.bound} {percent(slower.bound_pct, 0)} busy"
+        return f"leaves XMX idle, unlike the reference, and keeps {slower.bound} {percent(slower.bound_pct, 0)} busy"
+    shared = [name for name in custom.loads if custom.loads[name] and reference.loads.get(name)]
+    if not shared:
+        return _work_and_rate("DRAM", custom, reference)
+    busiest = max(shared, key=lambda name: max(custom.loads[name], reference.loads[name]))
+    resource = slower.bound if slower.bound in shared else busiest
+    clause = _work_and_rate(resource or busiest, custom, reference)
+    conflicts = slower.slm_conflict.value or 0
+    if clause and slower.bound == "latency" and conflicts >= (faster.slm_conflict.value or 0) + 10:
+        whose = "with" if slower is custom else "without the reference's"
+        clause += f", {whose} {percent(conflicts, 0)} SLM bank conflicts"
+    return clause
+
+
+def _work_and_rate(resource: str, custom: KernelMetrics, reference: KernelMetrics) -> str | None:
+    if resource == "DRAM":
+        verb, noun, rate_noun = "moves", "DRAM bytes", "bandwidth"
+        pairs = [(side.memory["DRAM"].bytes, side.memory["DRAM"].gb_per_s) for side in (custom, reference)]
+    else:
+        verb, noun, rate_noun = "runs", f"{resource} slots", "rate"
+        pairs = [
+            (side.pipes[resource].slots, side.pipes[resource].slots_per_ns) for side in (custom, reference)
+        ]
+    (our_work, our_rate), (their_work, their_rate) = pairs
+    if not (our_work and our_rate and their_work and their_rate):
+        return None
+    work, rate = our_work / their_work, our_rate / their_rate
+    # Small changes are the whole story where neither is large.
+    same = SAME if max(work, 1 / work, rate, 1 / rate) > SAME**2 else 1.02
+    against = min(work, rate) > same or max(work, rate) < 1 / same
+    work_words, rate_words = _factor(work, same, "more", "fewer"), _factor(rate, same, "higher", "lower")
+    return f"{verb} {work_words} {noun}{', but' if against else ''} at {rate_words} {rate_noun}"
+
+
+def _factor(factor: float, same: float, up: str, down: str) -> str:
+    if 1 / same <= factor <= same:
+        return "the same" if abs(factor - 1) < 0.02 else "about the same"
+    return f"{ratio(factor)} {up}" if factor > 1 else f"{ratio(1 / factor)} {down}"

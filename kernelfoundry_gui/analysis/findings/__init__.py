@@ -1,0 +1,46 @@
+"""Findings: why a kernel takes the time it does, and what to try. A new one is a function in `RULES`."""
+
+from collections.abc import Callable
+
+from kernelfoundry_gui.analysis.findings import measurement, memory, pipes, threads
+from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.kernels import RunKernel
+from kernelfoundry_gui.analysis.run import RunAnalysis
+
+__all__ = ["Finding", "kernel_findings", "run_gain"]
+
+RULES: tuple[Callable[[Subject], Finding | None], ...] = (
+    measurement.above_roof,
+    measurement.too_short,
+    measurement.throttled_clock,
+    measurement.launch_gaps,
+    memory.dram_saturated,
+    memory.l3_saturated,
+    memory.slm_bank_conflicts,
+    memory.poor_cache_reuse,
+    pipes.integer_heavy,
+    pipes.fp64_slow,
+    pipes.pipe_saturated,
+    pipes.xmx_unused,
+    threads.small_grid,
+    threads.low_occupancy,
+    threads.partial_simd,
+    threads.register_spills,
+    threads.stalls,
+)
+
+
+def kernel_findings(analysis: RunAnalysis, kernel: RunKernel, launch: int | None = None) -> list[Finding]:
+    """What explains the bound comes first, then the rest by their effect; symptoms follow causes."""
+    if kernel.kernel.is_transfer:
+        return []
+    subject = Subject(analysis, kernel, analysis.metrics(kernel, launch))
+    found = [finding for rule in RULES if (finding := rule(subject))]
+    return sorted(found, key=lambda f: (f.id != "above-roof", not f.explains_bound, f.is_symptom, -f.weight))
+
+
+def run_gain(finding: Finding, share: float | None) -> float | None:
+    """Amdahl's law: the bound on the whole run, for a kernel that takes `share` of it."""
+    if finding.gain is None or share is None:
+        return None
+    return 1 / (1 - share + share / finding.gain)

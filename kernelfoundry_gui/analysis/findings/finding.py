@@ -1,0 +1,51 @@
+"""What a finding is, and what it gets to look at."""
+
+from dataclasses import dataclass
+
+from kernelfoundry_gui.analysis.kernels import RunKernel
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.run import RunAnalysis
+
+
+@dataclass(frozen=True)
+class Finding:
+    id: str
+    message: str
+    evidence: str
+    """The counters, their values and the threshold."""
+    advice: str
+    weight: float
+    """Roughly the share of the kernel's time that it touches, from 0 to 1. Only orders findings."""
+    explains_bound: bool = False
+    gain: float | None = None
+    """The most that removing this could speed the kernel up."""
+    gain_reason: str = ""
+    is_symptom: bool = False
+
+
+@dataclass(frozen=True)
+class Subject:
+    analysis: RunAnalysis
+    kernel: RunKernel
+    metrics: KernelMetrics
+    """At the measured clock."""
+
+    def headroom(self, **remaining: float) -> tuple[float | None, str]:
+        """The speed-up at which a resource would reach its roof, with some loads lowered to `remaining`.
+
+        A load that was not collected could only make it smaller, so it stays an upper bound.
+        """
+        loads = self.metrics.loads | remaining
+        busiest = max(loads, key=lambda name: loads[name], default=None)
+        if busiest is None or not 1 <= loads[busiest] < 100:
+            return None, ""
+        return 100 / loads[busiest], f"{busiest} would then be at its roof"
+
+    def capped(self, gain: float, reason: str) -> tuple[float | None, str]:
+        """`gain`, unless the same work would hit a roof first."""
+        headroom, why = self.headroom()
+        return (headroom, why) if headroom is not None and headroom < gain else (gain, reason)
+
+    @property
+    def is_latency_bound(self) -> bool:
+        return self.metrics.bound == "latency"

@@ -1,0 +1,108 @@
+"""Findings about the conditions of the measurement."""
+
+import numpy as np
+
+from kernelfoundry_gui.analysis import quality
+from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.load import launch_ghz
+from kernelfoundry_gui.model.units import duration, exact, percent
+
+THROTTLED_SHARE = 0.9
+IDLE_PCT = 30
+FEWEST_LAUNCHES_FOR_GAPS = 5
+# The driver's ResultUncertainty reaches zero here.
+SHORT_CLOCKS = 5000
+SHORT_VTUNE_TOTAL_NS = 10e6
+
+
+def above_roof(subject: Subject) -> Finding | None:
+    excess = quality.above_roof(subject.metrics)
+    if not excess:
+        return None
+    loads = " and ".join(f"{name} at {percent(load, 0)}" for name, load in excess.items())
+    return Finding(
+        "above-roof",
+        f"The counters put {loads} of peak, which the hardware cannot do.",
+        f"{loads}.\nThreshold: {quality.ABOVE_ROOF_PCT} %.",
+        "Check the chosen device. If it is right, give its real clock or bandwidth in a device file. Very "
+        "short launches can also carry counts from outside their own time.",
+        1,
+        True,
+    )
+
+
+def throttled_clock(subject: Subject) -> Finding | None:
+    """Judged against the kernel's own faster launches: a clock that is low but steady is pinned."""
+    ghz, table, rows = subject.metrics.clock.value, subject.kernel.source.table, subject.kernel.rows()
+    clocks, launches = table.values("clocks", rows), launch_ghz(table, rows)
+    if ghz is None or clocks is None or launches is None:
+        return None
+    launches = launches[(clocks >= SHORT_CLOCKS) & np.isfinite(launches)]
+    if len(launches) < 2:
+        return None
+    high = float(np.quantile(launches, 0.95))
+    if ghz >= THROTTLED_SHARE * high:
+        return None
+    rated = subject.metrics.gpu.rated_ghz
+    ceiling = max(rated or 0, high)
+    return Finding(
+        "throttled-clock",
+        f"The clock is unsteady: {ghz * 1000:,.0f} MHz here, and from {launches.min() * 1000:,.0f} to "
+        f"{launches.max() * 1000:,.0f} MHz over the launches.",
+        f"{subject.metrics.clock.explanation}\nThreshold: under {THROTTLED_SHARE:.0%} of the launches' 95th "
+        f"percentile, {high * 1000:,.0f} MHz.",
+        "The GPU is at its power or thermal limit, or still ramping up. Pin the frequency (xpu-smi config "
+        "--frequencyrange) before comparing kernels; the Launches tab shows the clock over time.",
+        1 - ghz / high,
+        False,
+        ceiling / ghz if rated else None,
+        f"at a steady {ceiling * 1000:,.0f} MHz",
+    )
+
+
+def too_short(subject: Subject) -> Finding | None:
+    kernel, clocks = subject.kernel, subject.metrics.readings.get("clocks")
+    if kernel.source.table.mode == "vtune" and 0 < kernel.total_ns < SHORT_VTUNE_TOTAL_NS:
+        evidence = (
+            f"{duration(kernel.total_ns)} over all launches; VTune samples about once a millisecond.\n"
+            f"Threshold: {duration(SHORT_VTUNE_TOTAL_NS)}."
+        )
+    elif clocks and 0 < clocks.value < SHORT_CLOCKS:
+        evidence = f"{clocks.label} = {exact(clocks.value)}\nThreshold: {SHORT_CLOCKS:,} clocks."
+    else:
+        return None
+    return Finding(
+        "too-short",
+        "The kernel runs too briefly for its counters to be reliable.",
+        evidence,
+        "Profile a larger problem. If this size is the real one, launch overhead dominates: fuse or batch.",
+        1,
+        subject.is_latency_bound,
+    )
+
+
+def launch_gaps(subject: Subject) -> Finding | None:
+    """Belongs to the run, so only its main kernel reports it."""
+    timeline = subject.analysis.timeline
+    if timeline is None or subject.kernel is not subject.analysis.main_kernel:
+        return None
+    rows = np.flatnonzero(timeline.on_device)
+    if len(rows) < FEWEST_LAUNCHES_FOR_GAPS:
+        return None
+    rows = rows[np.argsort(timeline.start_ns[rows], kind="stable")]
+    starts, lengths = timeline.start_ns[rows], timeline.duration_ns[rows]
+    gaps = np.maximum(starts[1:] - np.maximum.accumulate(starts + lengths)[:-1], 0)
+    # The median, so that one pause for set-up or compilation does not count.
+    gap, busy = float(np.median(gaps)), float(lengths.mean())
+    idle = 100 * gap / (gap + busy) if busy > 0 else 0
+    if idle < IDLE_PCT:
+        return None
+    return Finding(
+        "launch-gaps",
+        f"The GPU idles {percent(idle, 0)} of the time between launches.",
+        f"Median gap {duration(gap)}, mean slice {duration(busy)}, over {len(rows):,} slices of the trace. "
+        f"Collecting counters widens gaps.\nThreshold: {IDLE_PCT} %.",
+        "Confirm it on a trace without counters. Then wait less (no queue.wait() or synchronize between "
+        "kernels), use an in-order queue, record a SYCL graph, or fuse. This shortens wall-clock time only.",
+        idle / 100,
+    )

@@ -1,0 +1,86 @@
+"""Findings about memory."""
+
+from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT
+from kernelfoundry_gui.model.units import bandwidth, percent, ratio, size
+
+CONFLICT_PCT = 10
+L1_HIT_PCT = 60
+REREAD_FACTOR = 4
+L3_BUSY_ENOUGH_PCT = 10
+
+
+def dram_saturated(subject: Subject) -> Finding | None:
+    dram = subject.metrics.memory["DRAM"]
+    load = dram.utilization.value
+    if load is None or load < SATURATED_PCT:
+        return None
+    gain, _ = subject.headroom()
+    return Finding(
+        "dram-saturated",
+        f"DRAM moves {size(dram.bytes)} at {bandwidth(dram.gb_per_s)}, {percent(load, 0)} of its peak.",
+        f"{dram.utilization.explanation}\nThreshold: {SATURATED_PCT} %.",
+        "Large gains need fewer bytes: fuse this kernel with its neighbours, keep intermediates in registers "
+        "or local memory, and store narrower types. The Ideal tab shows how many bytes are compulsory.",
+        load / 100,
+        subject.metrics.bound == "DRAM",
+        gain,
+        "with the same bytes",
+    )
+
+
+def l3_saturated(subject: Subject) -> Finding | None:
+    metrics = subject.metrics
+    if metrics.bound != "L3" or metrics.l3_busy.value is None:
+        return None
+    return Finding(
+        "l3-saturated",
+        f"L3 is busy {percent(metrics.l3_busy.value, 0)} of the time, while DRAM and the pipes have room.",
+        f"{metrics.l3_busy.explanation} = {percent(metrics.l3_busy.value)}\nThreshold: {L3_SATURATED_PCT} %.",
+        "Send fewer, fuller requests: let neighbouring work-items touch neighbouring addresses, write whole "
+        "64-byte lines, and keep reused tiles in local memory.",
+        metrics.l3_busy.value / 100,
+        True,
+        *subject.headroom(),
+    )
+
+
+def slm_bank_conflicts(subject: Subject) -> Finding | None:
+    conflicts = subject.metrics.slm_conflict
+    if conflicts.value is None or conflicts.value < CONFLICT_PCT:
+        return None
+    return Finding(
+        "slm-bank-conflicts",
+        f"Local memory has {conflicts.value:.0f} bank conflicts for every 100 accesses.",
+        f"{conflicts.explanation}\nThreshold: {CONFLICT_PCT} %.",
+        "Lanes of a sub-group hit the same bank. Pad each row of the local array by one element, or swizzle "
+        "the column with the row; for reductions, use reduce_over_group or sub-group shuffles instead.",
+        min(conflicts.value / 100, 1),
+        subject.is_latency_bound,
+        *subject.headroom(),
+    )
+
+
+def poor_cache_reuse(subject: Subject) -> Finding | None:
+    """Streaming misses every cache and is no fault; reading the same data from L3 again and again is."""
+    metrics = subject.metrics
+    l3, dram, hits = metrics.memory["L3"], metrics.memory["DRAM"], metrics.l1_hit
+    if l3.read.bytes is None or dram.read.bytes is None or hits.value is None or metrics.bound == "ALU2":
+        return None
+    rereads = l3.read.bytes >= REREAD_FACTOR * dram.read.bytes
+    busy = max(l3.utilization.value or 0, metrics.l3_busy.value or 0)
+    if not rereads or hits.value >= L1_HIT_PCT or busy < L3_BUSY_ENOUGH_PCT:
+        return None
+    factor = l3.read.bytes / dram.read.bytes if dram.read.bytes else None
+    beside = f"{ratio(factor)} what comes from DRAM" if factor and factor < 1000 else "almost none from DRAM"
+    return Finding(
+        "poor-cache-reuse",
+        f"L1 hits only {percent(hits.value, 0)}, so {size(l3.read.bytes)} is read from L3, {beside}.",
+        f"{hits.explanation}\n{l3.read.explanation}\n{dram.read.explanation}\nThreshold: L1 hits under "
+        f"{L1_HIT_PCT} %, L3 reads {REREAD_FACTOR}× DRAM's, and L3 at least {L3_BUSY_ENOUGH_PCT} % loaded.",
+        "Tile the loops so that a work-group reuses what it loads: stage tiles in a local_accessor (__local "
+        "in OpenCL) and compute several outputs per work-item. In Triton, raise the block sizes.",
+        min(busy / 100, 1),
+        metrics.bound in ("latency", "L3"),
+        *subject.headroom(),
+    )

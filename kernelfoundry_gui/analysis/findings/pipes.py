@@ -1,0 +1,114 @@
+"""Findings about the XVE pipes."""
+
+from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.metrics import SATURATED_PCT
+from kernelfoundry_gui.model.units import percent
+
+INTEGER_PCT = 40
+INTEGER_OVER_FLOAT = 2
+FP64_PCT = 10
+VECTOR_BUSY_PCT = 2
+XMX_IDLE_PCT = 0.01
+
+
+def _integer_pct(subject: Subject) -> float | None:
+    """ALU1 without the MATH and FP64 that are known to be on it."""
+    alu1 = subject.metrics.pipes["ALU1"]
+    if alu1.utilization.value is None:
+        return None
+    return alu1.utilization.value - (alu1.type_pct("MATH") or 0) - (alu1.type_pct("FP64") or 0)
+
+
+def integer_heavy(subject: Subject) -> Finding | None:
+    loads, integer = subject.metrics.loads, _integer_pct(subject)
+    if integer is None or "ALU0" not in loads:
+        return None
+    floating = max(loads["ALU0"], loads.get("ALU2", 0), loads["ALU1"] - integer)
+    if integer < INTEGER_PCT or integer < INTEGER_OVER_FLOAT * floating:
+        return None
+    gain, reason = subject.headroom(ALU1=loads["ALU1"] - integer)
+    alu1 = subject.metrics.pipes["ALU1"]
+    caveat = "" if alu1.types else " Data types were not collected, so all of ALU1 is taken as integer work."
+    return Finding(
+        "integer-heavy",
+        f"Integer work fills {percent(integer, 0)} of ALU1; floating point reaches {percent(floating)}.",
+        f"{alu1.utilization.explanation}\nThreshold: {INTEGER_PCT} %, and {INTEGER_OVER_FLOAT}× any "
+        f"floating-point pipe.{caveat}",
+        "Unless the algorithm is integer by nature, this is address arithmetic. Use 32-bit indices "
+        "(-fsycl-id-queries-fit-in-int), hoist division and modulo out of loops, make sizes compile-time "
+        "constants, and load blocks: sycl::vec, sub-group block reads, or Triton's block pointers.",
+        integer / 100,
+        subject.metrics.bound == "ALU1",
+        gain,
+        reason,
+    )
+
+
+def fp64_slow(subject: Subject) -> Finding | None:
+    metrics, family = subject.metrics, subject.metrics.gpu.family
+    if family is None or family.ops_per_slot.get("FP64") == family.ops_per_slot["FP32"]:
+        return None
+    pipe = metrics.pipes[family.fp64_pipe]
+    fp64 = pipe.type_pct("FP64")
+    if fp64 is None or fp64 < FP64_PCT:
+        return None
+    gain, reason = subject.headroom(**{family.fp64_pipe: metrics.loads[family.fp64_pipe] - fp64})
+    return Finding(
+        "fp64-slow",
+        f"FP64 takes {percent(fp64, 0)} of {family.fp64_pipe}, and {family.name} runs it far slower than FP32.",
+        f"{pipe.types['FP64'].explanation}\nThreshold: {FP64_PCT} % of the pipe's peak.",
+        "Look for unintended doubles: literals without f, and exp or sqrt from <cmath> in place of sycl::. "
+        "In OpenCL, -cl-single-precision-constant does the first; in Triton, cast to tl.float32.",
+        fp64 / 100,
+        metrics.bound == family.fp64_pipe and pipe.types["FP64"].share >= 0.5,
+        gain,
+        reason,
+    )
+
+
+def xmx_unused(subject: Subject) -> Finding | None:
+    metrics, loads = subject.metrics, subject.metrics.loads
+    if metrics.bound not in ("ALU0", "ALU1") or not {"ALU0", "ALU2"} <= loads.keys():
+        return None
+    vector = loads["ALU0"] - (metrics.pipes["ALU0"].type_pct("FP64") or 0)
+    if loads["ALU2"] > XMX_IDLE_PCT or vector < max(VECTOR_BUSY_PCT, loads.get("DRAM", 0)):
+        return None
+    return Finding(
+        "xmx-unused",
+        "The kernel is compute bound on the vector pipes while the matrix engines are idle.",
+        f"ALU2 (XMX) {percent(loads['ALU2'])}, ALU0 {percent(loads['ALU0'])}, bound by {metrics.bound}.\n"
+        f"Threshold: XMX under {XMX_IDLE_PCT} %, and FP16 or FP32 work above {VECTOR_BUSY_PCT} % and DRAM's load.",
+        "If the work is a matrix product or convolution, move it to XMX in fp16, bf16 or int8: joint_matrix "
+        "in SYCL, intel_sub_group_*_matrix_mad in OpenCL, tl.dot in Triton, or call oneDNN.",
+        max(loads["ALU0"], loads.get("ALU1", 0)) / 100,
+    )
+
+
+_SATURATED_ADVICE = {
+    "ALU0": "Only less arithmetic helps: fuse multiplies with adds, use half where precision allows, and "
+    "reuse common terms.",
+    "ALU1": "ALU1 runs integer and transcendental work. Use sycl::native:: or native_ functions, replace "
+    "divisions by a reciprocal, and simplify indexing.",
+    "ALU2": "This is where a matrix kernel should be. What is left is padding (tiles that overhang the "
+    "problem) and narrower types: int8 has twice the rate of fp16.",
+}
+
+
+def pipe_saturated(subject: Subject) -> Finding | None:
+    metrics, pipe = subject.metrics, subject.metrics.bound
+    if pipe not in _SATURATED_ADVICE:
+        return None
+    if any(finding and finding.explains_bound for finding in (integer_heavy(subject), fp64_slow(subject))):
+        return None
+    load = metrics.loads[pipe]
+    gain, _ = subject.headroom()
+    return Finding(
+        "pipe-saturated",
+        f"{'ALU2 (XMX)' if pipe == 'ALU2' else pipe} is busy {percent(load, 0)} of the time.",
+        f"{metrics.pipes[pipe].utilization.explanation}\nThreshold: {SATURATED_PCT} %.",
+        _SATURATED_ADVICE[pipe],
+        load / 100,
+        True,
+        gain,
+        "with the same slots at the same clock",
+    )

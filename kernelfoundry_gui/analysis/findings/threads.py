@@ -1,0 +1,131 @@
+"""Findings about how the launch fills the GPU."""
+
+import math
+
+from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.geometry import work_groups
+from kernelfoundry_gui.model.quantities import PIPES
+from kernelfoundry_gui.model.units import percent, plural, size
+
+OCCUPANCY_PCT = 40
+THREADS_PER_XVE = 2
+LANES_USED_PCT = 90
+STALLED_PCT = 40
+LARGE_REGISTER_FILE = 256
+
+
+def low_occupancy(subject: Subject) -> Finding | None:
+    metrics, occupancy = subject.metrics, subject.metrics.occupancy
+    if not occupancy.value or occupancy.value >= OCCUPANCY_PCT or metrics.bound not in ("latency", None):
+        return None
+    properties = subject.analysis.properties(subject.kernel)
+    limits = [f"{size(properties.slm_bytes)} of local memory per work-group"] if properties.slm_bytes else []
+    if (properties.registers or 0) >= LARGE_REGISTER_FILE:
+        limits.append("the large register file, which halves the threads")
+    return Finding(
+        "low-occupancy",
+        f"Only {percent(occupancy.value, 0)} of the thread slots are filled, too few to hide latency.",
+        f"{occupancy.explanation} = {percent(occupancy.value)}\nThreshold: {OCCUPANCY_PCT} %, with no "
+        "resource at its limit." + (f"\nThe kernel uses {' and '.join(limits)}." if limits else ""),
+        "Launch more or larger work-groups, use less local memory per group, and keep the default register "
+        "file unless it spills. In Triton, raise num_warps or shrink the blocks.",
+        1 - occupancy.value / 100,
+        subject.is_latency_bound,
+        *subject.capped(100 / occupancy.value, "if speed grew with every added thread"),
+        is_symptom=small_grid(subject) is not None,
+    )
+
+
+def small_grid(subject: Subject) -> Finding | None:
+    gpu, shape = subject.metrics.gpu, subject.kernel.kernel.shape
+    groups = work_groups(subject.kernel)
+    if not (groups and shape and shape.simd and shape.group_size and gpu.xves and gpu.family):
+        return None
+    cores = gpu.xves // gpu.family.xves_per_core
+    threads = groups * math.ceil(shape.group_size / shape.simd)
+    too_few = groups < cores or threads < THREADS_PER_XVE * gpu.xves
+    if not too_few or subject.metrics.bound not in ("latency", None):
+        return None
+    room = gpu.xves * gpu.family.threads_per_xve
+    return Finding(
+        "small-grid",
+        f"{plural(groups, 'work-group')} with {plural(threads, 'thread')} in all cannot fill "
+        f"{cores} Xe-cores with room for {room:,}.",
+        f"{subject.kernel.kernel.suffix}: {groups:,} × ⌈{shape.group_size} / {shape.simd}⌉ threads.\n"
+        f"Threshold: fewer groups than Xe-cores, or under {THREADS_PER_XVE} threads per XVE.",
+        "Split the work further: less per work-item, a split reduction (split-K), or several small problems "
+        "in one launch.",
+        max(1 - threads / room, 0),
+        subject.is_latency_bound,
+        *subject.capped(max(room / threads, cores / groups), "if speed grew with every added thread"),
+    )
+
+
+def partial_simd(subject: Subject) -> Finding | None:
+    shape = subject.kernel.kernel.shape
+    if not (shape and shape.simd and shape.group_size):
+        return None
+    lanes = math.ceil(shape.group_size / shape.simd) * shape.simd
+    used = 100 * shape.group_size / lanes
+    if used >= LANES_USED_PCT:
+        return None
+    return Finding(
+        "partial-simd",
+        f"Work-groups of {shape.group_size} use {percent(used, 0)} of their SIMD{shape.simd} lanes.",
+        f"{shape.group_size} work-items in {lanes} lanes.\nThreshold: {LANES_USED_PCT} % of the lanes.",
+        f"Make the work-group size a multiple of {shape.simd}, or ask for a narrower sub-group with "
+        "[[sycl::reqd_sub_group_size]] (intel_reqd_sub_group_size in OpenCL).",
+        1 - used / 100,
+        False,
+        100 / used,
+        "with every lane in use",
+    )
+
+
+def register_spills(subject: Subject) -> Finding | None:
+    properties = subject.analysis.properties(subject.kernel)
+    if not properties.spill_bytes:
+        return None
+    registers = f", with {properties.registers} registers" if properties.registers else ""
+    return Finding(
+        "register-spills",
+        f"Each thread spills {size(properties.spill_bytes)} of registers to memory.",
+        f"Spill memory per thread = {properties.spill_bytes:,} B{registers}.\nThreshold: any.",
+        "Keep less alive at once: smaller tiles, less unrolling, or SIMD16 in place of SIMD32. Or take the "
+        "large register file: grf_size<256> in SYCL, -cl-intel-256-GRF-per-thread in OpenCL, grf_mode in Triton.",
+        0.5,
+        subject.is_latency_bound,
+    )
+
+
+_STALL_ADVICE = {
+    "memory wait": "Threads wait for loads. Issue loads earlier (unroll or prefetch), or move less data.",
+    "send": "Memory messages queue up. Use fewer, wider ones: vector or block loads in place of gathers.",
+    "dependency": "Instructions wait for the one before. Use several independent accumulators.",
+    "barrier": "Threads wait at barriers. Use sub-group operations, double buffering or smaller groups.",
+    "pipe": "Threads compete for one pipe. Reduce its work.",
+    "control": "Branches stall threads. Unroll short loops and turn small branches into selects.",
+    "instruction fetch": "The code overflows the instruction cache. Unroll and inline less.",
+}
+
+
+def stalls(subject: Subject) -> Finding | None:
+    metrics, stalled = subject.metrics, subject.metrics.stalled
+    if stalled.value is None or stalled.value < STALLED_PCT or metrics.bound in PIPES:
+        return None
+    reasons = sorted(
+        ((share, name) for name, share in metrics.stall_reasons.items() if share >= 1), reverse=True
+    )
+    listed = ", ".join(f"{name} {percent(share, 0)}" for share, name in reasons[:3])
+    groups = metrics.gpu.groups_for("stalls")
+    how = f"the {groups[0]} group" if groups else "VTune's gpu-hotspots"
+    unknown = f"Fix the findings above first, if any. To see what threads wait for, collect {how}."
+    return Finding(
+        "stalls",
+        f"XVEs are stalled {percent(stalled.value, 0)} of the time" + (f": {listed}." if listed else "."),
+        f"{stalled.explanation} = {percent(stalled.value)}\nThreshold: {STALLED_PCT} %."
+        + (" Threads can wait for several reasons at once." if listed else ""),
+        _STALL_ADVICE.get(reasons[0][1], unknown) if reasons else unknown,
+        stalled.value / 100,
+        is_symptom=True,
+    )

@@ -1,0 +1,38 @@
+"""A launch's size, whichever way its profiler counts the grid."""
+
+import math
+
+from kernelfoundry_gui.analysis.kernels import RunKernel
+
+
+def work_groups(kernel: RunKernel) -> int | None:
+    """None where the grid could be either work-groups (Level Zero) or work-items (OpenCL)."""
+    shape, unit = kernel.kernel.shape, kernel.source.table.grid_unit
+    if not (shape and shape.grid and shape.local and shape.group_size):
+        return None
+    axes = list(zip(shape.grid, shape.local, strict=False))
+    if unit == "items":
+        return math.ceil(math.prod(shape.grid) / shape.group_size)
+    if unit == "groups" or shape.group_size == 1 or any(grid % local for grid, local in axes):
+        return math.prod(shape.grid)
+    return None
+
+
+def describe_launch(kernel: RunKernel) -> str | None:
+    shape = kernel.kernel.shape
+    if shape is None:
+        return None
+    parts = []
+    if shape.grid and shape.local:
+        groups = work_groups(kernel)
+        grid = f"{groups:,} group{'' if groups == 1 else 's'} of" if groups else f"grid {_sizes(shape.grid)},"
+        parts.append(f"{grid} {_sizes(shape.local)}")
+    if shape.simd:
+        parts.append("explicit SIMD" if shape.simd == 1 else f"SIMD{shape.simd}")
+    return ", ".join(parts) or None
+
+
+def _sizes(sizes: tuple[int, ...]) -> str:
+    while len(sizes) > 1 and sizes[-1] == 1:
+        sizes = sizes[:-1]
+    return "×".join(map(str, sizes))

@@ -1,0 +1,30 @@
+"""A search's attempts: the best so far, and who descends from whom."""
+
+from collections.abc import Mapping, Sequence
+
+from kernelfoundry_gui.model.catalog import Entry
+
+
+def best_so_far(attempts: Sequence[Entry], speedups: Mapping[str, float | None]) -> list[Entry]:
+    """The attempts that set a record, in order. Incorrect kernels never do."""
+    records, best = [], 0.0
+    for attempt in attempts:
+        speedup = speedups.get(attempt.key)
+        if speedup and attempt.correct is not False and speedup > best:
+            records.append(attempt)
+            best = speedup
+    return records
+
+
+def parents(attempts: Sequence[Entry]) -> dict[str, Entry]:
+    """Each attempt's parent by the attempt's key, where the job has it."""
+    by_uuid = {attempt.uuid: attempt for attempt in attempts if attempt.uuid}
+    return {a.key: by_uuid[a.parent_uuid] for a in attempts if a.parent_uuid and a.parent_uuid in by_uuid}
+
+
+def lineage(attempts: Sequence[Entry], last: Entry) -> list[Entry]:
+    """From the first ancestor to `last`."""
+    parent_of, line = parents(attempts), {last.key: last}
+    while (parent := parent_of.get(last.key)) and parent.key not in line:
+        line[parent.key] = last = parent
+    return list(reversed(line.values()))
