@@ -1,0 +1,169 @@
+"""A file or a zip member as a stream of UTF-8, however it was packed or encoded."""
+
+import codecs
+import gzip
+import io
+import lzma
+import stat
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO, Any
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import size as format_size
+from kernelfoundry_gui.readers import limits
+
+_GZIP_MAGIC = b"\x1f\x8b"
+_BUFFER_BYTES = 1 << 16
+_UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
+# What zipfile raises for a missing member, a password, an unknown method or a damaged directory.
+_ZIP_ERRORS = (KeyError, RuntimeError, ValueError, OverflowError)
+
+
+@contextmanager
+def _reporting(name: str, *also: type[Exception]) -> Iterator[None]:
+    try:
+        yield
+    except (*_UNPACKING_ERRORS, *also) as error:
+        raise InputError(name, f"cannot be unpacked ({error})", "Copy or pack it again.") from error
+    except (FileNotFoundError, NotADirectoryError) as error:
+        raise InputError(name, "no such file or folder", "Check the path.") from error
+    except OSError as error:
+        raise InputError(name, f"cannot be read ({error.strerror or error})") from error
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """Two are equal while they stand for the same, unchanged content."""
+
+    name: str
+    """For messages."""
+    size: int
+    """In bytes, before any gzip is undone."""
+    path: Path
+    """The file itself, or the zip that holds `member`."""
+    changed: int = 0
+    member: str | None = None
+    packed_size: int = 0
+    archive: zipfile.ZipFile | None = field(default=None, compare=False, repr=False)
+    """The zip, where the caller already has it open."""
+
+    @classmethod
+    def from_path(cls, path: Path | str) -> "InputFile":
+        path = Path(path)
+        if "\0" in str(path):
+            raise InputError(repr(str(path)), "no such file or folder", "Check the path.")
+        with _reporting(printable(path)):
+            status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise InputError(printable(path), "is not a regular file", "Save the output to a file first.")
+        return cls(printable(path), status.st_size, path, status.st_mtime_ns)
+
+    @property
+    def location(self) -> Path:
+        """The path, as if its zip were a folder."""
+        return self.path / self.member.replace("\\", "/").lstrip("/") if self.member else self.path
+
+    @contextmanager
+    def open(self) -> Iterator["TextStream"]:
+        if self.size > limits.FILE_BYTES:
+            raise InputError(
+                self.name,
+                f"is larger than the limit of {format_size(limits.FILE_BYTES)}",
+                "Profile fewer iterations.",
+            )
+        with ExitStack() as stack:
+            with _reporting(self.name, *_ZIP_ERRORS):
+                source: Any
+                if self.member is None:
+                    source = stack.enter_context(self.path.open("rb"))
+                else:
+                    archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
+                    source = stack.enter_context(archive.open(self.member))
+                packed = source.peek(2).startswith(_GZIP_MAGIC)
+                unpacked = stack.enter_context(gzip.GzipFile(fileobj=source)) if packed else source
+                decoder = _Decoder(self, unpacked, unpacked.peek(3), packed or self.member is not None)
+            yield stack.enter_context(TextStream(decoder, source, self.size))
+
+    def head(self, count: int) -> bytes:
+        with self.open() as stream:
+            return stream.read(count)
+
+    @contextmanager
+    def members(self) -> Iterator[list["InputFile"]]:
+        """The files in this zip. They read faster inside the block, and must lose `archive` to outlive it."""
+        with _reporting(self.name, *_ZIP_ERRORS):
+            archive = zipfile.ZipFile(self.path)
+        with archive:
+            yield [
+                InputFile(
+                    f"{self.name}/{info.filename}",
+                    info.file_size,
+                    self.path,
+                    info.CRC,
+                    info.filename,
+                    min(info.compress_size, self.size),
+                    archive,
+                )
+                for info in archive.infolist()
+                if info.filename and not info.is_dir()
+            ]
+
+
+def printable(path: Path | str) -> str:
+    """A name that is not valid Unicode could not be printed or sent to a page."""
+    return str(path).encode(errors="replace").decode()
+
+
+class TextStream(io.BufferedReader):
+    def __init__(self, decoder: "_Decoder", source: IO[bytes], size: int) -> None:
+        super().__init__(decoder, _BUFFER_BYTES)
+        self._source, self._size = source, size
+
+    @property
+    def fraction(self) -> float:
+        """How much of the file has been read, from 0 to 1."""
+        return min(self._source.tell() / max(self._size, 1), 1.0)
+
+
+class _Decoder(io.RawIOBase):
+    def __init__(self, file: InputFile, source: io.BufferedIOBase, start: bytes, packed: bool) -> None:
+        self._name, self._source = file.name, source
+        self._count, self._limit = 0, limits.FILE_BYTES
+        if packed:
+            by_ratio = limits.UNPACKED_RATIO * (file.size if file.member is None else file.packed_size)
+            self._limit = min(self._limit, max(by_ratio, limits.UNPACKED_ANYWAY_BYTES))
+        self._utf16 = None
+        self._decoded = memoryview(b"")
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            self._utf16 = codecs.getincrementaldecoder("utf-16")(errors="replace")
+        elif start.startswith(codecs.BOM_UTF8):
+            source.read(len(codecs.BOM_UTF8))
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        with _reporting(self._name):
+            if self._utf16 is None:
+                return self._counted(self._source.readinto(buffer))
+            while not self._decoded and (raw := self._source.read(_BUFFER_BYTES)):
+                self._counted(len(raw))
+                self._decoded = memoryview(self._utf16.decode(raw).encode())
+        count = min(len(buffer), len(self._decoded))
+        buffer[:count], self._decoded = self._decoded[:count], self._decoded[count:]
+        return count
+
+    def _counted(self, count: int) -> int:
+        self._count += count
+        if self._count > self._limit:
+            raise InputError(
+                self._name,
+                f"unpacks to more than {format_size(self._limit)}, the limit for a file of its size",
+                "If it is a real profile, unpack it first.",
+            )
+        return count
