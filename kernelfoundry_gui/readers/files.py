@@ -18,6 +18,7 @@ from kernelfoundry_gui.model.units import size as format_size
 from kernelfoundry_gui.readers import limits
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BUFFER_BYTES = 1 << 16
 _UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
 # What zipfile raises for a missing member, a password, an unknown method or a damaged directory.
@@ -78,16 +79,26 @@ class InputFile:
             )
         with ExitStack() as stack:
             with _reporting(self.name, *_ZIP_ERRORS):
-                source: Any
-                if self.member is None:
-                    source = stack.enter_context(self.path.open("rb"))
-                else:
-                    archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
-                    source = stack.enter_context(archive.open(self.member))
-                packed = source.peek(2).startswith(_GZIP_MAGIC)
-                unpacked = stack.enter_context(gzip.GzipFile(fileobj=source)) if packed else source
-                decoder = _Decoder(self, unpacked, unpacked.peek(3), packed or self.member is not None)
-            yield stack.enter_context(TextStream(decoder, source, self.size))
+                stream = stack.enter_context(self._stream(stack))
+            yield stream
+
+    def _stream(self, stack: ExitStack) -> "TextStream":
+        source: Any
+        if self.member is None:
+            disk = stack.enter_context(_DiskFile(self.path))
+            start = disk.read(len(codecs.BOM_UTF8))
+            plain = not start.startswith((_GZIP_MAGIC, *_UTF16_MARKS))
+            disk.seek(len(start) if start == codecs.BOM_UTF8 else 0)
+            if plain:
+                return TextStream(disk, disk, self.size)
+            source = stack.enter_context(io.BufferedReader(disk))
+        else:
+            archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
+            source = stack.enter_context(archive.open(self.member))
+        packed = source.peek(2).startswith(_GZIP_MAGIC)
+        unpacked = stack.enter_context(gzip.GzipFile(fileobj=source)) if packed else source
+        decoder = _Decoder(self, unpacked, unpacked.peek(3), packed or self.member is not None)
+        return TextStream(decoder, source, self.size)
 
     def head(self, count: int) -> bytes:
         with self.open() as stream:
@@ -104,7 +115,7 @@ class InputFile:
                     f"{self.name}/{info.filename}",
                     info.file_size,
                     self.path,
-                    info.CRC,
+                    self.changed,
                     info.filename,
                     min(info.compress_size, self.size),
                     archive,
@@ -114,14 +125,22 @@ class InputFile:
             ]
 
 
-def printable(path: Path | str) -> str:
+def printable(path: object) -> str:
     """A name that is not valid Unicode could not be printed or sent to a page."""
     return str(path).encode(errors="replace").decode()
 
 
+class _DiskFile(io.FileIO):
+    def readinto(self, buffer: Any) -> int:
+        with _reporting(printable(self.name)):
+            return super().readinto(buffer) or 0
+
+
 class TextStream(io.BufferedReader):
-    def __init__(self, decoder: "_Decoder", source: IO[bytes], size: int) -> None:
-        super().__init__(decoder, _BUFFER_BYTES)
+    """Seekable only for a plain file on disk."""
+
+    def __init__(self, raw: io.RawIOBase, source: IO[bytes], size: int) -> None:
+        super().__init__(raw, _BUFFER_BYTES)
         self._source, self._size = source, size
 
     @property
@@ -139,7 +158,7 @@ class _Decoder(io.RawIOBase):
             self._limit = min(self._limit, max(by_ratio, limits.UNPACKED_ANYWAY_BYTES))
         self._utf16 = None
         self._decoded = memoryview(b"")
-        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if start.startswith(_UTF16_MARKS):
             self._utf16 = codecs.getincrementaldecoder("utf-16")(errors="replace")
         elif start.startswith(codecs.BOM_UTF8):
             source.read(len(codecs.BOM_UTF8))

@@ -18,3 +18,5 @@ FOLDER_DEPTH = 12
 FOLDER_FILES = 50_000
 SEARCHED_BYTES = 32 * 10**6
 """How far into a folder's text file a table is looked for. A file given by name is searched to its end."""
+LONGEST_LAUNCH_NS = 24 * 3600 * 10**9
+"""A longer time is a counter that has wrapped around."""

@@ -1,0 +1,178 @@
+"""The catalog of a folder, a zip, a record file, or the files of one run."""
+
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from threading import Lock
+
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import Profile, Run
+from kernelfoundry_gui.readers.assemble import TableFile, TraceFile, assemble
+from kernelfoundry_gui.readers.kernelfoundry import RecordFile
+from kernelfoundry_gui.readers.listing import Item, RunFiles
+from kernelfoundry_gui.readers.provenance import provenance
+from kernelfoundry_gui.readers.scans import Scan
+from kernelfoundry_gui.readers.text import read_blocks
+from kernelfoundry_gui.readers.trace import FileTrace, split_by_benchmark
+from kernelfoundry_gui.readers.walk import Walker
+
+
+class FileCatalog:
+    """Listing only detects what each file is. `load` parses, and keeps nothing."""
+
+    def __init__(self, label: str, scan: Callable[[Walker], Scan], walker: Walker | None = None) -> None:
+        self._label, self._look = label, scan
+        self._walker = walker
+        self._lock = Lock()
+        self.passed_over: Sequence[InputError] = ()
+        """Bad sources that were given together with this one."""
+        self.version()
+
+    @property
+    def label(self) -> str:
+        return self._label
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(str, (*self.passed_over, *self.scan.warnings()))))
+
+    def inputs(self) -> tuple[Path, ...]:
+        paths = [found.file.path for found in self.scan.files if found.kind != "unrelated"]
+        return tuple(
+            dict.fromkeys(paths + [graph for item in self.scan.items for graph in item.entry.graphs])
+        )
+
+    def version(self) -> Hashable:
+        with self._lock:
+            walker = self._walker = Walker(self._walker)
+            scan = self._look(walker)
+            self.scan, self._items = scan, {item.entry.key: item for item in scan.items}
+        files = tuple(found.file for found in scan.files if found.kind not in ("unrelated", "database"))
+        return hash((files, tuple(map(_workers, scan.items)), tuple(walker.graphs), self.warnings()))
+
+    def stamp(self, key: str) -> Hashable:
+        items = self._job(self._item(key))
+        return hash(tuple((tuple(found.file for found in item.files), _workers(item)) for item in items))
+
+    def count(self, search: str = "") -> int:
+        return len(self._matching(search))
+
+    def entries(
+        self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
+    ) -> list[Entry]:
+        items = sorted(self._matching(search), key=_by_task)
+        if order == "newest":
+            items.sort(key=lambda item: (_changed(item), item.entry.row_id or 0), reverse=True)
+        elif order == "speedup":
+            items.sort(key=_by_speedup)
+        return [item.entry for item in items[offset : offset + limit]]
+
+    def entry(self, key: str) -> Entry:
+        return self._item(key).entry
+
+    def entry_by_id(self, row_id: int) -> Entry | None:
+        return next((item.entry for item in self.scan.items if item.entry.row_id == row_id), None)
+
+    def job(self, key: str) -> list[Entry]:
+        return [item.entry for item in self._job(self._item(key))]
+
+    def load(self, key: str) -> Profile:
+        item = self._item(key)
+        if item.custom is None:
+            return self._load_record(item)
+        runs = _load_runs(item.custom)
+        try:
+            return Profile(runs, _load_runs(item.reference) if item.reference else ())
+        except InputError as error:
+            return Profile(runs, warnings=(f"The reference was not opened. {error}",))
+
+    def source_code(self, key: str) -> SourceCode:
+        item = self._item(key)
+        return _record(item).source_code() if item.record else SourceCode()
+
+    def close(self) -> None:
+        """No file stays open between calls."""
+
+    def _item(self, key: str) -> Item:
+        if item := self._items.get(key):
+            return item
+        raise InputError(self._label, f"has no profile named {key}", "It may have been moved or removed.")
+
+    def _matching(self, search: str) -> list[Item]:
+        words = search.casefold().split()
+        return [item for item in self.scan.items if all(word in _searched(item.entry) for word in words)]
+
+    def _job(self, item: Item) -> list[Item]:
+        job = item.entry.task, item.entry.job_id
+        if item.entry.job_id is None:
+            return [item]
+        return sorted(
+            (other for other in self.scan.items if (other.entry.task, other.entry.job_id) == job),
+            key=_by_task,
+        )
+
+    def _load_record(self, item: Item) -> Profile:
+        profile = _record(item).load()
+        for other in self._job(item) if profile.runs and not profile.reference_runs else ():
+            try:
+                lender = profile if other is item else _record(other).load()
+            except InputError:
+                continue
+            if lender.reference_runs:
+                return replace(
+                    profile, reference_runs=lender.reference_runs, reference_label=lender.reference_label
+                )
+        return profile
+
+
+def _load_runs(side: RunFiles) -> tuple[Run, ...]:
+    tables, traces, problems = [], [], []
+    for found in side.files:
+        file, where = found.file, provenance(found.file.location.absolute())
+        if found.format:
+            try:
+                with closing(read_blocks(file)) as blocks:
+                    tables.append(TableFile(where, found.format.read(blocks, file.name)))
+            except InputError as error:
+                problems.append(error)
+        elif found.problem:
+            problems.append(found.problem)
+        else:
+            traces.append(TraceFile(where, FileTrace(file), file.size))
+    runs: list[Run] = []
+    for part in assemble(tables, traces, problems, side.worker):
+        try:
+            runs += split_by_benchmark(part.run, part.traces) if part.run.trace else [part.run]
+        except InputError as error:
+            if not (part.run.groups or part.run.timing):
+                raise
+            runs.append(replace(part.run, trace=None, warnings=(*part.run.warnings, str(error))))
+    return tuple(runs)
+
+
+def _record(item: Item) -> RecordFile:
+    assert item.record
+    return RecordFile(item.record.file, item.entry.key)
+
+
+def _workers(item: Item) -> Hashable:
+    return tuple(tuple(side.worker.items()) for side in item.sides)
+
+
+def _searched(entry: Entry) -> str:
+    return " ".join(filter(None, (entry.task, entry.job_name, entry.title, entry.status))).casefold()
+
+
+def _changed(item: Item) -> int:
+    return max(found.file.changed for found in item.files)
+
+
+def _by_task(item: Item) -> tuple[str, int, int, int, str]:
+    entry = item.entry
+    return entry.task.casefold(), entry.job_id or 0, entry.trial or 0, entry.row_id or 0, entry.key
+
+
+def _by_speedup(item: Item) -> tuple[bool, float]:
+    speedup = item.entry.wall_clock_speedup
+    return speedup is None or item.entry.correct is False, -(speedup or 0)

@@ -1,0 +1,41 @@
+"""What unitrace's file names tell about the process that wrote a file. Only ever used to pair files."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+
+PROCESS_SUFFIX = re.compile(r"\.([0-9]{1,9})(?:\.([0-9]{1,7}))?(?:\.[A-Za-z]\w{0,3})?(?:\.gz)?$")
+_DEVICE = re.compile(r"metrics_([0-9]{1,4})\b")
+RESULT_TRACE = "chrome_trace.json"
+
+
+@dataclass(frozen=True)
+class Provenance:
+    name: str
+    folder: PurePath
+    """Under `--result-dir`, the process's folder."""
+    pid: int | None = None
+    rank: int | None = None
+    device: int | None = None
+
+
+def provenance(path: PurePath) -> Provenance:
+    folder = path.parent.parent if path.parent.name == "metrics" else path.parent
+    in_result_dir = folder != path.parent or path.name.startswith((RESULT_TRACE, "device_timing"))
+    process = PROCESS_SUFFIX.search(path.name) or (
+        PROCESS_SUFFIX.search(folder.name) if in_result_dir else None
+    )
+    device = _DEVICE.match(path.name)
+    pid, rank = (
+        int(number) if number else None for number in (process.groups() if process else (None, None))
+    )
+    return Provenance(path.name, folder, pid, rank, int(device[1]) if device else None)
+
+
+def closeness(first: Provenance, second: Provenance) -> tuple[bool, bool]:
+    """Orders candidates: the same process, then the same folder."""
+    return (first.pid is not None and first.pid == second.pid, first.folder == second.folder)
+
+
+def compatible(first: int | None, second: int | None) -> bool:
+    return first is None or second is None or first == second

@@ -1,0 +1,57 @@
+"""Text in blocks of whole lines, so that no reader holds a whole file."""
+
+import re
+from collections.abc import Generator, Iterator
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.model.units import size
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.files import InputFile
+
+BLOCK_BYTES = 2 << 20
+_FIRST_BLOCK_BYTES = 1 << 16
+_LONGEST_HEADER = 1 << 18
+
+
+def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None, None]:
+    """Every block ends with a line feed, but the last of a file that does not."""
+    with file.open() as stream:
+        rest, wanted = b"", min(_FIRST_BLOCK_BYTES, BLOCK_BYTES)
+        while data := stream.read(wanted):
+            wanted = BLOCK_BYTES
+            if b"\0" in data:
+                # A crash can leave a hole in a file. What is on its two sides is not one line.
+                data = re.sub(rb"\0+", b"\n", data)
+            end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+            if len(rest) + (max(data.find(b"\n"), 0) if end else len(data)) > limits.LINE_BYTES:
+                raise InputError(file.name, f"has a line longer than the limit of {size(limits.LINE_BYTES)}")
+            if end:
+                yield with_line_feeds(b"".join((rest, memoryview(data)[:end])))
+                rest = b""
+            rest += data[end:]
+            if progress:
+                report_progress(file.name, stream.fraction)
+        if rest:
+            yield with_line_feeds(rest)
+
+
+def with_line_feeds(text: bytes) -> bytes:
+    return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def decode(text: bytes) -> str:
+    try:
+        return text.decode()
+    except UnicodeDecodeError:
+        # What a spreadsheet on Windows saves as plain CSV.
+        return text.decode("cp1252", errors="replace")
+
+
+def lines_with(word: bytes, block: bytes) -> Iterator[str]:
+    """The lines, short enough to be a header, that hold the lower-case `word` in any letter case."""
+    lowered, end = block.lower(), 0
+    while (at := lowered.find(word, end)) >= 0:
+        start, end = block.rfind(b"\n", 0, at) + 1, block.find(b"\n", at) + 1 or len(block)
+        if end - start <= _LONGEST_HEADER:
+            yield decode(block[start:end]).rstrip("\n")

@@ -1,0 +1,129 @@
+"""Rows of plain numbers to compact columns.
+
+A row here is what follows the name: a comma before each cell, then any trailing commas and a line feed.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from kernelfoundry_gui.model.launches import Column
+
+# Below this, Python is done before pyarrow has been imported or set up.
+ARROW_FROM_BYTES = 200_000
+_SHORT_COLUMN = 256
+_EXACT_IN_FLOAT = 2**53
+_NUMBER_BYTES = b"0123456789.,+-eE \n"
+_NARROW_TYPES = tuple((np.iinfo(kind).max, kind) for kind in (np.uint8, np.uint16, np.uint32))
+
+
+def parse_in_python(text: bytes, width: int, trailing: int) -> list[Column] | None:
+    """None unless every row has `width` cells that are numbers or empty."""
+    rows = [line.split(b",") for line in text.splitlines()]
+    if text.translate(None, _NUMBER_BYTES) or any(
+        len(row) != 1 + width + trailing or (row[0] + b"".join(row[1 + width :])).strip() for row in rows
+    ):
+        return None
+    try:
+        cells = [float(cell.strip() or "nan") for row in rows for cell in row[1 : 1 + width]]
+    except ValueError:
+        return None
+    values = np.array(cells).reshape(len(rows), width).T.copy()
+    values[np.isinf(values)] = np.nan
+    whole, exact = (values == np.floor(values)).all(axis=1), (np.abs(values) < _EXACT_IN_FLOAT).all(axis=1)
+    integers = np.where((whole & exact)[:, None], values, 0).astype(np.int64)
+    columns: list[Column] = [
+        (integers if is_whole else values)[at] for at, is_whole in enumerate(whole & exact)
+    ]
+    for at in np.flatnonzero(whole & ~exact):
+        digits = [row[1 + at].strip() for row in rows]
+        if all(cell.isdigit() and len(cell) < 20 and int(cell) < 2**63 for cell in digits):
+            columns[at] = np.array([int(cell) for cell in digits], dtype=np.int64)
+    return [compact(column) for column in columns]
+
+
+def parse_in_arrow(text: bytes, fractional: Sequence[bool], trailing: int) -> Any:
+    """A pyarrow table, or None on the same terms as `parse_in_python`. Runs without the interpreter lock."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    first = [cell.strip() for cell in text[: text.find(b"\n")].split(b",")[1 : 1 + len(fractional)]]
+    if len(first) != len(fractional):
+        return None
+    names = [str(at) for at in range(1 + len(fractional) + trailing)]
+    # Integers parse faster. Where a later row proves the guess wrong, only long ones need to stay exact.
+    for fewest_digits in (1, 16):
+        types = [
+            pa.int64() if cell.isdigit() and len(cell) >= fewest_digits and not is_fraction else pa.float64()
+            for cell, is_fraction in zip(first, fractional, strict=True)
+        ]
+        try:
+            return csv.read_csv(
+                pa.BufferReader(text),
+                csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
+                csv.ParseOptions(quote_char=False),
+                csv.ConvertOptions(
+                    column_types=dict(zip(names, [pa.null(), *types, *[pa.null()] * trailing], strict=True)),
+                    null_values=["", " "],
+                ),
+            )
+        except pa.ArrowInvalid:
+            continue
+    return None
+
+
+def from_arrow(table: Any, width: int) -> list[Column]:
+    # Through the buffers, since pyarrow's own conversion imports pandas.
+    columns = []
+    for chunked in table.columns[1 : 1 + width]:
+        array = chunked.chunk(0) if chunked.num_chunks == 1 else chunked.combine_chunks()
+        present, data = array.buffers()
+        values: Column = np.frombuffer(data, np.int64 if array.type == "int64" else np.float64, len(array))
+        if array.null_count:
+            bits = np.unpackbits(np.frombuffer(present, np.uint8), count=len(array), bitorder="little")
+            values = np.where(bits, values, np.nan)
+        columns.append(compact(values))
+    return columns
+
+
+def compact(values: Column) -> Column:
+    """The same numbers in the least memory, no longer sharing that of a long `values`."""
+    if len(values) < _SHORT_COLUMN or is_constant(values):
+        return values if values.base is None or is_constant(values) else values.copy()
+    low, high = values.min(), values.max()
+    if values.dtype.kind == "f" and not (np.isfinite(low) and np.isfinite(high)):
+        return np.where(np.isfinite(values), values, np.nan)
+    if low == high:
+        return np.broadcast_to(low, len(values))
+    if values.dtype.kind != "f" and low >= 0:
+        for largest, kind in _NARROW_TYPES:
+            if high <= largest:
+                return values.astype(kind)
+    return values.copy()
+
+
+def is_constant(values: Column) -> bool:
+    """Whether it is stored as one value."""
+    return values.strides == (0,)
+
+
+def memory_of(values: Column) -> int:
+    return 0 if is_constant(values) else values.nbytes
+
+
+def concatenate(chunks: Sequence[Column]) -> Column:
+    if len(chunks) == 1:
+        return chunks[0]
+    first = chunks[0][0]
+    if all(is_constant(chunk) and chunk[0] == first for chunk in chunks):
+        return np.broadcast_to(first, sum(map(len, chunks)))
+    joined = np.concatenate(chunks)
+    return compact(joined) if joined.dtype == np.int64 else joined
+
+
+def take(values: Column, rows: Column) -> Column:
+    taken: Column = (
+        np.broadcast_to(values[0], len(rows)) if is_constant(values) and len(rows) else values[rows]
+    )
+    return taken

@@ -1,0 +1,284 @@
+"""One pass over a file's lines, which tells rows from headers, banners and the program's own output."""
+
+import io
+import re
+from collections.abc import Iterable
+from contextlib import closing
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.contents import TIMES_ONLY, Contents
+from kernelfoundry_gui.readers.delimited import Header
+from kernelfoundry_gui.readers.numbers import NumberStyle
+from kernelfoundry_gui.readers.text import decode, lines_with
+from kernelfoundry_gui.readers.unitrace import headers
+from kernelfoundry_gui.readers.unitrace.headers import Kind, MetricHeader, metric_header, read_header
+from kernelfoundry_gui.readers.unitrace.rows import WHOLE_LINE, Batch, RawTable, RowParser
+from kernelfoundry_gui.readers.unitrace.tables import device_tables, is_oneprof
+from kernelfoundry_gui.readers.unitrace.timing import Summaries
+
+_BANNER = re.compile(
+    rb"== (?:Device #(?P<device>[0-9]{1,9}) Metrics|(?P<legacy>(?:Query )?Kernel Metrics)"
+    rb"|(?P<backend>L0|CL)(?: GPU)? Backend|(?P<timing>Device Timing Summary)"
+    rb"|API Timing Summary|Kernel Submission Summary|Kernel Properties|(?:Raw|Aggregated) (?:Kernel )?Metrics) ==",
+    re.IGNORECASE,
+)
+_HEADER_WORD = re.compile(rb"gputime|globalinstanceid|calls|per thread|kernelid|ip\[address", re.IGNORECASE)
+_BLANK = b' \t\n,;|"'
+_QUOTE, _BRACKET, _LINE_FEED = b'"]\n'
+_DIGITS = frozenset(b"0123456789")
+
+
+def sniff(block: bytes) -> str | None:
+    for line in lines_with(b"gputime", block):
+        kind, header = read_header(line) or (None, None)
+        if header and (kind == "metrics" or (kind == "counters" and _has(block, b"instanceid", "identity"))):
+            return headers.group_of(header.keys)
+    return TIMES_ONLY if _has(block, b"(ns)", "timing") or _has(block, b"per thread", "properties") else None
+
+
+def _has(block: bytes, word: bytes, kind: Kind) -> bool:
+    return any((found := read_header(line)) and found[0] == kind for line in lines_with(word, block))
+
+
+def read(blocks: Iterable[bytes], origin: str) -> Contents:
+    style = NumberStyle(origin)
+    with closing(RowParser(origin, style)) as parser:
+        scanner = _Scanner(origin, parser)
+        for block in blocks:
+            scanner.feed(block)
+        parser.drain()
+    summaries = scanner.summaries
+    timings, timing_warnings = summaries.timings(style)
+    raw = list(scanner.tables.values())
+    tables, lost = device_tables(raw, tuple(parser.names), origin, summaries.backends == {"CL"})
+    warnings = (*scanner.warnings, *lost, *timing_warnings, *style.warnings())
+    properties = summaries.properties(style)
+    if not (tables or timings or (properties and not raw)):
+        if warnings:
+            reason = warnings[0].removeprefix(f"{origin}: ")
+            raise InputError(origin, f"has no usable row: {reason}", "Collect the profile again.")
+        raise InputError(
+            origin,
+            "has a header but no rows" if raw or summaries.seen else "holds no unitrace table",
+            "Check that the program ran a kernel on the GPU and ended normally.",
+        )
+    return Contents(
+        "oneprof" if any(map(is_oneprof, raw)) else "unitrace", tables, timings, properties, warnings
+    )
+
+
+class _Scanner:
+    def __init__(self, origin: str, parser: RowParser) -> None:
+        self._origin, self._parser = origin, parser
+        self.tables: dict[tuple[int, frozenset[str]], RawTable] = {}
+        self.summaries = Summaries(origin)
+        self.warnings: list[str] = []
+        self._banners, self._banner = 0, ""
+        self._device: int | None = None
+        self._batch: Batch | None = None
+        self._header_line = b""
+        # Layout C only: its first header, and the current launch's prefix and the cells that follow it.
+        self._identity: Header | None = None
+        self._identity_line = b""
+        self._awaits_launch = False
+        self._launch: tuple[int, bytes] | None = None
+
+    def feed(self, block: bytes) -> None:
+        lines = io.BytesIO(block).readlines()
+        last = lines.pop() if lines and block[-1] != _LINE_FEED else None
+        remaining = iter(lines)
+        while (line := self._take_ordinary(remaining)) is not None:
+            self._other(line)
+        if last:
+            self._unterminated(last)
+        self._start_batch(self._batch and Batch(self._batch.table, self._batch.header))
+
+    def _take_ordinary(self, lines: Iterable[bytes]) -> bytes | None:
+        """Take rows of known kernels and repeated headers; return the first line that is neither."""
+        if self._batch is None:
+            return next((line for line in lines if line != b"\n"), None)
+        if self._identity:
+            return self._take_sections(lines, self._batch)
+        known, header = self._parser.known, self._header_line
+        prefixes, rests, breaks = self._batch.prefixes, self._batch.rests, self._batch.breaks
+        for line in lines:
+            if line == b"\n" or line == header:
+                breaks.add(len(rests))
+                continue
+            cut = line.rfind(_QUOTE) + 1 or line.rfind(_BRACKET) + 1 or line.find(b",")
+            prefix = known.get(line[:cut])
+            if prefix is None:
+                return line
+            prefixes.append(prefix)
+            rests.append(line[cut:])
+        return None
+
+    def _take_sections(self, lines: Iterable[bytes], batch: Batch) -> bytes | None:
+        for line in lines:
+            if line == b"\n" or line == self._header_line:
+                continue
+            if line == self._identity_line:
+                self._awaits_launch, self._launch = True, None
+            elif self._launch and line[0] in _DIGITS and b"," in line[:24]:
+                batch.prefixes.append(self._launch[0])
+                batch.rests.append(self._launch[1] + line)
+            elif self._awaits_launch and (prefix := self._parser.known.get(line[: (cut := _name_end(line))])):
+                self._set_launch(prefix, line[cut:])
+            else:
+                return line
+        return None
+
+    def _other(self, line: bytes) -> None:
+        if not line.strip(_BLANK):
+            if self._batch and not self._identity:
+                self._batch.breaks.add(len(self._batch.rests))
+        elif b"== " in line and (banner := _BANNER.search(line)):
+            self._on_banner(banner)
+        elif _HEADER_WORD.search(line) and (found := read_header(decode(line).rstrip("\n"))):
+            self._on_header(line, *found)
+        elif self._identity and self._awaits_launch:
+            self._on_launch(line, self._identity)
+        elif self._batch:
+            self._on_row(line, self._batch)
+        else:
+            self.summaries.add_line(decode(line).rstrip("\n"))
+
+    def _on_banner(self, banner: re.Match[bytes]) -> None:
+        self._leave_table()
+        self._banners += 1
+        self._banner = decode(banner["legacy"] or b"").lower()
+        self._device = int(banner["device"]) if banner["device"] else None
+        if banner["timing"]:
+            self.summaries.start_process()
+        if banner["backend"]:
+            self.summaries.backends.add(decode(banner["backend"]).upper())
+
+    def _leave_table(self) -> None:
+        self._start_batch(None)
+        self._identity, self._launch = None, None
+        self.summaries.end_table()
+
+    def _on_header(self, line: bytes, kind: Kind, header: Header) -> None:
+        if len(header.labels) > limits.COLUMNS:
+            raise InputError(self._origin, f"has more than {limits.COLUMNS:,} columns, the limit")
+        if kind == "identity":
+            if not self._identity:
+                self._leave_table()
+            self._identity, self._identity_line = header, line
+            self._awaits_launch, self._launch = True, None
+        elif kind == "counters" and self._identity:
+            self._enter_table(line, metric_header(header, False, self._identity))
+        else:
+            self._leave_table()
+            if kind == "metrics":
+                self._enter_table(line, metric_header(header, b", " in line))
+            elif kind in ("timing", "properties"):
+                self.summaries.start_table(kind, header)
+
+    def _enter_table(self, line: bytes, header: MetricHeader) -> None:
+        time = header.header.labels[header.header.keys.index(headers.TIME)]
+        if headers.unit_of(time) not in ("ns", ""):
+            raise InputError(self._origin, f"has {time} for GpuTime[ns]", "Open the profiler's own file.")
+        key = (self._banners, header.metric_keys)
+        if key not in self.tables:
+            self.tables[key] = RawTable(header, self._device, self._banner)
+            if len(self.tables) > limits.TABLES:
+                raise InputError(self._origin, f"has more than {limits.TABLES:,} tables, the limit")
+        self._header_line = line
+        self._start_batch(Batch(self.tables[key], header, breaks={0}))
+
+    def _start_batch(self, batch: Batch | None) -> None:
+        done, self._batch = self._batch, batch
+        if done and batch and len(done.rests) in done.breaks:
+            batch.breaks.add(0)
+        if done and done.rests:
+            self._parser.submit(done)
+
+    def _on_launch(self, line: bytes, identity: Header) -> None:
+        split = identity.split(decode(line).rstrip("\n"), lambda cells: any(map(str.isdigit, cells[0][:1])))
+        if split:
+            prefix = self._prefix(line, split[0], identity)
+            self._set_launch(prefix, line[_name_end(line) :] if prefix else line)
+        elif self._batch and _is_mostly_cells(line, self._batch):
+            self._batch.table.note_damage(line, None)
+
+    def _set_launch(self, prefix: int, rest: bytes) -> None:
+        assert self._identity
+        delimiter = self._identity.delimiter.encode()
+        self._awaits_launch, self._launch = False, (prefix, rest.rstrip(b" \n" + delimiter) + delimiter)
+        if self._batch:
+            self._batch.breaks.add(len(self._batch.rests))
+
+    def _prefix(self, line: bytes, name: str, header: Header) -> int:
+        """Remember how this name is spelled, if the quick way of cutting it off finds its true end."""
+        spelling = line[: _name_end(line)]
+        if header.name_at or header.delimiter != "," or decode(spelling).strip().strip('"').strip() != name:
+            return WHOLE_LINE
+        return self._parser.known.get(spelling) or self._parser.add_prefix(spelling, name)
+
+    def _on_row(self, line: bytes, batch: Batch) -> None:
+        prefix, lead = self._launch or (WHOLE_LINE, b"")
+        if self._identity:
+            is_row = _is_mostly_cells(line, batch) and self._launch is not None
+        elif split := batch.header.split(decode(line).rstrip("\n")):
+            prefix, is_row = self._prefix(line, split[0], batch.header.header), True
+            line = line[_name_end(line) :] if prefix else line
+        else:
+            is_row = False
+        if is_row:
+            batch.prefixes.append(prefix)
+            batch.rests.append(lead + line)
+        elif _is_mostly_cells(line, batch) or (b"[SIMD" in line and line[0] == _QUOTE):
+            batch.table.note_damage(line, None)
+
+    def _unterminated(self, line: bytes) -> None:
+        """The last line has no line end: an editor dropped it, or the file was cut off."""
+        batch = self._batch
+        if batch is None or self._awaits_launch:
+            if self._identity or not self.summaries.add_last_line(decode(line)):
+                self._cut_off()
+            return
+        header = batch.header.header
+        lead = (
+            b"name" + header.delimiter.encode() + b"0" + header.delimiter.encode() if self._identity else b""
+        )
+        split = batch.header.split(decode(lead + line))
+        if split and split[1][-1]:
+            self._other(line + b"\n")
+            if line[-1] in _DIGITS and not headers.is_bookkeeping(header.keys[-1]):
+                self.warnings.append(
+                    f"{self._origin}: the last line has no line end, so its last value "
+                    f"({header.labels[-1]} = {split[1][-1]}) may be cut short."
+                )
+        elif line.strip(_BLANK) and (
+            _is_mostly_cells(line, batch)
+            or line[0] == _QUOTE
+            or b"[SIMD" in line
+            or (self._identity and line[0] in _DIGITS)
+            or any(
+                whole.startswith(line) or (whole and line.startswith(whole + b","))
+                for whole in (self._header_line, self._identity_line, *self._parser.known)
+            )
+        ):
+            self._cut_off()
+
+    def _cut_off(self) -> None:
+        self.warnings.append(
+            f"{self._origin}: the file is cut off in the middle of a row, which was left out. "
+            "Later launches are missing."
+        )
+
+
+def _name_end(line: bytes) -> int:
+    return line.rfind(_QUOTE) + 1 or line.rfind(_BRACKET) + 1 or line.find(b",")
+
+
+def _is_mostly_cells(line: bytes, batch: Batch) -> bool:
+    """Tells a row, damaged or not, from a line of the program's output."""
+    header = batch.header.header
+    cells = line.split(header.delimiter.encode())
+    return (
+        2 * sum(cell.strip(b' "')[:1].isdigit() for cell in cells) >= len(header.labels) - 2
+        and len(cells) > 1
+    )

@@ -1,0 +1,239 @@
+"""A file's raw rows to each device's launches."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from kernelfoundry_gui.model.launches import NO_ID, Column, GridUnit, Ints, Launches, Mode
+from kernelfoundry_gui.model.units import plural
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.contents import DeviceTable
+from kernelfoundry_gui.readers.unitrace import headers
+from kernelfoundry_gui.readers.unitrace.columns import concatenate, take
+from kernelfoundry_gui.readers.unitrace.combine import combine
+from kernelfoundry_gui.readers.unitrace.headers import DEVICE, ERROR, INSTANCE, TILE, TIME
+from kernelfoundry_gui.readers.unitrace.rows import BREAK, NAME, RawTable
+
+Rows = dict[str, Column]
+
+_IDLE_SAMPLES = "NoKernel("
+_DEFAULTS = {INSTANCE: NO_ID, TILE: 0, DEVICE: 0}
+_NOT_COUNTERS = headers.IDENTITY | headers.REPORT_IDS | {NAME, BREAK}
+_MOST_TILES_OR_DEVICES = 256
+
+
+def is_oneprof(raw: RawTable) -> bool:
+    return bool(raw.banner) and not {DEVICE, INSTANCE} & set(raw.header.header.keys)
+
+
+def device_tables(
+    raw_tables: Sequence[RawTable], names: tuple[str, ...], origin: str, opencl: bool
+) -> tuple[list[DeviceTable], list[str]]:
+    """The tables, and warnings about what belongs to none of them."""
+    tables: list[DeviceTable] = []
+    lost: list[str] = []
+    seen: Counter[tuple[int | None, str]] = Counter()
+    opencl = opencl or any(name.startswith("clEnqueue") for name in names)
+    for raw in raw_tables:
+        if raw.damaged:
+            count = plural(raw.damaged.total(), "damaged row")
+            lost.append(f"{origin}: {count} left out, such as “{raw.damage_example}”.")
+        if raw.conflicting:
+            repeated = ", ".join(sorted(raw.conflicting))
+            lost.append(f"{origin}: repeated columns disagree, and the first is used: {repeated}.")
+        group = headers.group_of(raw.header.metric_keys)
+        for device, rows in _by_device(raw):
+            builder = _Builder(raw, names, origin, group, opencl)
+            if found := builder.build(rows):
+                tables.append(
+                    DeviceTable(found[0], device, seen[device, group], found[1], builder.warnings())
+                )
+                seen[device, group] += 1
+            else:
+                lost += builder.warnings()
+    return tables, lost
+
+
+def _by_device(raw: RawTable) -> Iterator[tuple[int | None, Rows]]:
+    if not raw.chunks:
+        return
+    lengths = [len(chunk[NAME]) for chunk in raw.chunks]
+    rows: Rows = {}
+    for key in (NAME, BREAK, *raw.labels):
+        # Chunks are freed column by column, so that the table is never held twice.
+        parts = zip(raw.chunks, lengths, strict=True)
+        rows[key] = concatenate([c.pop(key) if key in c else np.full(n, _DEFAULTS[key]) for c, n in parts])
+    for key, default in _DEFAULTS.items():
+        if key not in rows:
+            rows[key] = np.broadcast_to(default, sum(lengths))
+        elif rows[key].dtype.kind == "f":
+            rows[key] = np.where(np.abs(rows[key]) < 2**62, rows[key], default).astype(np.int64)
+    for key in (TILE, DEVICE):
+        if (impossible := (rows[key] < 0) | (rows[key] >= _MOST_TILES_OR_DEVICES)).any():
+            rows[key] = np.where(impossible, 0, rows[key])
+            rows[TIME] = np.where(impossible, -1.0, rows[TIME])
+    devices = _distinct(rows[DEVICE]) if DEVICE in raw.labels else [raw.device]
+    for device in devices:
+        yield device, rows if len(devices) == 1 else _take(rows, np.flatnonzero(rows[DEVICE] == device))
+
+
+@dataclass
+class _Builder:
+    raw: RawTable
+    names: tuple[str, ...]
+    origin: str
+    group: str
+    opencl: bool
+    notes: list[str] = field(default_factory=list)
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"{self.origin}: {note}" for note in self.notes)
+
+    def build(self, rows: Rows) -> tuple[Launches, dict[int, Launches]] | None:
+        """The whole launches, and each tile's where there are several. Empties `rows`, to save memory."""
+        idle = np.array([name.startswith(_IDLE_SAMPLES) for name in self.names])
+        if idle.any():
+            _keep(rows, np.flatnonzero(~idle[rows[NAME]]))
+        if not len(rows[NAME]):
+            return None
+        mode = self._mode(rows)
+        discarded: Counter[int] = Counter()
+        good = self._usable(rows)
+        if mode == "sampling":
+            self._combine_samples(rows, good, discarded)
+            good = np.ones(len(rows[NAME]), dtype=np.bool_)
+        tiles = _distinct(rows[TILE])
+        parts = {}
+        if len(tiles) > 1:
+            own = {tile: np.flatnonzero(good & (rows[TILE] == tile)) for tile in tiles}
+            parts = {
+                t: self._launches(_take(rows, at), mode, Counter(), 1) for t, at in own.items() if len(at)
+            }
+            self._combine_tiles(rows, good, len(tiles), discarded)
+        else:
+            if mode == "query":
+                discarded.update({name: n for name, n in self.raw.damaged.items() if name is not None})
+            discarded.update(rows[NAME][~good].tolist())
+            _keep(rows, np.flatnonzero(good))
+            if tiles and tiles[0] > 0:
+                self.notes.append(
+                    f"only sub-device {tiles[0]} is in the file, so the counts cover one tile. "
+                    "Collect with ZE_FLAT_DEVICE_HIERARCHY=FLAT."
+                )
+        if not len(rows[NAME]):
+            return None
+        return self._launches(rows, mode, discarded, len(tiles)), parts
+
+    def _mode(self, rows: Rows) -> Mode:
+        keys = self.raw.labels.keys()
+        if keys & headers.QUERY_MARKS or self.raw.banner.startswith("query"):
+            return "query"
+        if keys & headers.SAMPLING_MARKS or is_oneprof(self.raw):
+            return "sampling"
+        repeats = ~_changes(rows, NAME, INSTANCE, TILE) & (rows[INSTANCE] != NO_ID)
+        return "sampling" if repeats.any() or (self.raw.header.spaced and TILE not in keys) else "query"
+
+    def _usable(self, rows: Rows) -> Column:
+        failed = np.nan_to_num(rows[ERROR]) != 0 if ERROR in rows else np.zeros(len(rows[NAME]), np.bool_)
+        impossible = ((rows[TIME] < 0) | (rows[TIME] > limits.LONGEST_LAUNCH_NS)) & ~failed
+        for bad, reason in ((failed, "ReportError set"), (impossible, "an impossible time or sub-device")):
+            if count := int(bad.sum()):
+                self.notes.append(f"{plural(count, 'row')} with {reason}, left out.")
+        good: Column = ~(failed | impossible)
+        return good
+
+    def _combine_samples(self, rows: Rows, good: Column, discarded: Counter[int]) -> None:
+        launch = _launch_of_sample(rows)
+        if not good.all():
+            firsts = np.unique(launch, return_index=True)[1]
+            discarded.update(rows[NAME][firsts[~np.isin(launch[firsts], launch[good])]].tolist())
+        if self.raw.damaged or not good.all():
+            self.notes.append("a launch that lost samples looks shorter than it was; its rates hold.")
+        order = np.flatnonzero(good)
+        order = order[np.argsort(launch[order], kind="stable")]
+        _keep(rows, order)
+        if len(order):
+            starts = np.flatnonzero(np.diff(launch[order], prepend=-1))
+            rows.update(combine(rows, self.raw.labels, starts, side_by_side=False))
+
+    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Counter[int]) -> None:
+        order = np.arange(len(good))
+        if (rows[INSTANCE] != NO_ID).all():
+            order = np.lexsort((rows[NAME], rows[INSTANCE]))
+            _keep(rows, order)
+        tile = rows[TILE].astype(np.int64)
+        first = _changes(rows, NAME, INSTANCE)
+        if np.bincount(np.cumsum(first)).max() > tiles or (rows[INSTANCE] == NO_ID).any():
+            first |= np.diff(tile, prepend=0) <= 0
+        starts = np.flatnonzero(first)
+        whole = np.add.reduceat(good[order], starts, dtype=np.int64) == tiles
+        if not whole.all():
+            self.notes.append(
+                f"{plural(int((~whole).sum()), 'launch')} without a row for every tile, left out."
+            )
+            discarded.update(rows[NAME][starts[~whole]].tolist())
+        rows.update(combine(rows, self.raw.labels, starts, side_by_side=True))
+        _keep(rows, np.flatnonzero(whole))
+
+    def _launches(self, rows: Rows, mode: Mode, discarded: Counter[int], tiles: int) -> Launches:
+        ids = rows[INSTANCE].astype(np.int64)
+        if mode == "query" and (np.diff(ids) < 0).any() and len(np.unique(ids)) == len(ids):
+            _keep(rows, np.argsort(ids))
+            ids = np.sort(ids)
+        grid_unit: GridUnit = "groups" if mode == "query" else "items" if self.opencl else "unknown"
+        return Launches(
+            group=self.group,
+            mode=mode,
+            origin=self.origin,
+            names=self.names,
+            name_index=rows[NAME].astype(np.int64),
+            time_ns=rows[TIME].astype(np.float64),
+            instance_id=ids,
+            counters={
+                self.raw.labels[key]: values for key, values in rows.items() if key not in _NOT_COUNTERS
+            },
+            discarded={self.names[name]: count for name, count in discarded.items()},
+            tiles=tiles,
+            grid_unit=grid_unit,
+        )
+
+
+def _launch_of_sample(rows: Rows) -> Ints:
+    """Number the launches in the order of their first samples, each tile's apart.
+
+    Ids repeat between processes, so a blank line or a header ends the stretch in which an id is one launch.
+    """
+    other = _changes(rows, NAME, INSTANCE)
+    stretch = np.cumsum(np.where(rows[INSTANCE] == NO_ID, other | rows[BREAK], other & rows[BREAK]))
+    starts = np.flatnonzero(other | _changes(rows, TILE) | (np.diff(stretch, prepend=0) > 0))
+    keys = [rows[key][starts].astype(np.int64) for key in (TILE, INSTANCE, NAME)] + [stretch[starts]]
+    order = np.lexsort(keys)
+    new = np.r_[True, np.diff(np.array(keys)[:, order]).any(axis=0)]
+    first = np.empty(len(starts), dtype=np.int64)
+    first[order] = order[new][np.cumsum(new) - 1]
+    return np.repeat(first, np.diff(starts, append=len(stretch)))
+
+
+def _changes(rows: Rows, *keys: str) -> Column:
+    """Where a row differs from the one before it. The first does."""
+    changed = np.zeros(len(rows[NAME]), dtype=np.bool_)
+    changed[:1] = True
+    for key in keys:
+        changed[1:] |= rows[key][1:] != rows[key][:-1]
+    return changed
+
+
+def _distinct(values: Column) -> list[int]:
+    return [int(value) for value in np.flatnonzero(np.bincount(values.astype(np.int64)))]
+
+
+def _take(rows: Rows, at: Ints) -> Rows:
+    return {key: take(values, at) for key, values in rows.items()}
+
+
+def _keep(rows: Rows, at: Ints) -> None:
+    if not np.array_equal(at, np.arange(len(rows[NAME]))):
+        for key in rows:
+            rows[key] = take(rows[key], at)
