@@ -1,17 +1,26 @@
 """How fast a computation could be: graph readers, cost rules and graph metrics."""
 
+from kernelfoundry_gui.estimate.form import FORM_DTYPES, PRESETS, Preset, manual_graph
 from kernelfoundry_gui.estimate.graph import Graph
+from kernelfoundry_gui.estimate.reading import read_graph
 from kernelfoundry_gui.estimate.result import Estimate, OpCost, Total
 from kernelfoundry_gui.estimate.schedule import Geometry, GeometryMatch, Problem, Schedule, compare_geometry
+from kernelfoundry_gui.estimate.timing import estimate_graph
 
 __all__ = [
+    "FORM_DTYPES",
+    "PRESETS",
     "Estimate",
     "Geometry",
     "GeometryMatch",
     "Graph",
     "OpCost",
+    "Preset",
     "Problem",
     "Schedule",
     "Total",
     "compare_geometry",
+    "estimate_graph",
+    "manual_graph",
+    "read_graph",
 ]

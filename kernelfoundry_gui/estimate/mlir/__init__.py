@@ -1,0 +1,1 @@
+"""The child process that reads StableHLO. Nothing here is imported by the application itself."""

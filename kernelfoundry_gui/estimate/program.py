@@ -1,0 +1,90 @@
+"""What every graph reader produces: ops over numbered tensors, each naming its cost rule."""
+
+import math
+import re
+from functools import cache
+
+import msgspec
+
+DEEPEST_NESTING = 64
+"""Of calls, loops and branches. Only nesting recurses; the ops of a block never do."""
+LARGEST_COUNT = 2**62
+"""Of elements or repetitions. Anything larger is a mistake."""
+TOO_DEEP = f"calls and regions are nested more than {DEEPEST_NESTING} deep"
+
+
+class Unusable(Exception):
+    """The cause and remedy for a graph that cannot be costed. The reader adds the file's name."""
+
+    def __init__(self, cause: str, remedy: str = "") -> None:
+        super().__init__(cause, remedy)
+        self.cause = cause
+        self.remedy = remedy
+
+
+@cache
+def bits(dtype: str) -> int:
+    """Types are spelled `f16`, `bf16`, `f8e5m2`, `i4`, `u8`, `c64` or `bool`, which takes a byte."""
+    width = re.search(r"\d+", dtype)
+    return int(width.group()) if width else 8
+
+
+def is_integer(dtype: str) -> bool:
+    return dtype == "bool" or dtype[0] in "iu"
+
+
+class Tensor(msgspec.Struct, frozen=True, array_like=True):
+    shape: tuple[int, ...]
+    dtype: str
+    elements: int
+    bytes: int
+
+    @staticmethod
+    def of(shape: tuple[int, ...], dtype: str) -> "Tensor":
+        elements = 1
+        for size in shape:
+            elements *= size
+            if size < 0 or elements > LARGEST_COUNT:
+                raise Unusable(f"a tensor has the impossible shape {list(shape[:8])}")
+        return Tensor(shape, dtype, elements, math.ceil(elements * bits(dtype) / 8))
+
+    def __str__(self) -> str:
+        return f"{self.dtype}{list(self.shape)}"
+
+
+class Op(msgspec.Struct, array_like=True, gc=False):
+    name: str
+    kind: str
+    """As the file spells it, without the dialect."""
+    rule: str
+    """A key of `rules.RULES`, or `call`, `fusion`, `loop`, `branch` or `unknown`."""
+    inputs: list[int]
+    outputs: list[int]
+    extent: int | None = None
+    """The one number that the rule needs beside the tensors, such as a window's size or a loop's trips."""
+    bodies: tuple[int, ...] = ()
+    """Indices into `Program.blocks`."""
+    dtype: str | None = None
+    """The type to compute in, where the graph asks for one."""
+    window: str | None = None
+    """Where a slice lies, if that is constant: the same window is read only once."""
+    share: float = 1.0
+    """How much of the first operand a strided window can reach."""
+    mutates: bool = False
+    """The first operand is overwritten, whether or not the graph returns it."""
+
+
+class Block(msgspec.Struct, array_like=True):
+    """A function or a region. A region can use the values around it."""
+
+    inputs: list[int]
+    ops: list[Op]
+    outputs: list[int]
+
+
+class Program(msgspec.Struct):
+    tensors: list[Tensor]
+    """By value number."""
+    blocks: list[Block]
+    main: int
+    warnings: list[str] = []

@@ -1,0 +1,68 @@
+"""Which pipe does each kind of work, and how fast. Where a rate is uncertain, the optimistic one."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from kernelfoundry_gui.estimate.graph import Unit
+from kernelfoundry_gui.estimate.program import bits, is_integer
+from kernelfoundry_gui.hardware.gpu import Gpu, Roof
+
+_XMX_ROOFS = {
+    "f16": "XMX_FP16",
+    "bf16": "XMX_BF16",
+    **dict.fromkeys(("i8", "u8"), "XMX_INT8"),
+    **dict.fromkeys(("i4", "u4"), "XMX_INT4"),
+}
+_VECTOR_ROOFS = {"f16": "FP16", "f32": "FP32", "f64": "FP64"}
+
+
+class Rate(NamedTuple):
+    pipe: str
+    roof: Roof
+    stand_in: str | None = None
+    """The roof that is used because the type has none."""
+
+
+def rate_of(gpu: Gpu, ghz: float, unit: Unit, dtype: str) -> Rate | None:
+    """None for conversions, which can ride on another instruction's operands and take no slot."""
+    if unit == "conversion":
+        return None
+    if unit == "transcendental":
+        return _lane_rate(gpu, ghz, dtype, per_lane=1, densest=2)
+    if unit == "integer":
+        # Multiply-add, three-way add and three-way logic each do two operations.
+        return _lane_rate(gpu, ghz, dtype, per_lane=2, densest=4)
+    if unit == "matrix" and gpu.has_xmx:
+        if dtype in _XMX_ROOFS:
+            return _listed(gpu, ghz, _XMX_ROOFS[dtype])
+        if bits(dtype) <= 16 or dtype == "tf32":
+            name = "XMX_INT4" if bits(dtype) <= 4 else "XMX_INT8" if bits(dtype) <= 8 else "XMX_FP16"
+            return _listed(gpu, ghz, name)._replace(stand_in=name)
+    if is_integer(dtype):
+        return _lane_rate(gpu, ghz, dtype, per_lane=2, densest=4)._replace(stand_in="vector integer")
+    if dtype in _VECTOR_ROOFS and gpu.ops_roof(_VECTOR_ROOFS[dtype], ghz):
+        return _listed(gpu, ghz, _VECTOR_ROOFS[dtype])
+    name = "FP16" if bits(dtype) <= 16 else "FP32"
+    return _listed(gpu, ghz, name)._replace(stand_in=name)
+
+
+def _listed(gpu: Gpu, ghz: float, name: str) -> Rate:
+    roof = gpu.ops_roof(name, ghz)
+    assert gpu.family and roof
+    return Rate(gpu.family.pipe_of(name), roof)
+
+
+def _lane_rate(gpu: Gpu, ghz: float, dtype: str, per_lane: int, densest: int) -> Rate:
+    """On ALU1, with narrow types packed up to `densest` to a 32-bit lane."""
+    slots = gpu.pipe_roof("ALU1", ghz)
+    assert gpu.family and slots
+    lanes = gpu.family.ops_per_slot["FP32"] / 2
+    ops = lanes * per_lane * min(max(32 // bits(dtype), 1), densest)
+    roof = replace(
+        slots,
+        per_ns=slots.per_ns * ops,
+        formula=f"{slots.formula} × {ops:g} operations per slot",
+        source=f"{slots.source}; operations per slot: an optimistic estimate from the lane count",
+        estimate=True,
+    )
+    return Rate("ALU1", roof)

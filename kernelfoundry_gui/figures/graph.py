@@ -1,0 +1,264 @@
+"""A computation's graph in layers, with its critical path marked."""
+
+import heapq
+import html
+import itertools
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+from kernelfoundry_gui.estimate import Estimate, OpCost
+from kernelfoundry_gui.figures.theme import ALERT_COLOUR, FONT, Theme, theme
+from kernelfoundry_gui.model.units import amount, duration, percent, size
+
+MOST_NODES = 36
+# Labels cannot overlap: rows have a fixed height, and a label fits its column from 700 px of width up.
+_COLUMNS = 4
+_LABEL_PX = 130
+_ROW_PX = 46
+_HEADER_PX = 64
+_LONGEST_HOVER_TEXT = 80
+
+_Place = tuple[int, int]
+"""Column and row."""
+_Json = dict[str, Any]
+
+
+class _Edge(NamedTuple):
+    start: int
+    end: int
+    direct: bool
+    """False where it stands for a chain of ops that are not shown."""
+    critical: bool
+
+
+def graph_figure(estimate: Estimate, dark: bool) -> _Json:
+    colours, ops = theme(dark), estimate.ops
+    shown = _thinned(ops)
+    edges = _edges(estimate, shown)
+    places = _places(ops, shown, edges)
+    rows = max((row for _, row in places.values()), default=0) + 1
+    spare = (_COLUMNS - 1 - max((column for column, _ in places.values()), default=0)) / 2
+    hidden_axis = {"visible": False, "fixedrange": True}
+    labels = [_label(ops[index], places[index], colours) for index in shown]
+    return {
+        "data": [*_edge_traces(edges, places, colours), *_node_traces(estimate, places, colours)],
+        "layout": {
+            "height": _HEADER_PX + rows * _ROW_PX + 8,
+            "margin": {"l": 8, "r": 8, "t": _HEADER_PX, "b": 8},
+            "paper_bgcolor": "rgba(0,0,0,0)",
+            "plot_bgcolor": "rgba(0,0,0,0)",
+            "font": {"family": FONT, "color": colours.text, "size": 12},
+            "xaxis": hidden_axis | {"range": [-0.35 - spare, _COLUMNS - spare]},
+            "yaxis": hidden_axis | {"range": [rows - 0.5, -0.5]},
+            "legend": {
+                "orientation": "h",
+                "x": 0,
+                "y": 1,
+                "yanchor": "bottom",
+                "itemclick": False,
+                "itemdoubleclick": False,
+            },
+            "showlegend": True,
+            "hovermode": "closest",
+            "hoverlabel": {"align": "left", "bgcolor": colours.surface, "font": {"color": colours.text}},
+            "annotations": [*labels, _caption(estimate, len(shown), colours)],
+        },
+    }
+
+
+def _thinned(ops: Sequence[OpCost]) -> list[int]:
+    """The dearest ops, with room kept for the critical path and for ops that are not costed."""
+
+    def dearest(count: int, indices: Iterator[int]) -> list[int]:
+        return heapq.nlargest(count, indices, key=lambda i: ops[i].time_ns or ops[i].bytes or 0)
+
+    everything = range(len(ops))
+    kept = {
+        *dearest(MOST_NODES // 2, (i for i in everything if ops[i].critical)),
+        *dearest(MOST_NODES // 8, (i for i in everything if ops[i].partial)),
+    }
+    return sorted([*kept, *dearest(MOST_NODES - len(kept), (i for i in everything if i not in kept))])
+
+
+def _edges(estimate: Estimate, shown: list[int]) -> list[_Edge]:
+    nodes = estimate.graph.nodes
+    bit = {index: 1 << position for position, index in enumerate(shown)}
+    path = [index for index, op in enumerate(estimate.ops) if op.critical]
+    on_path = set(itertools.pairwise(path))
+    critical = set(itertools.pairwise(index for index in path if index in bit))
+    # For each node, the shown nodes that it depends on, as bits.
+    ancestors: list[int] = []
+    for node in nodes:
+        above = 0
+        for earlier in node.after:
+            above |= ancestors[earlier] | bit.get(earlier, 0)
+        ancestors.append(above)
+
+    edges = []
+    for end in shown:
+        starts = [start for start in shown if ancestors[end] & bit[start]]
+        for start in starts:
+            if (start, end) in critical:
+                edges.append(_Edge(start, end, (start, end) in on_path, True))
+            elif start in nodes[end].after:
+                edges.append(_Edge(start, end, True, False))
+            elif not any(ancestors[between] & bit[start] for between in starts):
+                edges.append(_Edge(start, end, False, False))
+    return edges
+
+
+def _places(ops: Sequence[OpCost], shown: list[int], edges: list[_Edge]) -> dict[int, _Place]:
+    """The critical path has the first column. A layer that is too wide goes on in the next row."""
+    first_free = int(any(ops[index].critical for index in shown))
+    places: dict[int, _Place] = {}
+    for index in shown:
+        above = [places[edge.start] for edge in edges if edge.end == index]
+        wanted, top = max(above, key=lambda place: place[1], default=(0, -1))
+        columns = (
+            [0] if ops[index].critical else sorted(range(first_free, _COLUMNS), key=lambda c: abs(c - wanted))
+        )
+        candidates = ((column, row) for row in itertools.count(top + 1) for column in columns)
+        places[index] = next(place for place in candidates if place not in places.values())
+    return places
+
+
+def _route(start: _Place, end: _Place, bowed: bool) -> list[tuple[float, float]]:
+    """An edge that skips rows bows to the left, so as not to pass for a chain through the ops between."""
+    (x0, y0), (x1, y1) = start, end
+    if not bowed:
+        return [start, end]
+    bow = min(0.06 + 0.025 * (y1 - y0), 0.3)
+    along = [(1 - math.cos(math.pi * step / 20)) / 2 for step in range(21)]
+    return [(x0 + (x1 - x0) * t - 2 * bow * math.sqrt(t * (1 - t)), y0 + (y1 - y0) * t) for t in along]
+
+
+def _edge_traces(edges: list[_Edge], places: dict[int, _Place], colours: Theme) -> Iterator[_Json]:
+    for critical, direct in itertools.product((False, True), repeat=2):
+        x: list[float | None] = []
+        y: list[float | None] = []
+        for edge in edges:
+            if (edge.critical, edge.direct) == (critical, direct):
+                start, end = places[edge.start], places[edge.end]
+                points = _route(
+                    start, end, bowed=end[1] - start[1] > 1 and not critical and start[0] == end[0]
+                )
+                x += [*(round(point[0], 3) for point in points), None]
+                y += [*(round(point[1], 3) for point in points), None]
+        if x:
+            line = {"color": ALERT_COLOUR, "width": 3} if critical else {"color": colours.muted, "width": 1}
+            yield {
+                "type": "scatter",
+                "mode": "lines",
+                "x": x,
+                "y": y,
+                "line": line | {"dash": "solid" if direct else "3px,3px"},
+                "hoverinfo": "skip",
+                "showlegend": False,
+            }
+
+
+def _node_traces(estimate: Estimate, places: dict[int, _Place], colours: Theme) -> Iterator[_Json]:
+    styles = {
+        "On the critical path": {"symbol": "diamond", "size": 15, "color": ALERT_COLOUR},
+        "Op": {"symbol": "circle", "size": 11, "color": colours.muted},
+        "Not costed": {"symbol": "square", "size": 11, "color": colours.surface},
+    }
+    groups: dict[str, list[int]] = {name: [] for name in styles}
+    for index in places:
+        op = estimate.ops[index]
+        groups["Not costed" if op.bytes is None else "On the critical path" if op.critical else "Op"].append(
+            index
+        )
+    for name, members in groups.items():
+        if members:
+            outline = colours.text if name == "Not costed" else colours.surface
+            yield {
+                "type": "scatter",
+                "mode": "markers",
+                "name": name,
+                "x": [places[index][0] for index in members],
+                "y": [places[index][1] for index in members],
+                "marker": styles[name] | {"line": {"color": outline, "width": 1}},
+                "hovertext": [_hover(estimate.ops[index], estimate.unfused_ns) for index in members],
+                "hoverinfo": "text",
+            }
+
+
+def _label(op: OpCost, place: _Place, colours: Theme) -> _Json:
+    cost = (
+        "not costed" if op.bytes is None else size(op.bytes) if op.time_ns is None else duration(op.time_ns)
+    )
+    cost = f"≥ {cost}" if op.partial and op.bytes is not None else cost
+    name = _fitted(op.name, _LABEL_PX - _width(f"{cost} · "))
+    return {
+        "x": place[0],
+        "y": place[1],
+        "xanchor": "left",
+        "xshift": 11,
+        "align": "left",
+        "showarrow": False,
+        "borderpad": 0,
+        # Hides an edge that runs behind the label.
+        "bgcolor": colours.surface,
+        "font": {"size": 11},
+        "text": f'{_fitted(op.kind, _LABEL_PX)}<br><span style="color:{colours.muted}">{name} · {cost}</span>',
+    }
+
+
+def _width(text: str) -> float:
+    """Generous, in pixels at the labels' size."""
+    narrow = sum(c in " ·.,/ijlt" for c in text)
+    wide = sum(c in "MWmw%@" or ord(c) > 255 for c in text)
+    capitals = sum(c.isupper() or c in "<>&#+=^~" for c in text)
+    return 7 * len(text) - 2.5 * narrow + 4.5 * wide + 2 * capitals
+
+
+def _fitted(text: str, pixels: float) -> str:
+    """Escaped, and cut in the middle, since names tend to differ at their end."""
+    fitted, kept = text, min(len(text), 40)
+    while kept > 1 and _width(fitted) > pixels:
+        kept -= 1
+        fitted = f"{text[: kept // 2]}…{text[len(text) - (kept + 1) // 2 :]}"
+    return html.escape(fitted, quote=False)
+
+
+def _hover(op: OpCost, total_ns: float | None) -> str:
+    name, kind, result = (html.escape(text[:_LONGEST_HOVER_TEXT], quote=False) for text in op[:3])
+    lines = [f"<b>{name}</b> {kind}", result]
+    if op.bytes is None:
+        return "<br>".join([*lines, "Not costed: there is no rule for it"])
+    others = f", {amount(op.other_ops, 'op')} integer, transcendental or conversion" if op.other_ops else ""
+    lines += [amount(op.flops, "FLOP") + others, f"{size(op.bytes)} moved, as a kernel of its own"]
+    if op.time_ns and total_ns:
+        share = percent(100 * op.time_ns / total_ns)
+        lines.append(f"{duration(op.time_ns)}, {op.bound} bound: {share} of the unfused time")
+    if op.partial:
+        lines.append("Holds an op that is not costed")
+    return "<br>".join(lines)
+
+
+def _caption(estimate: Estimate, shown: int, colours: Theme) -> _Json:
+    total = len(estimate.ops)
+    parts = []
+    if shown < total:
+        parts.append(
+            f"Showing {shown} of {total:,} ops, chosen by cost. Dotted lines pass through the others."
+        )
+    if estimate.unfused_ns is None:
+        parts.append("Choose a device to see times and the critical path.")
+    elif shown == total:
+        parts.append("Data flows downwards. Free ops, such as reshapes and constants, are left out.")
+    return {
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0,
+        "y": 1,
+        "xanchor": "left",
+        "yanchor": "bottom",
+        "yshift": 30,
+        "align": "left",
+        "showarrow": False,
+        "font": {"color": colours.muted},
+        "text": "<br>".join(parts),
+    }
