@@ -1,0 +1,1 @@
+"""The window: pages and components. It shows numbers and computes none."""

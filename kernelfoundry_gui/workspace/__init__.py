@@ -1,0 +1,1 @@
+"""The one way in to sources, for the window, the commands and the API."""

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from kernelfoundry_gui.analysis.findings import measurement, memory, pipes, threads
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.kernels import RunKernel
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
 
 __all__ = ["Finding", "kernel_findings", "run_gain"]
@@ -30,11 +31,11 @@ RULES: tuple[Callable[[Subject], Finding | None], ...] = (
 )
 
 
-def kernel_findings(analysis: RunAnalysis, kernel: RunKernel, launch: int | None = None) -> list[Finding]:
+def kernel_findings(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> list[Finding]:
     """What explains the bound comes first, then the rest by their effect; symptoms follow causes."""
     if kernel.kernel.is_transfer:
         return []
-    subject = Subject(analysis, kernel, analysis.metrics(kernel, launch))
+    subject = Subject(analysis, kernel, metrics)
     found = [finding for rule in RULES if (finding := rule(subject))]
     return sorted(found, key=lambda f: (f.id != "above-roof", not f.explains_bound, f.is_symptom, -f.weight))
 

@@ -1,0 +1,61 @@
+"""Tables as CSV and Markdown, in which text from a profile stays text."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from kernelfoundry_gui.export.summary import Json
+
+Row = Mapping[str, object]
+
+_FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~!#$@]|:(?=/)|(?<=www)\.")
+
+
+def to_csv(rows: Iterable[Row]) -> str:
+    """Missing values are empty cells. Text that a spreadsheet would run gets a leading apostrophe."""
+    rows = list(rows)
+    out = io.StringIO()
+    writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
+    columns = list(dict.fromkeys(column for row in rows for column in row))
+    writer.writerow(map(_inert, columns))
+    writer.writerows([_inert(row.get(column)) for column in columns] for row in rows)
+    return out.getvalue()
+
+
+def _inert(value: object) -> object:
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if not isinstance(value, str):
+        return value
+    # Where the list separator is a semicolon or tab, a spreadsheet starts a new cell after each.
+    value = re.sub(r"([;\t\r\n]\s*)(?=[=+\-@])", r"\1'", value)
+    return f"'{value}" if _FORMULA_START.match(value) else value
+
+
+def escape_markdown(text: str) -> str:
+    return _MARKDOWN_SPECIAL.sub(lambda special: "\\" + special.group(), " ".join(text.split()))
+
+
+def to_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *([escape_markdown(cell) for cell in row] for row in rows)]
+    return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+
+def summary_rows(summary: Json) -> list[dict[str, object]]:
+    """One flat row per kernel."""
+    rows = []
+    for run in summary["runs"]:
+        context = {
+            key: run[key] for key in ("label", "side", "benchmark", "unit", "device", "modelled", "correct")
+        }
+        for kernel in run["kernels"]:
+            row = context | {
+                key: value for key, value in kernel.items() if not isinstance(value, dict | list)
+            }
+            for name, figures in (kernel["pipes"] | kernel["memory"]).items():
+                row |= {f"{name}_{key}": value for key, value in figures.items()}
+            row["findings"] = " ".join(finding["id"] for finding in kernel["findings"])
+            rows.append(row | {f"{name}_ops_per_s": rate for name, rate in kernel["ops_per_s"].items()})
+    return rows

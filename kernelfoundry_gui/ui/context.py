@@ -1,0 +1,17 @@
+"""What every page of one running app shares."""
+
+from dataclasses import dataclass
+
+from kernelfoundry_gui.figures.diagram import Templates
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class AppContext:
+    workspace: Workspace
+    templates: Templates
+    showing_samples: bool = False
+    """No source was given, so the window says how to open one."""
+    confined: bool = False
+    """Off loopback: only what lies within the given sources may be opened."""
+    native: bool = False

@@ -1,0 +1,24 @@
+"""The devices on offer: ours, the user's own file, and `--device`."""
+
+from pathlib import Path
+
+from kernelfoundry_gui.hardware.devices import Device, builtin_devices, device_by_id, read_device_file
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.workspace.settings import config_folder
+
+
+def load_devices(choice: str | None = None) -> tuple[dict[str, Device], Device | None]:
+    """The device table, and the device that `choice` names by id or as a TOML file."""
+    table = dict(builtin_devices())
+    own_file = config_folder() / "devices.toml"
+    if own_file.is_file():
+        table |= read_device_file(own_file, table)
+    if choice is None:
+        return table, None
+    if choice in table or not (choice.lower().endswith(".toml") or Path(choice).is_file()):
+        return table, device_by_id(choice, table)
+    added = read_device_file(Path(choice), table)
+    if len(added) > 1:
+        remedy = f"Give a file with one, or save it as {own_file} and choose by id."
+        raise InputError(choice, f"defines {len(added)} devices", remedy)
+    return table | added, next(iter(added.values()))

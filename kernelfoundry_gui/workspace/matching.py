@@ -1,0 +1,54 @@
+"""Choosing a run, and the reference run that goes with it."""
+
+from collections.abc import Callable, Sequence
+
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.workspace.selection import Selection, short_benchmark
+
+
+def is_benchmark(run: Run, label: str | None) -> bool:
+    return label in (run.benchmark, short_benchmark(run.benchmark))
+
+
+def choose_run(runs: Sequence[Run], selection: Selection) -> Run:
+    """A choice that this profile lacks, as after picking another kernel, falls back on the first run."""
+    return _prefer(
+        runs,
+        lambda run: run.arch == selection.arch,
+        lambda run: is_benchmark(run, selection.benchmark),
+        lambda run: run.benchmark == selection.benchmark,
+        lambda run: run.unit == selection.unit,
+        lambda run: not run.is_part,
+    )
+
+
+def match_reference(
+    run: Run, runs: Sequence[Run], references: Sequence[Run]
+) -> tuple[Run | None, str | None]:
+    """The reference for `run`, and a note where it is missing or doubtful. Benchmarks never mix unasked."""
+    if not references:
+        return None, None
+    label, note = short_benchmark(run.benchmark), None
+    same = [other for other in references if other.benchmark == run.benchmark]
+    if not same and len({other.benchmark for other in runs if is_benchmark(other, label)}) == 1:
+        alike = [other for other in references if is_benchmark(other, label)]
+        same = alike if len({other.benchmark for other in alike}) == 1 else []
+    if not same:
+        if any(len({other.benchmark for other in side}) > 1 for side in (runs, references)):
+            return None, f"The reference has no benchmark that matches “{label}”."
+        same = list(references)
+        if run.benchmark and same[0].benchmark:
+            note = f"Different benchmarks are compared: “{label}” and “{short_benchmark(same[0].benchmark)}”."
+    reference = _prefer(
+        same,
+        lambda other: other.arch == run.arch,
+        lambda other: other.unit == run.unit,
+        lambda other: other.is_part == run.is_part,
+    )
+    return reference, note
+
+
+def _prefer(runs: Sequence[Run], *preferences: Callable[[Run], bool]) -> Run:
+    for preferred in preferences:
+        runs = [run for run in runs if preferred(run)] or runs
+    return runs[0]

@@ -1,0 +1,184 @@
+"""From a selection to its analysed sides, through caches that notice changed files."""
+
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field, replace
+
+from kernelfoundry_gui.analysis.comparison import geometric_mean, speedup
+from kernelfoundry_gui.analysis.run import RunAnalysis, analyse_run
+from kernelfoundry_gui.hardware.devices import Device, device_by_id
+from kernelfoundry_gui.hardware.identify import identify
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import Profile, Run
+from kernelfoundry_gui.model.progress import Cancelled, listening
+from kernelfoundry_gui.workspace.cache import Cache
+from kernelfoundry_gui.workspace.device_choice import load_devices
+from kernelfoundry_gui.workspace.matching import choose_run, match_reference
+from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Pair, Selection, Side
+from kernelfoundry_gui.workspace.sources import Sources
+
+_CACHED_PROFILES = 32
+_CACHED_BYTES = 1_000_000_000
+_CACHED_SPEEDUPS = 20_000
+_LIST_LOAD_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    profile: Profile
+    analyses: dict[tuple[Run, str | None], RunAnalysis] = field(default_factory=dict)
+
+
+def analyse(run: Run, devices: dict[str, Device], device: Device | None) -> RunAnalysis:
+    """Only the start of a long trace is read, unless the trace is all there is."""
+    timeline = None
+    if run.trace:
+        timeline = run.trace.preview() if run.groups or run.timing is not None else run.trace.read()
+    return analyse_run(
+        run, identify(run, devices, device, timeline.device_names if timeline else ()), timeline
+    )
+
+
+def _weigh(loaded: _Loaded) -> int:
+    runs = (*loaded.profile.runs, *loaded.profile.reference_runs)
+    columns = (column for run in runs for table in run.groups for column in table.counters.values())
+    # A constant column is one value repeated with a stride of zero.
+    return sum(len(column) * abs(column.strides[0]) for column in columns)
+
+
+class Workspace:
+    def __init__(
+        self, sources: Sequence[str] = (), reference: str | None = None, device: str | None = None
+    ) -> None:
+        self.devices, self.device = load_devices(device)
+        self.sources = Sources()
+        self.given = self.sources.open(sources) if sources else []
+        """The ids of the sources given at the start, without the reference."""
+        self.reference = self._only_item(reference) if reference else None
+        self.device_choices: dict[str, str] = {}
+        """By item id, for profiles that do not name their device."""
+        self._profiles: Cache[_Loaded] = Cache(_CACHED_PROFILES, _CACHED_BYTES, _weigh)
+        self._speedups: Cache[float | None] = Cache(_CACHED_SPEEDUPS)
+
+    def _only_item(self, source: str) -> str:
+        items, count = self.sources.page(limit=3, among=self.sources.open([source]))
+        if count != 1:
+            label = self.sources.catalog(items[0].source_id).label if items else "--reference"
+            cause = f"holds {count} profiles, and a reference must be one"
+            raise InputError(label, cause, "Give one run's folder or file, or use --reference-id for a row.")
+        return items[0].id
+
+    def close(self) -> None:
+        self.sources.close()
+
+    def stamp(self, selection: Selection) -> Hashable:
+        """Changes when the selection's profiles may have."""
+        ids = (selection.item, selection.reference or self.reference)
+        return tuple(self._stamp(item_id) for item_id in ids if item_id and item_id != NO_REFERENCE)
+
+    def _stamp(self, item_id: str) -> Hashable:
+        source_id, _, key = item_id.partition(":")
+        return self.sources.catalog(source_id).stamp(key)
+
+    def _load(self, item: Item) -> _Loaded:
+        catalog = self.sources.catalog(item.source_id)
+        return self._profiles.get(
+            item.id, self._stamp(item.id), lambda: _Loaded(catalog.load(item.entry.key))
+        )
+
+    def _analysis(self, item: Item, loaded: _Loaded, run: Run, device_id: str | None) -> RunAnalysis:
+        def on(device: Device | None) -> RunAnalysis:
+            key = run, device.id if device else None
+            if key not in loaded.analyses:
+                loaded.analyses[key] = analyse(run, self.devices, device)
+            return loaded.analyses[key]
+
+        analysis = on(
+            device_by_id(device_id, self.devices, "The chosen device") if device_id else self.device
+        )
+        remembered = self.devices.get(self.device_choices.get(item.id, ""))
+        return on(remembered) if remembered and analysis.gpu.device is None else analysis
+
+    def pair(self, selection: Selection) -> Pair:
+        item = self.sources.item(selection.item)
+        loaded = self._load(item)
+        profile = loaded.profile
+        if not profile.runs:
+            return Pair(item, why_empty=profile.why_empty or "There is no profile.", notes=profile.warnings)
+        run = choose_run(profile.runs, selection)
+        analysis = self._analysis(item, loaded, run, selection.device).with_iterations(selection.iterations)
+        custom = Side("custom", item.entry.label, item, analysis, item.entry.correct)
+        pair = self._with_reference(
+            Pair(item, custom, runs=profile.runs, notes=profile.warnings), loaded, selection
+        )
+        if selection.swapped and pair.reference:
+            left, right = replace(pair.reference, role="custom"), replace(custom, role="reference")
+            return replace(pair, custom=left, reference=right, swapped=True)
+        return pair
+
+    def _with_reference(self, pair: Pair, loaded: _Loaded, selection: Selection) -> Pair:
+        assert pair.custom
+        other_id = selection.reference or self.reference
+        if other_id == NO_REFERENCE or (other_id == pair.item.id and not selection.reference):
+            return pair
+        item, notes, device = pair.item, list(pair.notes), selection.reference_device or selection.device
+        runs, label, correct = loaded.profile.reference_runs, loaded.profile.reference_label, None
+        if other_id:
+            item = self.sources.item(other_id)
+            loaded = self._load(item)
+            runs, label, correct = loaded.profile.runs, item.entry.label, item.entry.correct
+            notes += [
+                f"Reference: {note}" for note in (*loaded.profile.warnings, loaded.profile.why_empty) if note
+            ]
+        run, note = match_reference(pair.custom.run, pair.runs, runs)
+        if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):
+            run, note = runs[selection.reference_run], None
+        pair = replace(pair, reference_runs=runs, notes=(*notes, *([note] if note else [])))
+        if run is None:
+            return pair
+        if other_id and self._analysis(item, loaded, run, None).gpu.device:
+            # Another profile that names its own GPU keeps it.
+            device = selection.reference_device
+        analysis = self._analysis(item, loaded, run, device).with_iterations(selection.reference_iterations)
+        return replace(pair, reference=Side("reference", label, item, analysis, correct))
+
+    def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:
+        """One pair per benchmark of the selected architecture and unit or, with `all_units`, per run."""
+        first = self.pair(selection)
+        if first.own is None:
+            return [first]
+        shown = first.own.run
+        if all_units:
+            runs = [run for run in first.runs if not run.is_part]
+        else:
+            runs = [run for run in first.runs if (run.arch, run.unit) == (shown.arch, shown.unit)]
+        return [first if run is shown else self.pair(selecting(selection, run)) for run in runs]
+
+    def gpu_speedup(self, item: Item) -> float | None:
+        """The geometric mean over benchmarks, for lists. None too for a profile that is slow to read."""
+        deadline = time.monotonic() + _LIST_LOAD_SECONDS
+
+        def give_up_if_slow(_label: str, _fraction: float) -> None:
+            if time.monotonic() > deadline:
+                raise Cancelled
+
+        def compute() -> float | None:
+            try:
+                with listening(give_up_if_slow):
+                    pairs = self.pairs(Selection(item.id))
+            except (InputError, Cancelled):
+                return None
+            return geometric_mean(
+                speedup(p.custom.analysis, p.reference.analysis) for p in pairs if p.custom and p.reference
+            )
+
+        stamp = self.stamp(Selection(item.id))
+        if self._profiles.has(item.id, self._stamp(item.id)):
+            # Cheap now, and it replaces the None of a load that was given up.
+            return self._speedups.get(item.id, (stamp, "loaded"), compute)
+        known = (stamp, "loaded") if self._speedups.has(item.id, (stamp, "loaded")) else stamp
+        return self._speedups.get(item.id, known, compute)
+
+
+def selecting(selection: Selection, run: Run) -> Selection:
+    return replace(selection, benchmark=run.benchmark, arch=run.arch, unit=run.unit, reference_run=None)
