@@ -1,12 +1,10 @@
 """Writes every sample."""
 
+from tests.samples.graphs import write_graphs
 from tests.samples.stories import gemm, gemv, layernorm, softmax, stencil, transpose
 
 
-def write_profiles(root):
+def write_samples(root):
     for story in (softmax, gemm, transpose, gemv, layernorm, stencil):
         story.write(root)
-
-
-def write_samples(root):
-    write_profiles(root)
+    write_graphs(root)
