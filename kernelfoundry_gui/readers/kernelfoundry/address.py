@@ -1,0 +1,78 @@
+"""Database URLs, taken apart so that a password reaches the driver and nothing else."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from urllib.parse import unquote
+
+from kernelfoundry_gui.model.errors import InputError
+
+URL_FORM = "Write it as postgresql://user:password@host:5432/database, with special characters %-encoded."
+
+_URL = re.compile(r"\s*(?:jdbc:)?(?:([a-z][a-z0-9]+)(?:\+\w+)?:?//|(postgres(?:ql)?)(?:\+\w+)?:/?)", re.I)
+_KEYWORDS = re.compile(r"(?:^|\s)password\s*=", re.I)
+# A bare `?` may be part of a password that was not encoded.
+_QUERY = re.compile(r"[?&;](?=(?:user|password|host|port|dbname|options|application_name|ssl\w+)=)", re.I)
+_LOCATION = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.%-]*))(?::(\d{1,5}))?(?:/([^/:=&;]*))?", re.I)
+
+
+@dataclass(frozen=True)
+class ServerAddress:
+    label: str
+    options: dict[str, str] = field(repr=False)
+    """libpq's connection parameters."""
+
+    def scrub(self, message: str) -> str:
+        secrets = [text for name, text in self.options.items() if "password" in name and text]
+        for secret in sorted(secrets, key=len, reverse=True):
+            message = message.replace(secret, "***")
+        return message
+
+
+def is_database_url(source: str) -> bool:
+    """True for a malformed URL too: treated as a path, it would be printed with its password."""
+    match = _URL.match(source)
+    if match and ":" not in match.group():
+        return match[1].lower().startswith("postgres")
+    return bool(match or _KEYWORDS.search(source))
+
+
+def safe_label(source: str) -> str:
+    """Any source as it may be shown."""
+    try:
+        address = parse_address(source)
+    except InputError as error:
+        return error.source
+    return address.label if isinstance(address, ServerAddress) else source
+
+
+def parse_address(source: str) -> Path | ServerAddress:
+    """A SQLite file or a PostgreSQL server."""
+    if not is_database_url(source):
+        return Path(source)
+    match = _URL.match(source)
+    if match is None:
+        raise InputError("the connection string", "only URLs are read, not keywords", URL_FORM)
+    scheme, rest = (match[1] or match[2]).lower(), source[match.end() :].strip()
+    if scheme == "sqlite" and rest.startswith("/"):
+        return Path(rest[1:].partition("?")[0])
+    if scheme not in ("postgres", "postgresql"):
+        cause = "only postgresql:// and sqlite:/// URLs are read"
+        raise InputError(f"{scheme}://…", cause, "For a profile on a server, download the file first.")
+    return _server(rest)
+
+
+def _server(rest: str) -> ServerAddress:
+    query_start = _QUERY.search(rest)
+    credentials = rest[: query_start.start() if query_start else None].rpartition("@")[0]
+    location, _, query = rest[len(credentials) :].removeprefix("@").partition("?")
+    parts = _LOCATION.fullmatch(location)
+    pairs = [pair.partition("=") for pair in query.split("&") if pair]
+    if parts is None or not all(equals for _, equals, _ in pairs):
+        raise InputError("postgresql://…", "the URL is malformed", URL_FORM)
+    user, _, password = credentials.partition(":")
+    given = {"user": user, "password": password, "host": parts[1] or parts[2], "port": parts[3]}
+    given |= {"dbname": parts[4]} | {name.lower(): text for name, _, text in pairs}
+    return ServerAddress(
+        f"postgresql://{location}", {name: unquote(text) for name, text in given.items() if text}
+    )

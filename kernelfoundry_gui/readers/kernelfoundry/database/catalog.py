@@ -1,0 +1,106 @@
+"""The `kernels` table as a catalog."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from pathlib import Path
+
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import Profile
+from kernelfoundry_gui.readers.kernelfoundry.address import parse_address
+from kernelfoundry_gui.readers.kernelfoundry.columns import CODE_COLUMNS, entry_from, source_code_from
+from kernelfoundry_gui.readers.kernelfoundry.database.backend import Backend, Damaged
+from kernelfoundry_gui.readers.kernelfoundry.database.index import IndexedListing
+from kernelfoundry_gui.readers.kernelfoundry.database.listing import SqlListing
+from kernelfoundry_gui.readers.kernelfoundry.database.postgres import PostgresServer
+from kernelfoundry_gui.readers.kernelfoundry.database.sqlite import SqliteFile
+from kernelfoundry_gui.readers.kernelfoundry.database.stored import StoredRecords
+
+_LARGEST_ID = 2**63 - 1
+_BATCH_ROWS = 500
+_STAMPS_KEPT = 256
+
+
+class DatabaseCatalog:
+    """`source` is a SQLite file's path or URL, or a PostgreSQL URL. An entry's key is its row's id."""
+
+    def __init__(self, source: str) -> None:
+        address = parse_address(source)
+        self._backend: Backend = SqliteFile(address) if isinstance(address, Path) else PostgresServer(address)
+        self._listing = (IndexedListing if isinstance(address, Path) else SqlListing)(self._backend)
+        self._records = StoredRecords(self._backend, self._listing)
+        self._stamps = lru_cache(_STAMPS_KEPT)(lambda key, _version: self._records.stamp(self.entry(key)))
+        self._damaged: set[int] = set()
+        try:
+            if "id" not in self._backend.query(lambda kernels: kernels.columns):
+                raise InputError(self.label, "its `kernels` table has no `id`, so it is not KernelFoundry's")
+        except InputError:
+            self.close()
+            raise
+
+    @property
+    def label(self) -> str:
+        return self._backend.label
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"{self.label}: row {row_id} is damaged." for row_id in sorted(self._damaged))
+
+    def inputs(self) -> tuple[Path, ...]:
+        return self._backend.inputs
+
+    def version(self) -> Hashable:
+        return self._backend.version()
+
+    def stamp(self, key: str) -> Hashable:
+        return self._stamps(key, self.version())
+
+    def count(self, search: str = "") -> int:
+        return self._listing.count(search)
+
+    def entries(
+        self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
+    ) -> list[Entry]:
+        offset, limit = (min(max(number, 0), _LARGEST_ID) for number in (offset, limit))
+        return self._entries(self._listing.page(search, order, offset, limit))
+
+    def entry(self, key: str) -> Entry:
+        digits = key.removeprefix("-")
+        entry = self.entry_by_id(int(key)) if digits.isdecimal() and len(digits) < 20 else None
+        if entry is None:
+            raise InputError(self.label, f"has no row with id {key}")
+        return entry
+
+    def entry_by_id(self, row_id: int) -> Entry | None:
+        return next(iter(self._entries([row_id])), None) if abs(row_id) <= _LARGEST_ID else None
+
+    def job(self, key: str) -> list[Entry]:
+        entry = self.entry(key)
+        if entry.job_id is None:
+            return [entry]
+        attempts = self._entries(self._listing.job(entry))
+        return sorted(attempts, key=lambda each: (each.trial is None, each.trial, each.row_id))
+
+    def load(self, key: str) -> Profile:
+        return self._records.load(self.entry(key))
+
+    def source_code(self, key: str) -> SourceCode:
+        row_id = int(self.entry(key).key)
+        return source_code_from(self._backend.query(lambda kernels: kernels.row(row_id, CODE_COLUMNS)) or {})
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def _entries(self, ids: list[int]) -> list[Entry]:
+        batches = (ids[start : start + _BATCH_ROWS] for start in range(0, len(ids), _BATCH_ROWS))
+        return [entry for batch in batches for entry in self._batch(batch)]
+
+    def _batch(self, ids: list[int]) -> list[Entry]:
+        try:
+            entries = self._backend.query(lambda kernels: kernels.entries(ids))
+        except Damaged:
+            if len(ids) > 1:
+                return [entry for row_id in ids for entry in self._batch([row_id])]
+            self._damaged = self._damaged | set(ids)
+            return [entry_from({"id": ids[0]}, str(ids[0]))]
+        self._damaged = self._damaged - set(ids)
+        return entries

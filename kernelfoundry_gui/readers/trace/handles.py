@@ -1,0 +1,148 @@
+"""Lazy handles on a trace, or on a part of one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import islice
+from threading import Lock
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.model.timeline import Timeline, Trace
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.trace.columns import TimelineBuilder, empty_timeline, take
+from kernelfoundry_gui.readers.trace.events import EventScanner
+
+BLOCK_BYTES = 1 << 18
+PREVIEW_BYTES = 1 << 22
+
+Span = tuple[int, int | None]
+"""From a nanosecond up to, but not including, another. None leaves the end open."""
+
+
+class JsonTrace(ABC):
+    """A trace in Chrome's JSON, wherever its bytes are kept."""
+
+    def __init__(self, origin: str) -> None:
+        self.origin = origin
+        self._preview: Timeline | None = None
+        self._mentions: dict[bytes, bool] = {}
+        self._lock = Lock()
+
+    @abstractmethod
+    def _blocks(self) -> Generator[tuple[bytes, float]]:
+        """The text in blocks, each with the share that has been read by then."""
+
+    def _tail(self) -> bytes:
+        """The last block, if it can be had without reading the others."""
+        return b""
+
+    def preview(self) -> Timeline:
+        with self._lock:
+            if self._preview is None:
+                try:
+                    self._preview = self._read_start()
+                except InputError as error:
+                    return empty_timeline(str(error), complete=False)
+            return self._preview
+
+    def read(self) -> Timeline:
+        if self._preview is not None and self._preview.complete:
+            return self._preview
+        with closing(self._blocks()) as blocks:
+            return self._timeline(self._reporting(blocks), complete=True)
+
+    def mentions(self, text: bytes) -> bool:
+        """A byte search, which costs a small part of a parse."""
+        if text not in self._mentions:
+            found, edge = False, b""
+            with closing(self._blocks()) as blocks:
+                for block in self._reporting(blocks):
+                    if found := text in block or text in edge + block[: len(text)]:
+                        break
+                    edge = block[-len(text) :]
+            self._mentions[text] = found
+        return self._mentions[text]
+
+    def _read_start(self) -> Timeline:
+        with closing(self._blocks()) as blocks:
+            start = [block for block, _ in islice(blocks, PREVIEW_BYTES // BLOCK_BYTES)]
+            complete = next(blocks, None) is None
+        return self._timeline(start, complete=complete)
+
+    def _timeline(self, blocks: Iterable[bytes], *, complete: bool) -> Timeline:
+        scanner, builder = EventScanner(), TimelineBuilder()
+        for events in scanner.scan(blocks, to_end=complete):
+            builder.add(events)
+        if not complete:
+            # Before May 2025 unitrace wrote the process names last.
+            for events in EventScanner(mid_list=True).scan([self._tail()], to_end=False):
+                builder.add(event for event in events if event.ph == "M")
+        return builder.build(self.origin, scanner.warnings(), complete=complete)
+
+    def _reporting(self, blocks: Iterable[tuple[bytes, float]]) -> Iterator[bytes]:
+        for block, share in blocks:
+            report_progress(self.origin, share)
+            yield block
+
+
+class FileTrace(JsonTrace):
+    def __init__(self, file: InputFile) -> None:
+        super().__init__(file.name)
+        self._file = file
+
+    def _blocks(self) -> Generator[tuple[bytes, float]]:
+        with self._file.open() as stream:
+            while block := stream.read(BLOCK_BYTES):
+                yield block, stream.fraction
+
+    def _tail(self) -> bytes:
+        with self._file.open() as stream:
+            if not stream.seekable():
+                return b""
+            stream.seek(max(self._file.size - BLOCK_BYTES, 0))
+            return stream.read(BLOCK_BYTES)
+
+
+class TextTrace(JsonTrace):
+    """A trace whose text is in memory, or is fetched in one piece."""
+
+    @abstractmethod
+    def _text(self) -> memoryview | None:
+        """None where it turns out that there is no trace."""
+
+    def _blocks(self) -> Generator[tuple[bytes, float]]:
+        text = self._text() or memoryview(b"[]")
+        for start in range(0, len(text), BLOCK_BYTES):
+            yield bytes(text[start : start + BLOCK_BYTES]), (start + BLOCK_BYTES) / len(text)
+
+
+@dataclass(frozen=True, eq=False)
+class CutTrace:
+    """The slices of a trace that start within one benchmark."""
+
+    whole: Trace
+    spans: Sequence[Span]
+    start: Timeline | None = None
+    """The preview, where the whole had to be read anyway: its own may end before these spans begin."""
+
+    def preview(self) -> Timeline:
+        return self._cut(self.whole.preview()) if self.start is None else self.start
+
+    def read(self) -> Timeline:
+        return self.start if self.start is not None and self.start.complete else self._cut(self.whole.read())
+
+    def _cut(self, timeline: Timeline) -> Timeline:
+        return take(timeline, np.flatnonzero(within(timeline, self.spans)))
+
+
+def within(timeline: Timeline, spans: Sequence[Span]) -> NDArray[np.bool_]:
+    never = np.iinfo(np.int64).max
+    begins = np.sort([begin for begin, _ in spans])
+    ends = np.sort([never if end is None else end for _, end in spans])
+    begun = np.searchsorted(begins, timeline.start_ns, side="right")
+    return begun > np.searchsorted(ends, timeline.start_ns, side="right")
