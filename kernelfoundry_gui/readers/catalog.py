@@ -9,9 +9,10 @@ from threading import Lock
 from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Profile, Run
-from kernelfoundry_gui.readers.assemble import TableFile, TraceFile, assemble
+from kernelfoundry_gui.readers.assemble import assemble
 from kernelfoundry_gui.readers.kernelfoundry import RecordFile
 from kernelfoundry_gui.readers.listing import Item, RunFiles
+from kernelfoundry_gui.readers.pairing import TableFile, TraceFile
 from kernelfoundry_gui.readers.provenance import provenance
 from kernelfoundry_gui.readers.scans import Scan
 from kernelfoundry_gui.readers.text import read_blocks

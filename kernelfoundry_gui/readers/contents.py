@@ -7,7 +7,7 @@ from typing import Protocol
 from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.profile import KernelProperties
 
-TIMES_ONLY = ""
+NO_GROUP = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +35,7 @@ class Format(Protocol):
     """A module that reads one kind of table. Blocks are whole lines, as `text.read_blocks` gives them."""
 
     def sniff(self, block: bytes) -> str | None:
-        """The metric group of the first table here, `TIMES_ONLY`, or None if there is none of this format."""
+        """The metric group of the first table here, `NO_GROUP`, or None if there is none of this format."""
 
     def read(self, blocks: Iterable[bytes], origin: str) -> Contents:
         """Raises `InputError` where there is not one usable row."""

@@ -1,11 +1,15 @@
 """Headers and rows of tables in which one column, the kernel's name, may hold anything unescaped."""
 
 import csv
+import math
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
+from kernelfoundry_gui.model.launches import Column
 from kernelfoundry_gui.model.quantities import column_key
 
 DELIMITERS = "\t;,|"
@@ -99,6 +103,22 @@ def parse_header(line: str, wanted: Callable[[Sequence[str]], bool]) -> Header |
         if wanted(header.keys):
             return header
     return None
+
+
+def is_total_row(last_name: str, times: Column) -> bool:
+    """Whether the last row is a sum that someone added in a spreadsheet, and no kernel of that name."""
+    if last_name.lower().removeprefix("grand ") not in ("total", "sum") or len(times) < 3:
+        return False
+    with np.errstate(all="ignore"):
+        return math.isclose(np.nansum(times[:-1], dtype=np.float64), times[-1], rel_tol=1e-6)
+
+
+def cut_off(origin: str) -> str:
+    return f"{origin}: the file is cut off in the middle of a row, which was left out."
+
+
+def maybe_cut(origin: str, label: str, cell: str) -> str:
+    return f"{origin}: the last line has no line end, so its last value ({label} = {cell}) may be cut short."
 
 
 def _trailing_blanks(cells: Sequence[str]) -> int:

@@ -8,9 +8,10 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Trace
 from kernelfoundry_gui.readers import unitrace, unsupported, vtune
-from kernelfoundry_gui.readers.assemble import TableFile, assemble
+from kernelfoundry_gui.readers.assemble import assemble
+from kernelfoundry_gui.readers.pairing import TableFile
 from kernelfoundry_gui.readers.provenance import provenance
-from kernelfoundry_gui.readers.text import BLOCK_BYTES, with_line_feeds
+from kernelfoundry_gui.readers.text import BLOCK_BYTES, tidy
 
 
 def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None = None) -> list[Run]:
@@ -43,6 +44,6 @@ def _blocks(text: str) -> Iterator[bytes]:
     start = int(text.startswith("\ufeff"))
     while True:
         end = text.find("\n", start + BLOCK_BYTES) + 1 or len(text)
-        yield with_line_feeds(text[start:end].encode(errors="replace"))
+        yield tidy(text[start:end].encode(errors="replace"))
         if (start := end) == len(text):
             return

@@ -22,14 +22,14 @@ _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BUFFER_BYTES = 1 << 16
 _UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
 # What zipfile raises for a missing member, a password, an unknown method or a damaged directory.
-_ZIP_ERRORS = (KeyError, RuntimeError, ValueError, OverflowError)
+_ZIP_ERRORS = (*_UNPACKING_ERRORS, KeyError, RuntimeError, ValueError, OverflowError)
 
 
 @contextmanager
-def _reporting(name: str, *also: type[Exception]) -> Iterator[None]:
+def _reporting(name: str, damage: tuple[type[Exception], ...] = _UNPACKING_ERRORS) -> Iterator[None]:
     try:
         yield
-    except (*_UNPACKING_ERRORS, *also) as error:
+    except damage as error:
         raise InputError(name, f"cannot be unpacked ({error})", "Copy or pack it again.") from error
     except (FileNotFoundError, NotADirectoryError) as error:
         raise InputError(name, "no such file or folder", "Check the path.") from error
@@ -78,7 +78,7 @@ class InputFile:
                 "Profile fewer iterations.",
             )
         with ExitStack() as stack:
-            with _reporting(self.name, *_ZIP_ERRORS):
+            with _reporting(self.name, _ZIP_ERRORS):
                 stream = stack.enter_context(self._stream(stack))
             yield stream
 
@@ -107,7 +107,7 @@ class InputFile:
     @contextmanager
     def members(self) -> Iterator[list["InputFile"]]:
         """The files in this zip. They read faster inside the block, and must lose `archive` to outlive it."""
-        with _reporting(self.name, *_ZIP_ERRORS):
+        with _reporting(self.name, _ZIP_ERRORS):
             archive = zipfile.ZipFile(self.path)
         with archive:
             yield [

@@ -7,6 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.readers.detect import Found
+from kernelfoundry_gui.readers.files import printable
 from kernelfoundry_gui.readers.groups import KNOWN_GROUPS, VTUNE
 from kernelfoundry_gui.readers.provenance import PROCESS_SUFFIX, RESULT_TRACE
 from kernelfoundry_gui.readers.walk import Folder
@@ -97,9 +98,13 @@ def _items(
         graphs = [*folder.graphs, *(graph for side in SIDES for graph in sides[side].graphs)]
         yield run_item(str(key), folder.name, graphs, *pair)
     if own:
-        # Beside a pair, the folder's name and key are the pair's.
-        first = own.files[0].file.location.name
-        own_key, name = (key / first, first) if len(pair) == len(SIDES) else (key, folder.name)
+        # Beside a pair, the folder's name and key are the pair's. One file beside other runs keeps its own name.
+        first = printable(own.files[0].file.location.name)
+        paired = len(pair) == len(SIDES)
+        stray = len(own.files) == 1 and any(
+            _has_run(child) for child in folder.folders.values() if child not in parts
+        )
+        own_key, name = key / first if paired else key, first if paired or stray else folder.name
         yield run_item(str(own_key), name, folder.graphs, own)
     for name, child in folder.folders.items():
         yield from _items(child, key / name, worker if child in parts else {}, child in parts)

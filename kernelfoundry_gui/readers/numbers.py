@@ -8,6 +8,8 @@ from kernelfoundry_gui.model.errors import InputError
 _MISSING = re.compile(r"|-|–|n/?a|none|null|unknown|[-+]?(?:nan(?:\(ind\))?|inf)", re.IGNORECASE)
 _SPACING = str.maketrans({"−": "-"} | dict.fromkeys("'’\u00a0\u202f\u2009", " "))
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_REGROUPED = re.compile(r"[0-9]{1,3}(?:\.[0-9]{3}){2,}")
+_SMALL_VALUES = re.compile(r"%|GBpS|GB/s|(?:Total|Average) Time", re.IGNORECASE)
 _ROUNDED = re.compile(r"[0-9](?:[.,][0-9]{1,9})?E\+[0-9]+")
 
 
@@ -65,9 +67,18 @@ class NumberStyle:
                 "Open the profiler's own file, or save it again without thousands separators "
                 "and with more decimals.",
             )
+        if _REGROUPED.fullmatch(cell) and _SMALL_VALUES.search(column):
+            raise InputError(
+                self._origin,
+                f"has {cell} under {column}: a spreadsheet took its decimal point for a thousands separator",
+                "Open the profiler's own file.",
+            )
         point = self.point or "."
         if not _WITH_POINT[point].fullmatch(cell):
-            return None
+            # A spreadsheet leaves alone what it does not take for a number.
+            point = "," if point == "." else "."
+            if point not in cell or not _WITH_POINT[point].fullmatch(cell):
+                return None
         if _ROUNDED.fullmatch(cell):
             self._rounded.setdefault(column, cell)
         return cell.replace(" ", "").replace("," if point == "." else ".", "").replace(",", ".")

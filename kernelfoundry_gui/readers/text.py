@@ -9,9 +9,9 @@ from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.files import InputFile
 
-BLOCK_BYTES = 2 << 20
+BLOCK_BYTES = 1 << 19
 _FIRST_BLOCK_BYTES = 1 << 16
-_LONGEST_HEADER = 1 << 18
+LONGEST_HEADER = 1 << 18
 
 
 def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None, None]:
@@ -22,21 +22,24 @@ def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None
             wanted = BLOCK_BYTES
             if b"\0" in data:
                 # A crash can leave a hole in a file. What is on its two sides is not one line.
-                data = re.sub(rb"\0+", b"\n", data)
+                data = re.sub(rb"\0\0+", b"\n", data).replace(b"\0", b"")
             end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
             if len(rest) + (max(data.find(b"\n"), 0) if end else len(data)) > limits.LINE_BYTES:
                 raise InputError(file.name, f"has a line longer than the limit of {size(limits.LINE_BYTES)}")
             if end:
-                yield with_line_feeds(b"".join((rest, memoryview(data)[:end])))
+                yield tidy(b"".join((rest, memoryview(data)[:end])))
                 rest = b""
             rest += data[end:]
             if progress:
                 report_progress(file.name, stream.fraction)
         if rest:
-            yield with_line_feeds(rest)
+            yield tidy(rest)
 
 
-def with_line_feeds(text: bytes) -> bytes:
+def tidy(text: bytes) -> bytes:
+    """With line feeds for line ends, and without the colour codes of a captured terminal."""
+    if b"\x1b" in text:
+        text = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", text)
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
@@ -53,5 +56,5 @@ def lines_with(word: bytes, block: bytes) -> Iterator[str]:
     lowered, end = block.lower(), 0
     while (at := lowered.find(word, end)) >= 0:
         start, end = block.rfind(b"\n", 0, at) + 1, block.find(b"\n", at) + 1 or len(block)
-        if end - start <= _LONGEST_HEADER:
+        if end - start <= LONGEST_HEADER:
             yield decode(block[start:end]).rstrip("\n")

@@ -53,6 +53,11 @@ _BY_TEXT = (
         "Open the profiler's own file.",
     ),
     (
+        r'^(?![^\n]*Kernel)[^\n]*GpuTime\[ns\]"?[,;\t]',
+        "is a metric table without the Kernel column",
+        "Open the profiler's own file.",
+    ),
+    (
         r'^"?=== Device #\d+ Metrics ===|^"?== (?:Query )?Kernel Metrics ==',
         "ends before its first metric row",
         "Check that the program ran a kernel on the GPU and ended normally.",

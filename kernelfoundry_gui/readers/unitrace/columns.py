@@ -1,6 +1,6 @@
 """Rows of plain numbers to compact columns.
 
-A row here is what follows the name: a comma before each cell, then any trailing commas and a line feed.
+A row here is what follows the name: a comma before each cell, then any trailing commas and line feeds.
 """
 
 from collections.abc import Sequence
@@ -20,9 +20,13 @@ _NARROW_TYPES = tuple((np.iinfo(kind).max, kind) for kind in (np.uint8, np.uint1
 
 def parse_in_python(text: bytes, width: int, trailing: int) -> list[Column] | None:
     """None unless every row has `width` cells that are numbers or empty."""
-    rows = [line.split(b",") for line in text.splitlines()]
-    if text.translate(None, _NUMBER_BYTES) or any(
-        len(row) != 1 + width + trailing or (row[0] + b"".join(row[1 + width :])).strip() for row in rows
+    rows = [line.split(b",") for line in text.splitlines() if line]
+    if (
+        not rows
+        or text.translate(None, _NUMBER_BYTES)
+        or any(
+            len(row) != 1 + width + trailing or (row[0] + b"".join(row[1 + width :])).strip() for row in rows
+        )
     ):
         return None
     try:

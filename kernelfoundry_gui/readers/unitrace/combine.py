@@ -31,7 +31,8 @@ class _Spans:
 
     def sum(self, values: Column) -> Column:
         fits = values.dtype.kind != "f" and (
-            values.itemsize < 8 or max(int(values.max()), -int(values.min())) * self.rows < 2**63
+            values.itemsize < 8
+            or max(int(values.max()), -int(values.min())) * int(self.lengths.max()) < 2**63
         )
         kind = np.int64 if fits else np.float64
         total: Column = (
@@ -62,7 +63,7 @@ def combine(
     """
     spans, times = _Spans(starts, len(rows[TIME])), rows[TIME]
     with np.errstate(all="ignore"):
-        shares = spans.shares(rows.get(_CORE_CLOCKS, times))
+        shares = spans.shares(rows.get(_SLICE_CLOCKS, rows.get(_CORE_CLOCKS, times)))
         elapsed = {
             key: (spans.max if side_by_side else spans.sum)(rows[key]) for key in _ELAPSED if key in rows
         }

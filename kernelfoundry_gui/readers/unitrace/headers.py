@@ -84,8 +84,8 @@ class MetricHeader:
         )
 
     @cached_property
-    def metric_keys(self) -> frozenset[str]:
-        return frozenset(self.header.keys) - IDENTITY - {""}
+    def group(self) -> str:
+        return group_of(self.header.keys)
 
     def split(self, line: str) -> tuple[str, list[str]] | None:
         return self.header.split(line, self._fits)

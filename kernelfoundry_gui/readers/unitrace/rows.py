@@ -12,6 +12,7 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import Column
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.delimited import Header
 from kernelfoundry_gui.readers.numbers import NumberStyle
 from kernelfoundry_gui.readers.text import decode
 from kernelfoundry_gui.readers.unitrace import columns
@@ -22,8 +23,12 @@ NAME, BREAK = "name", "break"
 WHOLE_LINE = 0
 """The prefix of a row whose name has not been cut off."""
 
+SplitRows = dict[int, tuple[int, bytes | list[str]]]
+"""By place in the batch: the name, and the cells, or the row's own text if that is already plain."""
+
 _WORKERS = 2
-_PLAIN_ROW = re.compile(rb"(?:, ?(?:-?[0-9]++(?:\.[0-9]++)?+(?:e[-+][0-9]++)?+)?+)++\n")
+_LOCALISED = re.compile(r",|\..*\.")
+_PLAIN_ROW = re.compile(rb"(?:, ?(?:-?[0-9]++(?:\.[0-9]++)?+(?:e[-+][0-9]++)?+)?+)++\n+")
 
 
 @dataclass(eq=False)
@@ -63,6 +68,8 @@ class RowParser:
         self._origin, self._style = origin, style
         self.names: dict[str, int] = {}
         self.known: dict[bytes, int] = {}
+        self.quoted: dict[bytes, int] = {}
+        """The known prefixes that are in quotes, without them."""
         self._spellings = [b""]
         self._prefix_names = [-1]
         self._memory = 0
@@ -86,12 +93,11 @@ class RowParser:
     def add_prefix(self, spelling: bytes, name: str) -> int:
         self._spend(len(spelling))
         self.known[spelling] = len(self._spellings)
+        if len(spelling) > 1 and spelling[0] == spelling[-1] == ord('"'):
+            self.quoted[spelling[1:-1]] = len(self._spellings)
         self._spellings.append(spelling)
         self._prefix_names.append(self.name_number(name))
         return self.known[spelling]
-
-    def name_of(self, prefix: int) -> int | None:
-        return None if prefix == WHOLE_LINE else self._prefix_names[prefix]
 
     def submit(self, batch: Batch) -> None:
         header = batch.header.header
@@ -119,7 +125,7 @@ class RowParser:
     def _finish(self, batch: Batch, values: list[Column] | None) -> None:
         starts = np.zeros(len(batch.rests) + 1, dtype=np.bool_)
         starts[list(batch.breaks)] = True
-        if values is None:
+        if values is None or len(values[0]) != len(batch.rests):
             kept, names, values = self._repair(batch)
             if not kept:
                 return
@@ -139,45 +145,32 @@ class RowParser:
 
     def _repair(self, batch: Batch) -> tuple[list[int], list[int], list[Column]]:
         """The slow way, for a batch with damaged rows or a spreadsheet's numbers."""
-        header = batch.header.header
-        width = len(header.labels) - 1
-        native = header.delimiter == "," and not any(
-            b'"' in rest.rpartition(b"]")[2][1:] for rest in batch.rests
-        )
-        rows: dict[int, tuple[int, bytes | list[str]]] = {}
-        for at, (prefix, rest) in enumerate(zip(batch.prefixes, batch.rests, strict=True)):
-            line = self._spellings[prefix] + rest
-            if (
-                native
-                and prefix
-                and rest.count(b",") == width + header.trailing
-                and _is_plain(rest, header.trailing)
-            ):
-                rows[at] = self._prefix_names[prefix], rest
-            elif split := batch.header.split(decode(line).rstrip("\n")):
-                rows[at] = self.name_number(split[0]), split[1]
-            else:
-                batch.table.note_damage(line, self.name_of(prefix))
-        free = batch.header.free_text
-        self._style.learn(
-            (
-                cell
-                for _, cells in rows.values()
-                if isinstance(cells, list)
-                for cell, is_free in zip(cells, free, strict=True)
-                if not is_free
-            ),
-            presumed="." if native else None,
-        )
+        rows = self._split_rows(batch, keep_plain=self._style.point != ",")
+        cells = _numeric_cells(rows, batch.header)
+        native = batch.header.header.delimiter == "," and not any(map(_LOCALISED.search, cells))
+        if not native and any(isinstance(row, bytes) for _, row in rows.values()):
+            rows = self._split_rows(batch, keep_plain=False)
+            cells = _numeric_cells(rows, batch.header)
+        self._style.learn(cells, presumed="." if native else None)
         kept, names, lines = [], [], []
-        for at, (name, cells) in rows.items():
-            if plain := cells if isinstance(cells, bytes) else self._plain_row(cells, batch.header):
+        for at, prefix in enumerate(batch.prefixes):
+            name, row = rows.get(at, (self._prefix_names[prefix], b""))
+            if plain := row if isinstance(row, bytes) else self._plain_row(row, batch.header):
                 kept.append(at)
                 names.append(name)
                 lines.append(plain)
             else:
-                batch.table.note_damage(self._spellings[batch.prefixes[at]] + batch.rests[at], name)
+                batch.table.note_damage(self._spellings[prefix] + batch.rests[at], None if name < 0 else name)
         return kept, names, _parse_repaired(b"".join(lines), batch) if kept else []
+
+    def _split_rows(self, batch: Batch, keep_plain: bool) -> SplitRows:
+        header, rows = batch.header.header, SplitRows()
+        for at, (prefix, rest) in enumerate(zip(batch.prefixes, batch.rests, strict=True)):
+            if keep_plain and prefix and _is_plain(rest, header):
+                rows[at] = self._prefix_names[prefix], rest
+            elif split := batch.header.split(decode(self._spellings[prefix] + rest).rstrip("\n")):
+                rows[at] = self.name_number(split[0]), split[1]
+        return rows
 
     def _plain_row(self, cells: list[str], header: MetricHeader) -> bytes | None:
         row = [""]
@@ -198,9 +191,17 @@ class RowParser:
             )
 
 
-def _is_plain(rest: bytes, trailing: int) -> bool:
-    after = rest.rsplit(b",", trailing)[1:]
-    return _PLAIN_ROW.fullmatch(rest) is not None and not b"".join(after).strip()
+def _is_plain(rest: bytes, header: Header) -> bool:
+    return (
+        rest.count(b",") == len(header.value_labels) + header.trailing
+        and _PLAIN_ROW.fullmatch(rest) is not None
+        and not b"".join(rest.rsplit(b",", header.trailing)[1:]).strip()
+    )
+
+
+def _numeric_cells(rows: SplitRows, header: MetricHeader) -> list[str]:
+    split = (row for _, row in rows.values() if isinstance(row, list))
+    return [cell for row in split for cell, free in zip(row, header.free_text, strict=True) if not free]
 
 
 def _fractional(batch: Batch) -> list[bool]:

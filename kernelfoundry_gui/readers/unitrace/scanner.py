@@ -4,13 +4,16 @@ import io
 import re
 from collections.abc import Iterable
 from contextlib import closing
+from itertools import compress, count, repeat
+
+import numpy as np
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.contents import TIMES_ONLY, Contents
-from kernelfoundry_gui.readers.delimited import Header
+from kernelfoundry_gui.readers.contents import NO_GROUP, Contents
+from kernelfoundry_gui.readers.delimited import Header, cut_off, maybe_cut
 from kernelfoundry_gui.readers.numbers import NumberStyle
-from kernelfoundry_gui.readers.text import decode, lines_with
+from kernelfoundry_gui.readers.text import LONGEST_HEADER, decode, lines_with
 from kernelfoundry_gui.readers.unitrace import headers
 from kernelfoundry_gui.readers.unitrace.headers import Kind, MetricHeader, metric_header, read_header
 from kernelfoundry_gui.readers.unitrace.rows import WHOLE_LINE, Batch, RawTable, RowParser
@@ -24,6 +27,8 @@ _BANNER = re.compile(
     re.IGNORECASE,
 )
 _HEADER_WORD = re.compile(rb"gputime|globalinstanceid|calls|per thread|kernelid|ip\[address", re.IGNORECASE)
+_BATCH_ROWS, _BATCH_BYTES = 8192, 32 << 20
+_SIX_DECIMALS = re.compile(rb"[.,][0-9]{6}$")
 _BLANK = b' \t\n,;|"'
 _QUOTE, _BRACKET, _LINE_FEED = b'"]\n'
 _DIGITS = frozenset(b"0123456789")
@@ -34,7 +39,8 @@ def sniff(block: bytes) -> str | None:
         kind, header = read_header(line) or (None, None)
         if header and (kind == "metrics" or (kind == "counters" and _has(block, b"instanceid", "identity"))):
             return headers.group_of(header.keys)
-    return TIMES_ONLY if _has(block, b"(ns)", "timing") or _has(block, b"per thread", "properties") else None
+    others: dict[Kind, bytes] = {"timing": b"(ns)", "properties": b"per thread", "identity": b"instanceid"}
+    return NO_GROUP if any(_has(block, word, kind) for kind, word in others.items()) else None
 
 
 def _has(block: bytes, word: bytes, kind: Kind) -> bool:
@@ -47,6 +53,7 @@ def read(blocks: Iterable[bytes], origin: str) -> Contents:
         scanner = _Scanner(origin, parser)
         for block in blocks:
             scanner.feed(block)
+        scanner.flush()
         parser.drain()
     summaries = scanner.summaries
     timings, timing_warnings = summaries.timings(style)
@@ -71,20 +78,52 @@ def read(blocks: Iterable[bytes], origin: str) -> Contents:
 class _Scanner:
     def __init__(self, origin: str, parser: RowParser) -> None:
         self._origin, self._parser = origin, parser
-        self.tables: dict[tuple[int, frozenset[str]], RawTable] = {}
+        self.tables: dict[tuple[int, str], RawTable] = {}
         self.summaries = Summaries(origin)
         self.warnings: list[str] = []
         self._banners, self._banner = 0, ""
         self._device: int | None = None
         self._batch: Batch | None = None
+        self._unflushed = 0
         self._header_line = b""
         # Layout C only: its first header, and the current launch's prefix and the cells that follow it.
         self._identity: Header | None = None
         self._identity_line = b""
-        self._awaits_launch = False
+        self._awaits_launch = self._awaits_counters = False
         self._launch: tuple[int, bytes] | None = None
 
     def feed(self, block: bytes) -> None:
+        if not (self._batch and not self._identity and self._take_block(block, self._batch)):
+            self._take_lines(block)
+        self._unflushed += len(block)
+        if self._batch and (len(self._batch.rests) >= _BATCH_ROWS or self._unflushed >= _BATCH_BYTES):
+            self.flush()
+
+    def flush(self) -> None:
+        self._start_batch(self._batch and Batch(self._batch.table, self._batch.header))
+
+    def _take_block(self, block: bytes, batch: Batch) -> bool:
+        """Take a block at once, if it holds nothing but rows of known kernels in quotes, and blank lines."""
+        start = block.find(b'"')
+        if not 0 <= start <= 1 or block[:start].strip(b"\n") or block[-1] != _LINE_FEED:
+            return False
+        pieces = block.split(b'"')
+        rests = pieces[2::2]
+        prefixes = list(map(self._parser.quoted.get, pieces[1::2], repeat(WHOLE_LINE)))
+        if len(prefixes) != len(rests) or WHOLE_LINE in prefixes:
+            return False
+        blanks = list(map(bytes.endswith, rests, repeat(b"\n\n")))
+        line_count = np.count_nonzero(np.frombuffer(block, np.uint8) == _LINE_FEED)
+        if line_count != start + len(rests) + sum(blanks) or not all(
+            map(bytes.endswith, rests, repeat(b"\n"))
+        ):
+            return False
+        batch.breaks.update(compress(count(len(batch.rests)), [start, *blanks]))
+        batch.prefixes += prefixes
+        batch.rests += rests
+        return True
+
+    def _take_lines(self, block: bytes) -> None:
         lines = io.BytesIO(block).readlines()
         last = lines.pop() if lines and block[-1] != _LINE_FEED else None
         remaining = iter(lines)
@@ -92,7 +131,6 @@ class _Scanner:
             self._other(line)
         if last:
             self._unterminated(last)
-        self._start_batch(self._batch and Batch(self._batch.table, self._batch.header))
 
     def _take_ordinary(self, lines: Iterable[bytes]) -> bytes | None:
         """Take rows of known kernels and repeated headers; return the first line that is neither."""
@@ -115,12 +153,15 @@ class _Scanner:
         return None
 
     def _take_sections(self, lines: Iterable[bytes], batch: Batch) -> bytes | None:
+        commas = max(len(batch.header.header.labels) - 3, 1)
         for line in lines:
-            if line == b"\n" or line == self._header_line:
+            if line == b"\n":
                 continue
-            if line == self._identity_line:
+            if line == self._header_line:
+                self._on_counter_header()
+            elif line == self._identity_line:
                 self._awaits_launch, self._launch = True, None
-            elif self._launch and line[0] in _DIGITS and b"," in line[:24]:
+            elif self._launch and line[0] in _DIGITS and line.count(b",") >= commas:
                 batch.prefixes.append(self._launch[0])
                 batch.rests.append(self._launch[1] + line)
             elif self._awaits_launch and (prefix := self._parser.known.get(line[: (cut := _name_end(line))])):
@@ -135,9 +176,13 @@ class _Scanner:
                 self._batch.breaks.add(len(self._batch.rests))
         elif b"== " in line and (banner := _BANNER.search(line)):
             self._on_banner(banner)
-        elif _HEADER_WORD.search(line) and (found := read_header(decode(line).rstrip("\n"))):
+        elif (
+            len(line) <= LONGEST_HEADER
+            and _HEADER_WORD.search(line)
+            and (found := read_header(decode(line).rstrip("\n")))
+        ):
             self._on_header(line, *found)
-        elif self._identity and self._awaits_launch:
+        elif self._identity and (self._awaits_launch or b"}]" in line):
             self._on_launch(line, self._identity)
         elif self._batch:
             self._on_row(line, self._batch)
@@ -168,6 +213,7 @@ class _Scanner:
             self._identity, self._identity_line = header, line
             self._awaits_launch, self._launch = True, None
         elif kind == "counters" and self._identity:
+            self._on_counter_header()
             self._enter_table(line, metric_header(header, False, self._identity))
         else:
             self._leave_table()
@@ -175,12 +221,20 @@ class _Scanner:
                 self._enter_table(line, metric_header(header, b", " in line))
             elif kind in ("timing", "properties"):
                 self.summaries.start_table(kind, header)
+            elif kind == "counters" and not self.warnings:
+                self.warnings.append(f"{self._origin}: a table with no Kernel column was left out.")
+
+    def _on_counter_header(self) -> None:
+        """A second one since a launch was named means that a name was lost: its rows are nobody's."""
+        if not self._awaits_counters:
+            self._awaits_launch, self._launch = False, None
+        self._awaits_counters = False
 
     def _enter_table(self, line: bytes, header: MetricHeader) -> None:
         time = header.header.labels[header.header.keys.index(headers.TIME)]
         if headers.unit_of(time) not in ("ns", ""):
             raise InputError(self._origin, f"has {time} for GpuTime[ns]", "Open the profiler's own file.")
-        key = (self._banners, header.metric_keys)
+        key = (self._banners, header.group)
         if key not in self.tables:
             self.tables[key] = RawTable(header, self._device, self._banner)
             if len(self.tables) > limits.TABLES:
@@ -189,7 +243,7 @@ class _Scanner:
         self._start_batch(Batch(self.tables[key], header, breaks={0}))
 
     def _start_batch(self, batch: Batch | None) -> None:
-        done, self._batch = self._batch, batch
+        done, self._batch, self._unflushed = self._batch, batch, 0
         if done and batch and len(done.rests) in done.breaks:
             batch.breaks.add(0)
         if done and done.rests:
@@ -205,6 +259,7 @@ class _Scanner:
 
     def _set_launch(self, prefix: int, rest: bytes) -> None:
         assert self._identity
+        self._awaits_counters = True
         delimiter = self._identity.delimiter.encode()
         self._awaits_launch, self._launch = False, (prefix, rest.rstrip(b" \n" + delimiter) + delimiter)
         if self._batch:
@@ -237,7 +292,7 @@ class _Scanner:
         batch = self._batch
         if batch is None or self._awaits_launch:
             if self._identity or not self.summaries.add_last_line(decode(line)):
-                self._cut_off()
+                self.warnings.append(cut_off(self._origin))
             return
         header = batch.header.header
         lead = (
@@ -246,11 +301,10 @@ class _Scanner:
         split = batch.header.split(decode(lead + line))
         if split and split[1][-1]:
             self._other(line + b"\n")
-            if line[-1] in _DIGITS and not headers.is_bookkeeping(header.keys[-1]):
-                self.warnings.append(
-                    f"{self._origin}: the last line has no line end, so its last value "
-                    f"({header.labels[-1]} = {split[1][-1]}) may be cut short."
-                )
+            if line[-1] in _DIGITS and not (
+                headers.is_bookkeeping(header.keys[-1]) or _SIX_DECIMALS.search(line)
+            ):
+                self.warnings.append(maybe_cut(self._origin, header.labels[-1], split[1][-1]))
         elif line.strip(_BLANK) and (
             _is_mostly_cells(line, batch)
             or line[0] == _QUOTE
@@ -261,13 +315,7 @@ class _Scanner:
                 for whole in (self._header_line, self._identity_line, *self._parser.known)
             )
         ):
-            self._cut_off()
-
-    def _cut_off(self) -> None:
-        self.warnings.append(
-            f"{self._origin}: the file is cut off in the middle of a row, which was left out. "
-            "Later launches are missing."
-        )
+            self.warnings.append(cut_off(self._origin))
 
 
 def _name_end(line: bytes) -> int:

@@ -10,6 +10,7 @@ from kernelfoundry_gui.model.launches import NO_ID, Column, GridUnit, Ints, Laun
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.contents import DeviceTable
+from kernelfoundry_gui.readers.delimited import is_total_row
 from kernelfoundry_gui.readers.unitrace import headers
 from kernelfoundry_gui.readers.unitrace.columns import concatenate, take
 from kernelfoundry_gui.readers.unitrace.combine import combine
@@ -43,7 +44,7 @@ def device_tables(
         if raw.conflicting:
             repeated = ", ".join(sorted(raw.conflicting))
             lost.append(f"{origin}: repeated columns disagree, and the first is used: {repeated}.")
-        group = headers.group_of(raw.header.metric_keys)
+        group = raw.header.group
         for device, rows in _by_device(raw):
             builder = _Builder(raw, names, origin, group, opencl)
             if found := builder.build(rows):
@@ -64,7 +65,12 @@ def _by_device(raw: RawTable) -> Iterator[tuple[int | None, Rows]]:
     for key in (NAME, BREAK, *raw.labels):
         # Chunks are freed column by column, so that the table is never held twice.
         parts = zip(raw.chunks, lengths, strict=True)
-        rows[key] = concatenate([c.pop(key) if key in c else np.full(n, _DEFAULTS[key]) for c, n in parts])
+        rows[key] = concatenate(
+            [c.pop(key) if key in c else np.full(n, _DEFAULTS.get(key, np.nan)) for c, n in parts]
+        )
+    for key, free_text in zip(raw.header.header.value_keys, raw.header.free_text, strict=True):
+        if free_text and key != TIME and key in rows and np.isnan(rows[key]).all():
+            del rows[key]
     for key, default in _DEFAULTS.items():
         if key not in rows:
             rows[key] = np.broadcast_to(default, sum(lengths))
@@ -96,6 +102,8 @@ class _Builder:
         idle = np.array([name.startswith(_IDLE_SAMPLES) for name in self.names])
         if idle.any():
             _keep(rows, np.flatnonzero(~idle[rows[NAME]]))
+        if len(rows[NAME]) and is_total_row(self.names[rows[NAME][-1]], rows[TIME]):
+            _keep(rows, np.arange(len(rows[NAME]) - 1))
         if not len(rows[NAME]):
             return None
         mode = self._mode(rows)
@@ -105,13 +113,13 @@ class _Builder:
             self._combine_samples(rows, good, discarded)
             good = np.ones(len(rows[NAME]), dtype=np.bool_)
         tiles = _distinct(rows[TILE])
-        parts = {}
+        parts, combined = {}, 1
         if len(tiles) > 1:
             own = {tile: np.flatnonzero(good & (rows[TILE] == tile)) for tile in tiles}
             parts = {
                 t: self._launches(_take(rows, at), mode, Counter(), 1) for t, at in own.items() if len(at)
             }
-            self._combine_tiles(rows, good, len(tiles), discarded)
+            combined = self._combine_tiles(rows, good, len(tiles), discarded)
         else:
             if mode == "query":
                 discarded.update({name: n for name, n in self.raw.damaged.items() if name is not None})
@@ -124,7 +132,7 @@ class _Builder:
                 )
         if not len(rows[NAME]):
             return None
-        return self._launches(rows, mode, discarded, len(tiles)), parts
+        return self._launches(rows, mode, discarded, combined), parts
 
     def _mode(self, rows: Rows) -> Mode:
         keys = self.raw.labels.keys()
@@ -158,7 +166,8 @@ class _Builder:
             starts = np.flatnonzero(np.diff(launch[order], prepend=-1))
             rows.update(combine(rows, self.raw.labels, starts, side_by_side=False))
 
-    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Counter[int]) -> None:
+    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Counter[int]) -> int:
+        """Returns how many tiles a launch has: one, where the program launches on each tile apart."""
         order = np.arange(len(good))
         if (rows[INSTANCE] != NO_ID).all():
             order = np.lexsort((rows[NAME], rows[INSTANCE]))
@@ -168,7 +177,10 @@ class _Builder:
         if np.bincount(np.cumsum(first)).max() > tiles or (rows[INSTANCE] == NO_ID).any():
             first |= np.diff(tile, prepend=0) <= 0
         starts = np.flatnonzero(first)
-        whole = np.add.reduceat(good[order], starts, dtype=np.int64) == tiles
+        sizes = np.diff(starts, append=len(first))
+        launches_by_size = np.bincount(sizes)
+        usual = int(np.flatnonzero(launches_by_size == launches_by_size.max())[-1])
+        whole = (sizes == usual) & np.logical_and.reduceat(good[order], starts)
         if not whole.all():
             self.notes.append(
                 f"{plural(int((~whole).sum()), 'launch')} without a row for every tile, left out."
@@ -176,6 +188,7 @@ class _Builder:
             discarded.update(rows[NAME][starts[~whole]].tolist())
         rows.update(combine(rows, self.raw.labels, starts, side_by_side=True))
         _keep(rows, np.flatnonzero(whole))
+        return usual
 
     def _launches(self, rows: Rows, mode: Mode, discarded: Counter[int], tiles: int) -> Launches:
         ids = rows[INSTANCE].astype(np.int64)

@@ -1,11 +1,8 @@
-"""VTune's gpu-hotspots report, and the `counters.json` that KernelFoundry makes of it."""
+"""VTune's rows, one per computing task and shape, to launches."""
 
-import math
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 
-import msgspec
 import numpy as np
 
 from kernelfoundry_gui.model.errors import InputError
@@ -13,140 +10,46 @@ from kernelfoundry_gui.model.kernel import parse_kernel
 from kernelfoundry_gui.model.launches import NO_ID, Floats, Launches
 from kernelfoundry_gui.model.profile import KernelProperties
 from kernelfoundry_gui.model.quantities import column_key
-from kernelfoundry_gui.model.units import plural, size
+from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.contents import Contents, DeviceTable
-from kernelfoundry_gui.readers.delimited import Header, parse_header
+from kernelfoundry_gui.readers.delimited import is_total_row
 from kernelfoundry_gui.readers.groups import VTUNE
-from kernelfoundry_gui.readers.numbers import NumberStyle, is_number
-from kernelfoundry_gui.readers.text import decode, lines_with
+from kernelfoundry_gui.readers.numbers import NumberStyle
 
 EXPORT_COMMAND = (
     "vtune -report hotspots -result-dir RESULT -group-by computing-task "
     "-format csv -csv-delimiter tab > hotspots.tsv"
 )
 
-_NAME_KEYS = ("COMPUTINGTASK", "SOURCECOMPUTINGTASK", "COMPUTINGTASK(GPU)")
-_TOTAL, _AVERAGE, _CALLS, _SIMD = "TOTALTIME", "AVERAGETIME", "INSTANCECOUNT", "SIMDWIDTH"
+NAME_KEYS = ("COMPUTINGTASK", "SOURCECOMPUTINGTASK", "COMPUTINGTASK(GPU)")
+TOTAL, AVERAGE, CALLS, _SIMD = "TOTALTIME", "AVERAGETIME", "INSTANCECOUNT", "SIMDWIDTH"
 _SPILL, _REGISTERS = "SPILLMEMORYSIZE", "GENERALREGISTERFILESIZE"
 _GLOBAL, _LOCAL, _IDLE = "WORKSIZE:GLOBAL", "WORKSIZE:LOCAL", "XVEARRAY:IDLE"
 _DEVICE_KEYS = ("GPUADAPTER", "GPUSTACK")
-_MEMBER = rb'\s*"(?:[^"\\]|\\.)*+"\s*:\s*'
-# Kernels by name, either as they are or inside one JSON string.
-_JSON = re.compile(
-    rb'\s*(?:\{%b\{(?:%b(?:"(?:[^"\\]|\\.)*+"|[\w.+-]++)\s*,)*?\s*"Computing Task|"\{.*?\\"Computing Task)'
-    % (_MEMBER, _MEMBER)
-)
-_PROGRESS = re.compile(r'^.*?(?:vtune|war):.*?(?="?(?:source )?computing task)', re.IGNORECASE)
 _RATE = re.compile(r"%|/s|bandwidth|ratio|rate\b|average|occupancy|utiliz|frequency", re.IGNORECASE)
 # VTune knows these without sampling.
-_UNSAMPLED = re.compile(rf"{_TOTAL}|{_AVERAGE}|{_CALLS}|{_SIMD}|{_SPILL}|{_REGISTERS}|TRANSFERSIZE|PEAK")
+_UNSAMPLED = re.compile(rf"{TOTAL}|{AVERAGE}|{CALLS}|{_SIMD}|{_SPILL}|{_REGISTERS}|TRANSFERSIZE|PEAK")
 
 Row = tuple[str, dict[str, str]]
 
 
-def _key(label: str) -> str:
+def task_key(label: str) -> str:
     return column_key(label).removeprefix("COMPUTINGTASK:").removesuffix("(S)")
 
 
-def _header(line: str) -> Header | None:
-    def wanted(keys: Sequence[str]) -> bool:
-        return bool(set(keys) & set(_NAME_KEYS)) and bool({_TOTAL, _AVERAGE} & set(map(_key, keys)))
-
-    if "task" not in line.lower() or not (header := parse_header(_PROGRESS.sub("", line[: 1 << 18]), wanted)):
-        return None
-    return replace(header, name_at=next(header.keys.index(key) for key in _NAME_KEYS if key in header.keys))
-
-
-def is_counters_json(head: bytes) -> bool:
-    return _JSON.match(head) is not None
-
-
-def sniff(block: bytes) -> str | None:
-    return VTUNE if any(map(_header, lines_with(b"computing task", block))) else None
-
-
-def read(blocks: Iterable[bytes], origin: str) -> Contents:
-    text = bytearray()
-    for block in blocks:
-        text += block
-        if len(text) > limits.SMALL_FILE_BYTES:
-            raise InputError(
-                origin,
-                f"is larger than {size(limits.SMALL_FILE_BYTES)}, the limit for a VTune report",
-                f"Export one row per kernel: {EXPORT_COMMAND}",
-            )
-    if is_counters_json(bytes(text[: 1 << 16])):
-        return read_counters(_counters_in(bytes(text), origin), origin)
-    warnings: list[str] = []
-    rows = list(_report_rows(decode(bytes(text)), origin, warnings))
-    style = NumberStyle(origin)
-    # VTune itself prints times with six decimals, which settles the style.
-    style.learn(
-        cell for _, row in rows for label, cell in row.items() if not _key(label).startswith("WORKSIZE")
-    )
-    return _contents(rows, style, origin, warnings)
-
-
-def read_counters(counters: Mapping[str, Mapping[str, object]], origin: str) -> Contents:
-    rows = [
-        (name.strip(), {label: str(cell).strip() for label, cell in cells.items()})
-        for name, cells in counters.items()
-        if isinstance(cells, Mapping)
-    ]
-    return _contents(rows, NumberStyle(origin, point="."), origin, [])
-
-
-def _counters_in(text: bytes, origin: str) -> dict[str, dict[str, object]]:
-    try:
-        inner = msgspec.json.decode(text, type=str) if text.lstrip().startswith(b'"') else text
-        return msgspec.json.decode(inner, type=dict[str, dict[str, object]])
-    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
-        raise InputError(origin, f"is damaged JSON ({error})", "Collect the profile again.") from error
-
-
-def _report_rows(text: str, origin: str, warnings: list[str]) -> Iterator[Row]:
-    header, damaged = None, 0
-    lines = text.split("\n")
-    for number, line in enumerate(lines, 1):
-        if found := _header(line):
-            header = found
-            if len(header.labels) > limits.COLUMNS:
-                raise InputError(origin, f"has more than {limits.COLUMNS:,} columns, the limit")
-            times = [
-                at
-                for at, label in enumerate(header.value_labels)
-                if _key(label) in (_TOTAL, _AVERAGE, _CALLS)
-            ]
-        elif header and line.strip(f' "{header.delimiter}'):
-            split = header.split(line, lambda cells, times=times: all(is_number(cells[at]) for at in times))  # type: ignore[misc]
-            if split:
-                cells: dict[str, str] = {}
-                for label, cell in zip(header.value_labels, split[1], strict=True):
-                    cells[label] = cells.get(label) or cell
-                yield split[0], cells
-            elif (
-                number == len(lines) and not line.startswith(("vtune:", "war:")) and header.delimiter in line
-            ):
-                warnings.append(f"{origin}: the file is cut off in the middle of a row, which was left out.")
-            else:
-                damaged += 2 * line.count(header.delimiter) >= len(header.labels)
-    if damaged:
-        warnings.append(f"{origin}: {plural(damaged, 'damaged row')} left out.")
-
-
-def _contents(rows: Sequence[Row], style: NumberStyle, origin: str, warnings: list[str]) -> Contents:
+def task_contents(rows: Sequence[Row], style: NumberStyle, origin: str, warnings: list[str]) -> Contents:
     rows = [row for row in rows if not row[0].lower().startswith("[outside any task")]
     labels: dict[str, str] = {}
     for _, cells in rows:
         for label in cells:
-            labels.setdefault(_key(label), label)
+            labels.setdefault(task_key(label), label)
     if len(labels) > limits.COLUMNS or 8 * len(labels) * len(rows) > limits.TABLE_MEMORY_BYTES:
         raise InputError(origin, "has more columns and rows than the limits allow")
-    keyed = [{_key(label): cell for label, cell in reversed(cells.items()) if cell} for _, cells in rows]
+    keyed = [{task_key(label): cell for label, cell in reversed(cells.items()) if cell} for _, cells in rows]
     columns = {}
     for key, label in labels.items():
-        if key and key not in (_GLOBAL, _LOCAL, *_NAME_KEYS, *_DEVICE_KEYS):
+        if key and key not in (_GLOBAL, _LOCAL, *NAME_KEYS, *_DEVICE_KEYS):
             plain = [style.plain(cells.get(key, ""), label) for cells in keyed]
             values = np.array([float(cell or "nan") for cell in plain])
             if np.isfinite(values).any():
@@ -157,6 +60,8 @@ def _contents(rows: Sequence[Row], style: NumberStyle, origin: str, warnings: li
                     )
     with np.errstate(all="ignore"):
         usable = _complete_times(columns, labels, len(rows), origin, warnings)
+        if is_total_row(rows[usable[-1]][0], columns[TOTAL][usable]):
+            usable.pop()
         _blank_unsampled(columns, len(rows))
         names = [
             _printed_name(name, cells, _whole(columns, _SIMD, at))
@@ -187,11 +92,11 @@ def _complete_times(
     columns: dict[str, Floats], labels: dict[str, str], count: int, origin: str, warnings: list[str]
 ) -> list[int]:
     """Fill in the total time and the calls, either of which the average can give. Returns the usable rows."""
-    unknown = np.full(count, np.nan)
-    total, average, calls = (columns.get(key, unknown) for key in (_TOTAL, _AVERAGE, _CALLS))
-    calls = np.round(np.where(np.isnan(calls), total / average, calls))
-    if count and _CALLS not in columns:
-        how = "worked out from the average time" if _AVERAGE in columns else "taken as one launch each"
+    unknown: Floats = np.full(count, np.nan)
+    total, average, calls = (columns.get(key, unknown) for key in (TOTAL, AVERAGE, CALLS))
+    calls = np.where(np.isnan(calls), total / average, calls).round()
+    if count and CALLS not in columns:
+        how = "worked out from the average time" if AVERAGE in columns else "taken as one launch each"
         warnings.append(f"{origin}: there is no Instance Count, so the kernels' calls are {how}.")
         calls = np.where(np.isfinite(calls), calls, 1)
     total = np.where(np.isnan(total), average * calls, total)
@@ -202,9 +107,9 @@ def _complete_times(
         warnings.append(
             f"{origin}: {plural(left_out, 'row')} with a missing or impossible time or count, left out."
         )
-    columns[_TOTAL], columns[_CALLS] = total, calls
-    labels.setdefault(_TOTAL, "Computing Task:Total Time")
-    labels.setdefault(_CALLS, "Computing Task:Instance Count")
+    columns[TOTAL], columns[CALLS] = total, calls
+    labels.setdefault(TOTAL, "Computing Task:Total Time")
+    labels.setdefault(CALLS, "Computing Task:Instance Count")
     return [int(at) for at in np.flatnonzero(usable)]
 
 
@@ -250,15 +155,15 @@ def _launches(
     order = np.concatenate(list(rows.values()))
     lengths = np.array([len(own) for own in rows.values()])
     starts = np.cumsum(lengths) - lengths
-    times = columns[_TOTAL][order]
-    total, calls = np.add.reduceat(times, starts), np.add.reduceat(columns[_CALLS][order], starts)
+    times = columns[TOTAL][order]
+    total, calls = np.add.reduceat(times, starts), np.add.reduceat(columns[CALLS][order], starts)
     merged = {}
     for key, column in columns.items():
         values = column[order]
         known = ~np.isnan(values)
         # What the sampled rows show stands for the rows that were not sampled.
         known_time = np.add.reduceat(times * known, starts)
-        if key == _AVERAGE:
+        if key == AVERAGE:
             result = total / calls
         elif key in (_SIMD, _SPILL, _REGISTERS):
             result = np.fmax.reduceat(values, starts)
@@ -270,7 +175,7 @@ def _launches(
                 complete, 1, total / known_time
             )
         result = np.where(lengths == 1, values[starts], result)
-        merged[labels[key]] = np.where(np.isfinite(result), result, math.nan)
+        merged[labels[key]] = np.where(np.isfinite(result), result, np.nan)
     return Launches(
         group=VTUNE,
         mode="vtune",

@@ -1,0 +1,136 @@
+"""A report's text, or KernelFoundry's JSON, to rows of cells."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import msgspec
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import plural, size
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.contents import Contents
+from kernelfoundry_gui.readers.delimited import Header, cut_off, maybe_cut, parse_header
+from kernelfoundry_gui.readers.groups import VTUNE
+from kernelfoundry_gui.readers.numbers import NumberStyle, is_number
+from kernelfoundry_gui.readers.text import LONGEST_HEADER, decode, lines_with
+from kernelfoundry_gui.readers.vtune.tasks import (
+    AVERAGE,
+    CALLS,
+    EXPORT_COMMAND,
+    NAME_KEYS,
+    TOTAL,
+    Row,
+    task_contents,
+    task_key,
+)
+
+_MEMBER = rb'\s*"(?:[^"\\]|\\.)*+"\s*:\s*'
+# Kernels by name, either as they are or inside one JSON string.
+_JSON = re.compile(
+    rb'\s*(?:\{%b\{(?:%b(?:"(?:[^"\\]|\\.)*+"|[\w.+-]++)\s*,)*?\s*"Computing Task|"\{.*?\\"Computing Task)'
+    % (_MEMBER, _MEMBER)
+)
+_SUMMARY = re.compile(rb"Hierarchy Level|Hottest GPU Computing Tasks")
+_PROGRESS = re.compile(r'^(?>.*?(?:vtune|war):).*?(?="?(?:source )?computing task)', re.IGNORECASE)
+
+
+def _header(line: str) -> Header | None:
+    def wanted(keys: Sequence[str]) -> bool:
+        return bool(set(keys) & set(NAME_KEYS)) and bool({TOTAL, AVERAGE} & set(map(task_key, keys)))
+
+    if "task" not in line.lower() or not (
+        header := parse_header(_PROGRESS.sub("", line[:LONGEST_HEADER]), wanted)
+    ):
+        return None
+    return replace(header, name_at=next(header.keys.index(key) for key in NAME_KEYS if key in header.keys))
+
+
+def is_counters_json(head: bytes) -> bool:
+    return _JSON.match(head) is not None
+
+
+def sniff(block: bytes) -> str | None:
+    for header in filter(None, map(_header, lines_with(b"computing task", block))):
+        # The summary report has a table of this kind too, with bare column names and no counters.
+        if any(":" in label for label in header.labels) or not _SUMMARY.search(block):
+            return VTUNE
+    return None
+
+
+def read(blocks: Iterable[bytes], origin: str) -> Contents:
+    text = bytearray()
+    for block in blocks:
+        text += block
+        if len(text) > limits.SMALL_FILE_BYTES:
+            raise InputError(
+                origin,
+                f"is larger than {size(limits.SMALL_FILE_BYTES)}, the limit for a VTune report",
+                f"Export one row per kernel: {EXPORT_COMMAND}",
+            )
+    if is_counters_json(bytes(text[: 1 << 16])):
+        return read_counters(_counters_in(bytes(text), origin), origin)
+    warnings: list[str] = []
+    rows = list(_report_rows(decode(bytes(text)), origin, warnings))
+    style = NumberStyle(origin)
+    # VTune itself prints times with six decimals, which settles the style.
+    style.learn(
+        cell for _, row in rows for label, cell in row.items() if not task_key(label).startswith("WORKSIZE")
+    )
+    return task_contents(rows, style, origin, warnings)
+
+
+def read_counters(counters: Mapping[str, Mapping[str, object]], origin: str) -> Contents:
+    rows = [
+        (name.strip(), {label: str(cell).strip() for label, cell in cells.items()})
+        for name, cells in counters.items()
+        if isinstance(cells, Mapping)
+    ]
+    return task_contents(rows, NumberStyle(origin, point="."), origin, [])
+
+
+def _counters_in(text: bytes, origin: str) -> dict[str, dict[str, object]]:
+    try:
+        inner = msgspec.json.decode(text, type=str) if text.lstrip().startswith(b'"') else text
+        return msgspec.json.decode(inner, type=dict[str, dict[str, object]])
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise InputError(origin, f"is damaged JSON ({error})", "Collect the profile again.") from error
+
+
+def _report_rows(text: str, origin: str, warnings: list[str]) -> Iterator[Row]:
+    header, damaged, previous = None, 0, ""
+    lines = text.split("\n")
+    for number, line in enumerate(lines, 1):
+        if found := _header(line):
+            header = found
+            if len(header.labels) > limits.COLUMNS:
+                raise InputError(origin, f"has more than {limits.COLUMNS:,} columns, the limit")
+            times = [
+                at for at, key in enumerate(header.value_keys) if task_key(key) in (TOTAL, AVERAGE, CALLS)
+            ]
+        elif header and line.strip(f' "{header.delimiter}'):
+            unterminated = number == len(lines)
+            if split := header.split(line, partial(_are_numbers, times)):
+                name, cells = split
+                if unterminated and not 0 < _decimals(cells[-1]) >= _decimals(previous):
+                    warnings.append(maybe_cut(origin, header.labels[-1], cells[-1] or "nothing"))
+                previous = cells[-1]
+                by_label: dict[str, str] = {}
+                for label, cell in zip(header.value_labels, cells, strict=True):
+                    by_label[label] = by_label.get(label) or cell
+                yield name, by_label
+            elif unterminated and not line.startswith(("vtune:", "war:")):
+                warnings.append(cut_off(origin))
+            else:
+                damaged += 2 * line.count(header.delimiter) >= len(header.labels)
+    if damaged:
+        warnings.append(f"{origin}: {plural(damaged, 'damaged row')} left out.")
+
+
+def _are_numbers(places: Sequence[int], cells: Sequence[str]) -> bool:
+    return all(is_number(cells[at]) for at in places)
+
+
+def _decimals(cell: str) -> int:
+    return len(cell.replace(",", ".").partition(".")[2])

@@ -1,0 +1,3 @@
+from tests.readers.support import fixture
+
+__all__ = ["fixture"]
