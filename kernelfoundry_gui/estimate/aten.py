@@ -12,7 +12,7 @@ _OPS_BY_RULE = {
     "view": """view _unsafe_view view_as reshape reshape_as flatten unflatten squeeze unsqueeze expand expand_as
         broadcast_to permute transpose t numpy_T mT swapaxes movedim select slice narrow split split_with_sizes
         chunk tensor_split unbind unfold diagonal alias detach as_strided view_as_real view_as_complex
-        lift_fresh_copy dropout feature_dropout""",
+        lift_fresh_copy broadcast_tensors dropout feature_dropout""",
     "move": """clone contiguous flip roll repeat tile repeat_interleave pad constant_pad_nd pixel_shuffle
         pixel_unshuffle upsample_nearest1d upsample_nearest2d upsample_nearest3d""",
     "join": "cat concat stack",
@@ -43,7 +43,7 @@ _OPS_BY_RULE = {
     "variance": "var var_mean",
     "deviation": "std",
     "vector_norm": "norm linalg_vector_norm linalg_norm",
-    "logsumexp": "logsumexp",
+    "logsumexp": "logsumexp cross_entropy_loss",
     "squared_error": "mse_loss l1_loss",
     "scan": "cumsum cumprod cummax cummin",
     "window": """max_pool1d max_pool2d max_pool3d max_pool1d_with_indices max_pool2d_with_indices
@@ -57,7 +57,7 @@ _OPS_BY_RULE = {
     "rms_norm": "rms_norm _fused_rms_norm",
 }
 _RULE_OF = {kind: rule for rule, kinds in _OPS_BY_RULE.items() for kind in kinds.split()}
-_ON_THE_HOST = ("_assert", "sym_", "_local_scalar_dense", "item", "_operator.", "math.", "torch.sym_")
+_ON_THE_HOST = ("_assert", "sym_", "_local_scalar_dense", "item")
 _ATEN = "torch.ops.aten."
 
 
@@ -85,7 +85,7 @@ def kind_of(target: str) -> str:
 def aten_op(op: Op, call: Call) -> bool:
     """Give `op` its rule, if there is one. False for checks and size arithmetic, which are no GPU work."""
     if not op.outputs:
-        return not op.kind.startswith(_ON_THE_HOST)
+        return bool(op.inputs) and not op.kind.startswith(_ON_THE_HOST)
     in_place = op.kind.endswith("_") and not op.kind.endswith("__")
     kind = op.kind.removesuffix("_") if in_place else op.kind
     if not call.target.startswith(_ATEN) or kind not in _RULE_OF:
@@ -106,7 +106,9 @@ def aten_op(op: Op, call: Call) -> bool:
 
 
 def _view(op: Op, call: Call, first: Tensor) -> None:
-    op.inputs, op.window = op.inputs[:1], repr((op.kind, call.settings))
+    op.window = repr((op.kind, call.settings))
+    if op.kind != "broadcast_tensors":
+        op.inputs = op.inputs[:1]
     if call.settings.get("train") and call.settings.get("p"):
         # The cost of drawing random numbers is unknown.
         op.rule = "unknown"

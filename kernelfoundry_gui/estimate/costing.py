@@ -1,25 +1,16 @@
 """From a program to a costed graph: inlines calls, weighs loops and applies the rules."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from kernelfoundry_gui.estimate.dataflow import Dataflow
+from kernelfoundry_gui.estimate.gaps import Gaps
 from kernelfoundry_gui.estimate.graph import Graph, Node, Step, Unit, Work
-from kernelfoundry_gui.estimate.program import (
-    DEEPEST_NESTING,
-    LARGEST_COUNT,
-    TOO_DEEP,
-    Op,
-    Program,
-    Tensor,
-    Unusable,
-)
+from kernelfoundry_gui.estimate.program import LARGEST_COUNT, Op, Program, Tensor, Unusable, check_size
 from kernelfoundry_gui.estimate.rules import RULES, Use
 from kernelfoundry_gui.estimate.storage import Reads, Value
-from kernelfoundry_gui.model.units import plural
 
-MOST_OPS = 1_000_000
 # Rough operations per DRAM byte of these GPUs, which only decide the dearest branch.
 _MATRIX_BALANCE = 256
 _VECTOR_BALANCE = 32
@@ -47,25 +38,8 @@ class _Scope:
 
 def cost_program(program: Program, source: str, format_name: str) -> Graph:
     """Raises `Unusable`."""
-    _inlined_size(program, program.main, {}, ())
+    check_size(program)
     return _Coster(program).graph(source, format_name)
-
-
-def _inlined_size(
-    program: Program, block: int, known: dict[int, tuple[int, int]], around: tuple[int, ...]
-) -> tuple[int, int]:
-    """A block's ops and depth of nesting, checked before any time goes into inlining."""
-    if block in around:
-        raise Unusable("a function calls itself, so the graph has no fixed size")
-    if len(around) + known.get(block, (0, 0))[1] > DEEPEST_NESTING:
-        raise Unusable(TOO_DEEP)
-    if block not in known:
-        ops = program.blocks[block].ops
-        inner = [_inlined_size(program, body, known, (*around, block)) for op in ops for body in op.bodies]
-        known[block] = len(ops) + sum(n for n, _ in inner), max((depth + 1 for _, depth in inner), default=0)
-        if known[block][0] > MOST_OPS:
-            raise Unusable(f"has over {MOST_OPS:,} ops once calls are inlined", "Export a part of the model.")
-    return known[block]
 
 
 class _Coster:
@@ -76,9 +50,7 @@ class _Coster:
         self.steps: dict[Step, int] = {}
         self.labels: dict[Tensor, str] = {}
         self.top = self.scope = _Scope()
-        self.unknown: Counter[str] = Counter()
-        self.open_loops: list[str] = []
-        self.uneven_branches: list[str] = []
+        self.gaps = Gaps()
         self.inner_after: set[int] = set()
         """The top-level nodes that the loop, branch or fusion being costed depends on."""
 
@@ -101,28 +73,10 @@ class _Coster:
             write_bytes,
             peak,
             dict(self.top.op_counts.most_common()),
-            tuple(self.unknown),
-            bool(self.unknown or self.open_loops),
-            (*self.program.warnings, *self._warnings()),
+            tuple(self.gaps.unknown_kinds),
+            self.gaps.partial,
+            (*self.program.warnings, *self.gaps.warnings()),
         )
-
-    def _warnings(self) -> Iterable[str]:
-        if self.unknown:
-            kinds = _some([f"{kind} ({plural(count, 'use')})" for kind, count in self.unknown.items()])
-            yield (
-                f"Not costed, for want of a rule: {kinds}. The totals leave them out, and the compulsory "
-                "bytes take them to read their operands whole."
-            )
-        if self.open_loops:
-            yield (
-                f"The trips of {_some(self.open_loops)} do not follow from a constant start, step and limit. "
-                "One trip is counted, so the totals are partial."
-            )
-        if self.uneven_branches:
-            yield (
-                f"The branches of {_some(self.uneven_branches)} differ. The totals take the dearest, and the "
-                "floor takes only what all of them need."
-            )
 
     def _store(self, result: Value, index: int) -> Value:
         if not self.flow.needs_copy(result):
@@ -147,7 +101,7 @@ class _Coster:
     def _single(self, op: Op, name: str, inputs: list[Value], tensors: list[Tensor]) -> list[Value]:
         self.scope.op_counts[op.kind] += 1
         if op.rule == "unknown":
-            self.unknown[op.kind] += 1
+            self.gaps.unknown_kinds[op.kind] += 1
             results, _ = self.flow.apply("stream", op, inputs, tensors)
             return self._add_node(op, name, inputs, results, (), costed=False)
         rule = RULES[op.rule]
@@ -193,12 +147,15 @@ class _Coster:
         self, op: Op, name: str, inputs: list[Value], tensors: list[Tensor]
     ) -> tuple[dict[int, int], list[Value], bool]:
         if op.extent is None:
-            self.open_loops.append(name)
+            self.gaps.open_loops.append(name)
         trips, flow = op.extent or 1, self.flow
         repeat, first_use, start = flow.repeat, len(flow.used), flow.clock
         flow.repeat *= trips
         if flow.repeat > LARGEST_COUNT:
             raise Unusable(f"the loop {name} runs an impossible number of times")
+        body = self.program.blocks[op.bodies[0]]
+        changing = {index for index, number in enumerate(body.outputs) if number != body.inputs[index]}
+        inputs = [flow.carried(value) if index in changing else value for index, value in enumerate(inputs)]
         inner, results = self._apart(op.bodies[0], inputs, name)
         for condition in op.bodies[1:]:
             test, _ = self._apart(condition, inputs, name)
@@ -228,7 +185,7 @@ class _Coster:
         for scope, _ in branches:
             least &= scope.least_work
         if least != +dearest.least_work or len({branch.total() for branch in reads}) > 1:
-            self.uneven_branches.append(name)
+            self.gaps.uneven_branches.append(name)
         self.scope.add(replace(dearest, least_work=least))
         results = [_least_of(value, [each[i] for _, each in branches]) for i, value in enumerate(results)]
         return dearest.runs(), results, all(node.costed for scope, _ in branches for node in scope.nodes)
@@ -290,11 +247,7 @@ class _Coster:
         after |= self.inner_after
         self.inner_after = set()
         after.discard(index)
-        label = (
-            self._label(self.program.tensors[op.outputs[0]] if op.outputs else results[0].tensor)
-            if op.outputs or results
-            else ""
-        )
+        label = self._label(results[0].tensor) if results else ""
         self.top.nodes.append(Node(name, op.kind, label, tuple(sorted(after)), steps, costed))
         return results
 
@@ -304,15 +257,4 @@ class _Coster:
 
 def _least_of(value: Value, alternatives: Sequence[Value]) -> Value:
     """A branch's result, needing of the arguments only what it needs whichever branch runs."""
-    if all(other is value for other in alternatives):
-        return value
-    same_part = all(other.part == value.part for other in alternatives)
-    in_place = [other for other in alternatives if other.buffer and other.buffer.external]
-    cheapest = min(in_place, key=lambda other: other.updated_bytes, default=value)
-    chosen = cheapest if any(other.updated_bytes for other in in_place) else value
-    updated = max(chosen.updated_bytes, 1) if chosen is not value or value.updated_bytes else 0
-    return replace(chosen, part=value.part if same_part else None, updated_bytes=updated)
-
-
-def _some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    return value if all(other.part == value.part for other in alternatives) else replace(value, part=None)

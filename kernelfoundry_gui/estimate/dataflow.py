@@ -34,11 +34,18 @@ class Dataflow:
         self.buffers.append(Buffer(tensor.bytes, self.clock, self.clock))
         return Value(tensor, self.buffers[-1], tensor.bytes, tensor.dtype)
 
+    def carried(self, start: Value) -> Value:
+        """A loop's changing value is stored in full, even if it starts as a broadcast."""
+        if start.stored_bytes == start.tensor.bytes:
+            return replace(start, exact_dtype=start.tensor.dtype)
+        self.reads.add(start.part)
+        return replace(self.fresh(start.tensor), after=start.after)
+
     def use(self, values: Sequence[Value]) -> None:
         self.clock += 1
         for value in values:
             if value.buffer is not None:
-                value.buffer.dies = self.clock
+                value.buffer.dies = max(value.buffer.dies, self.clock)
                 self.used.append(value.buffer)
 
     def keep_through_loop(self, first_use: int, start: int) -> None:
@@ -59,7 +66,8 @@ class Dataflow:
         if access == "free":
             return [self._made(op, tensor) for tensor in results], 0
         if access == "view":
-            return [self._view(op, inputs[0], tensor, index) for index, tensor in enumerate(results)], 0
+            sources = inputs if len(inputs) == len(results) else [inputs[0]] * len(results)
+            return [self._view(op, sources[index], tensor, index) for index, tensor in enumerate(results)], 0
         if access in ("move", "extract"):
             return self._copy(op, inputs, results[0], access == "extract")
         return self._update(op, inputs, results[0], access)
@@ -112,7 +120,11 @@ class Dataflow:
             touched = target.part.narrowed(_share(size, tensor.bytes), self.clock, self.repeat)
             if access == "combine":
                 self.reads.add(touched)
-            result.part = replace(target.part, bytes=target.part.bytes - touched.bytes)
+            if op.mutates and access != "combine" and target.buffer:
+                target.buffer.replaced_bytes += touched.bytes
+                result.part = target.part
+            else:
+                result.part = replace(target.part, bytes=target.part.bytes - touched.bytes)
         return [result], moved
 
     def _written(self, op: Op, target: Value, tensor: Tensor, size: int) -> Value:

@@ -1,6 +1,5 @@
 """What every graph reader produces: ops over numbered tensors, each naming its cost rule."""
 
-import math
 import re
 from functools import cache
 
@@ -10,6 +9,7 @@ DEEPEST_NESTING = 64
 """Of calls, loops and branches. Only nesting recurses; the ops of a block never do."""
 LARGEST_COUNT = 2**62
 """Of elements or repetitions. Anything larger is a mistake."""
+MOST_OPS = 1_000_000
 TOO_DEEP = f"calls and regions are nested more than {DEEPEST_NESTING} deep"
 
 
@@ -46,7 +46,7 @@ class Tensor(msgspec.Struct, frozen=True, array_like=True):
             elements *= size
             if size < 0 or elements > LARGEST_COUNT:
                 raise Unusable(f"a tensor has the impossible shape {list(shape[:8])}")
-        return Tensor(shape, dtype, elements, math.ceil(elements * bits(dtype) / 8))
+        return Tensor(shape, dtype, elements, -(-elements * bits(dtype) // 8))
 
     def __str__(self) -> str:
         return f"{self.dtype}{list(self.shape)}"
@@ -88,3 +88,25 @@ class Program(msgspec.Struct):
     blocks: list[Block]
     main: int
     warnings: list[str] = []
+
+
+def check_size(program: Program) -> None:
+    """Refuse what inlining could not finish, before any time goes into it."""
+    _inlined_size(program, program.main, {}, ())
+
+
+def _inlined_size(
+    program: Program, block: int, known: dict[int, tuple[int, int]], around: tuple[int, ...]
+) -> tuple[int, int]:
+    """A block's ops and depth of nesting."""
+    if block in around:
+        raise Unusable("a function calls itself, so the graph has no fixed size")
+    if len(around) + known.get(block, (0, 0))[1] > DEEPEST_NESTING:
+        raise Unusable(TOO_DEEP)
+    if block not in known:
+        ops = program.blocks[block].ops
+        inner = [_inlined_size(program, body, known, (*around, block)) for op in ops for body in op.bodies]
+        known[block] = len(ops) + sum(n for n, _ in inner), max((depth + 1 for _, depth in inner), default=0)
+        if known[block][0] > MOST_OPS:
+            raise Unusable(f"has over {MOST_OPS:,} ops once calls are inlined", "Export a part of the model.")
+    return known[block]

@@ -93,7 +93,7 @@ class _Reader:
         for node in graph["nodes"]:
             arguments = [argument["arg"] for argument in node["inputs"]]
             inputs = [numbers[name] for name in _all_tensors(arguments)]
-            name = next(iter(_all_tensors(node["outputs"])), None)
+            name = node.get("name") or next(iter(_all_tensors(node["outputs"])), None)
             kind = kind_of(node["target"])
             op = Op(str(name or kind), kind, "unknown", inputs, define(node["outputs"]))
             if graphs := [argument["as_graph"]["graph"] for argument in arguments if "as_graph" in argument]:

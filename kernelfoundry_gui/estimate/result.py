@@ -64,7 +64,10 @@ class Estimate:
     roofs: Mapping[str, Roof]
     """The rates used, by what they apply to: `matrix bf16`, `vector f32`, `DRAM`."""
     unfused_ns: float | None
-    """The sum of the ops' times, which is the graph's latency with one kernel per op."""
+    """The sum of the ops' times, which is the graph's latency with one kernel per op.
+
+    None also where no op has a rule.
+    """
     energy_joules: float | None
     """At the floor. Rough: from TDP, with no idle power."""
     unfused_energy_joules: float | None

@@ -24,7 +24,7 @@ Access = Literal["free", "view", "move", "extract", "overwrite", "combine", "fil
 """How an op uses memory:
 
 free       makes a value from nothing, such as a constant
-view       shares its first operand's storage
+view       shares its operand's storage
 move       copies its first operand, of which only what is used later must be read
 extract    copies a part of its first operand; the others are indices
 overwrite  replaces a part of its first operand with its last; those between are indices
@@ -157,7 +157,7 @@ RULES: dict[str, Rule] = {
     "deviation": _reduction(3, 1, roots=1),
     "vector_norm": _reduction(1, 0, roots=1),
     "logsumexp": _reduction(2, 0, roots=1, exponentials=1),
-    "squared_error": _reduction(2, 1),
+    "squared_error": _reduction(2, 0),
     "scan": Rule("stream", lambda use: _applied(use, use.inputs[0].elements - _rows(use))),
     "window": Rule("stream", lambda use: _applied(use, use.outputs[0].elements * (_extent(use) - 1))),
     "mean_window": Rule("stream", lambda use: _applied(use, use.outputs[0].elements * _extent(use))),

@@ -19,6 +19,8 @@ class Buffer:
     writer: int | None = None
     """The last node that mutated it."""
     mutated_bytes: int = 0
+    replaced_bytes: int = 0
+    """Mutated without being read, so that later reads need not fetch them."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ class Reads:
     def add(self, part: Part | None) -> None:
         if part is not None:
             places = self.places.setdefault(part.buffer, {})
-            places[part.place] = max(places.get(part.place, 0), part.bytes)
+            places[part.place] = max(places.get(part.place, 0), part.bytes - part.buffer.replaced_bytes)
 
     def add_least(self, branches: Sequence["Reads"]) -> None:
         """What is read whichever branch runs."""

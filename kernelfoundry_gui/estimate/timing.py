@@ -71,6 +71,8 @@ def estimate_graph(graph: Graph, gpu: Gpu, ghz: float | None, *, strict: bool = 
     ghz = ghz or gpu.rated_ghz
     machine = _Machine(graph, gpu, ghz)
     timed = machine.dram is not None
+    # Where no op at all has a rule, the sum is unknown rather than zero.
+    summable = timed and bool(graph.steps or not graph.not_costed)
     stand_ins = _stand_ins(graph, gpu, machine, strict)
 
     step_costs = [machine.cost(step) for step in graph.steps]
@@ -84,7 +86,9 @@ def estimate_graph(graph: Graph, gpu: Gpu, ghz: float | None, *, strict: bool = 
             tally[unit] += operations * count
 
     costs = [_summed(step_costs, node.steps) for node in graph.nodes]
-    path, path_ns = chains.critical_path(graph.nodes, [cost.time_ns for cost in costs]) if timed else ([], 0)
+    path, path_ns = (
+        chains.critical_path(graph.nodes, [cost.time_ns for cost in costs]) if summable else ([], 0)
+    )
     whole = _summed(step_costs, tuple(runs.items()))
     compulsory_bytes = graph.read_bytes + graph.write_bytes
     engine_ns = machine.engine_ns(graph.least_work.items(), compulsory_bytes)
@@ -106,16 +110,16 @@ def estimate_graph(graph: Graph, gpu: Gpu, ghz: float | None, *, strict: bool = 
         bound=_busiest(engine_ns),
         engine_ns=engine_ns,
         roofs=machine.roofs(),
-        unfused_ns=whole.time_ns if timed else None,
+        unfused_ns=whole.time_ns if summable else None,
         energy_joules=machine.joules([(engine_ns, 1)]),
-        unfused_energy_joules=machine.joules(kernels),
+        unfused_energy_joules=machine.joules(kernels) if summable else None,
         by_kind=_totals(graph, step_costs, runs, timed, lambda step: step.kind),
         by_dtype=_totals(graph, step_costs, runs, timed, lambda step: step.dtype),
         ops=_op_costs(graph, costs, set(path), timed),
         op_counts=graph.op_counts,
         peak_live_bytes=graph.peak_live_bytes,
         critical_path=tuple(graph.nodes[index].name for index in path),
-        critical_path_ns=path_ns if timed else None,
+        critical_path_ns=path_ns if summable else None,
         depth=depth,
         parallelism=whole.time_ns / path_ns if path_ns else None,
         width=sum(1 for node in graph.nodes if node.steps) / depth if depth else None,

@@ -13,13 +13,14 @@ from kernelfoundry_gui.model.units import amount, duration, percent, size
 
 MOST_NODES = 36
 # Labels cannot overlap: rows have a fixed height, and a label fits its column from 700 px of width up.
-_COLUMNS = 4
+# The first column has its labels on the left, which keeps them clear of the edges that join it.
+_COLUMNS = (0.0, 0.5, 1.5, 2.5)
 _LABEL_PX = 130
 _ROW_PX = 46
 _HEADER_PX = 64
 _LONGEST_HOVER_TEXT = 80
 
-_Place = tuple[int, int]
+_Place = tuple[float, int]
 """Column and row."""
 _Json = dict[str, Any]
 
@@ -38,7 +39,7 @@ def graph_figure(estimate: Estimate, dark: bool) -> _Json:
     edges = _edges(estimate, shown)
     places = _places(ops, shown, edges)
     rows = max((row for _, row in places.values()), default=0) + 1
-    spare = (_COLUMNS - 1 - max((column for column, _ in places.values()), default=0)) / 2
+    spare = (_COLUMNS[-1] - max((column for column, _ in places.values()), default=0)) / 2
     hidden_axis = {"visible": False, "fixedrange": True}
     labels = [_label(ops[index], places[index], colours) for index in shown]
     return {
@@ -49,7 +50,7 @@ def graph_figure(estimate: Estimate, dark: bool) -> _Json:
             "paper_bgcolor": "rgba(0,0,0,0)",
             "plot_bgcolor": "rgba(0,0,0,0)",
             "font": {"family": FONT, "color": colours.text, "size": 12},
-            "xaxis": hidden_axis | {"range": [-0.35 - spare, _COLUMNS - spare]},
+            "xaxis": hidden_axis | {"range": [-1 - spare, _COLUMNS[-1] + 1 - spare]},
             "yaxis": hidden_axis | {"range": [rows - 0.5, -0.5]},
             "legend": {
                 "orientation": "h",
@@ -116,7 +117,9 @@ def _places(ops: Sequence[OpCost], shown: list[int], edges: list[_Edge]) -> dict
         above = [places[edge.start] for edge in edges if edge.end == index]
         wanted, top = max(above, key=lambda place: place[1], default=(0, -1))
         columns = (
-            [0] if ops[index].critical else sorted(range(first_free, _COLUMNS), key=lambda c: abs(c - wanted))
+            _COLUMNS[:1]
+            if ops[index].critical
+            else sorted(_COLUMNS[first_free:], key=lambda c: abs(c - wanted))
         )
         candidates = ((column, row) for row in itertools.count(top + 1) for column in columns)
         places[index] = next(place for place in candidates if place not in places.values())
@@ -124,13 +127,13 @@ def _places(ops: Sequence[OpCost], shown: list[int], edges: list[_Edge]) -> dict
 
 
 def _route(start: _Place, end: _Place, bowed: bool) -> list[tuple[float, float]]:
-    """An edge that skips rows bows to the left, so as not to pass for a chain through the ops between."""
+    """An edge that skips rows bows away from the labels, so as not to pass for a chain through the ops between."""
     (x0, y0), (x1, y1) = start, end
     if not bowed:
         return [start, end]
-    bow = min(0.06 + 0.025 * (y1 - y0), 0.3)
+    bow = min(0.06 + 0.025 * (y1 - y0), 0.3) * (-1 if x0 else 1)
     along = [(1 - math.cos(math.pi * step / 20)) / 2 for step in range(21)]
-    return [(x0 + (x1 - x0) * t - 2 * bow * math.sqrt(t * (1 - t)), y0 + (y1 - y0) * t) for t in along]
+    return [(x0 + (x1 - x0) * t + 2 * bow * math.sqrt(t * (1 - t)), y0 + (y1 - y0) * t) for t in along]
 
 
 def _edge_traces(edges: list[_Edge], places: dict[int, _Place], colours: Theme) -> Iterator[_Json]:
@@ -194,9 +197,9 @@ def _label(op: OpCost, place: _Place, colours: Theme) -> _Json:
     return {
         "x": place[0],
         "y": place[1],
-        "xanchor": "left",
-        "xshift": 11,
-        "align": "left",
+        "xanchor": "left" if place[0] else "right",
+        "xshift": 11 if place[0] else -11,
+        "align": "left" if place[0] else "right",
         "showarrow": False,
         "borderpad": 0,
         # Hides an edge that runs behind the label.
@@ -228,8 +231,11 @@ def _hover(op: OpCost, total_ns: float | None) -> str:
     lines = [f"<b>{name}</b> {kind}", result]
     if op.bytes is None:
         return "<br>".join([*lines, "Not costed: there is no rule for it"])
-    others = f", {amount(op.other_ops, 'op')} integer, transcendental or conversion" if op.other_ops else ""
-    lines += [amount(op.flops, "FLOP") + others, f"{size(op.bytes)} moved, as a kernel of its own"]
+    if op.flops:
+        lines.append(amount(op.flops, "FLOP"))
+    if op.other_ops:
+        lines.append(f"{amount(op.other_ops, 'op')}s: integer, transcendental or conversion")
+    lines.append(f"{size(op.bytes)} moved, as a kernel of its own")
     if op.time_ns and total_ns:
         share = percent(100 * op.time_ns / total_ns)
         lines.append(f"{duration(op.time_ns)}, {op.bound} bound: {share} of the unfused time")
@@ -245,7 +251,7 @@ def _caption(estimate: Estimate, shown: int, colours: Theme) -> _Json:
         parts.append(
             f"Showing {shown} of {total:,} ops, chosen by cost. Dotted lines pass through the others."
         )
-    if estimate.unfused_ns is None:
+    if estimate.floor_ns is None:
         parts.append("Choose a device to see times and the critical path.")
     elif shown == total:
         parts.append("Data flows downwards. Free ops, such as reshapes and constants, are left out.")

@@ -8,7 +8,8 @@ from jaxlib.mlir import ir
 from kernelfoundry_gui.estimate.mlir.ops import DIALECTS, REFINEMENTS, RULE_OF
 from kernelfoundry_gui.estimate.program import DEEPEST_NESTING, TOO_DEEP, Block, Op, Program, Tensor, Unusable
 
-_RESULT_NAME = re.compile(rb"(%[\w$.-]+)(?::\d+)?(?:\s*,\s*%[\w$.-]+(?::\d+)?)*\s*=\s*$")
+# What precedes an op's location, which for some ops lies after the op's own name.
+_RESULT_NAME = re.compile(rb"(%[\w$.-]+)(?::\d+)?(?:\s*,\s*%[\w$.-]+(?::\d+)?)*\s*=\s*(?:[\w.]+\s*)?$")
 _LONGEST_RESULT_LIST = 400
 _CALLEE = {"call": "callee", "composite": "decomposition"}
 _PASS_THROUGH = {
