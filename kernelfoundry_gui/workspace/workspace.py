@@ -13,6 +13,7 @@ from kernelfoundry_gui.model.profile import Profile, Run
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
+from kernelfoundry_gui.workspace.graphs import Graphs
 from kernelfoundry_gui.workspace.matching import choose_run, match_reference
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Pair, Selection, Side
 from kernelfoundry_gui.workspace.sources import Sources
@@ -52,6 +53,7 @@ class Workspace:
     ) -> None:
         self.devices, self.device = load_devices(device)
         self.sources = Sources()
+        self.graphs = Graphs()
         self.given = self.sources.open(sources) if sources else []
         """The ids of the sources given at the start, without the reference."""
         self.reference = self._only_item(reference) if reference else None

@@ -1,0 +1,86 @@
+"""A measured run beside the least that its computation needs."""
+
+from dataclasses import dataclass
+
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.estimate import Estimate, Graph, estimate_graph
+from kernelfoundry_gui.model.units import ratio, size
+
+# What a pipe's slots are taken to be where only its total was collected.
+ASSUMED_TYPES = {"ALU0": "FP32", "ALU2": "XMX_FP16"}
+_COLD_CACHE_SHARE = 0.98
+
+
+@dataclass(frozen=True)
+class Executed:
+    flops: float | None
+    """An upper bound: every slot counts as a full multiply-add."""
+    assumed: bool
+
+
+@dataclass(frozen=True)
+class Ideal:
+    time_ns: float | None
+    at_measured: Estimate
+    """At the rated clock where the profile has none."""
+    at_rated: Estimate
+    clock_is_measured: bool
+    dram_bytes: float | None
+    matrix: Executed
+    vector: Executed
+
+    @property
+    def above_floor(self) -> float | None:
+        floor = self.at_measured.floor_ns
+        return self.time_ns / floor if self.time_ns and floor else None
+
+    @property
+    def verdict(self) -> str | None:
+        if self.above_floor is None:
+            return None
+        if self.above_floor < 1:
+            return f"{ratio(1 / self.above_floor)} below the floor"
+        return f"{ratio(self.above_floor)} above the {'partial ' if self.at_measured.partial else ''}floor"
+
+    @property
+    def remark(self) -> str | None:
+        """Why a run seems to need less than the computation does."""
+        needed, gpu_time = self.at_measured.compulsory_bytes, self.time_ns or 0
+        compute_ns = max((ns for name, ns in self.at_measured.engine_ns.items() if name != "DRAM"), default=0)
+        beats_floor = self.above_floor is not None and self.above_floor < 1
+        if beats_floor and gpu_time < compute_ns:
+            return (
+                "Faster than the arithmetic allows: the graph does not describe this benchmark, the kernel "
+                "skips work, or it uses a narrower type."
+            )
+        if self.dram_bytes is not None and self.dram_bytes < _COLD_CACHE_SHARE * needed:
+            return (
+                f"Only {size(self.dram_bytes)} of the compulsory {size(needed)} crossed DRAM. The rest stayed in "
+                "a warm cache between launches (or the kernel skips it); the floor assumes a cold cache."
+            )
+        return "A warm cache can beat a floor that is set by DRAM." if beats_floor else None
+
+
+def ideal(analysis: RunAnalysis, graph: Graph) -> Ideal:
+    whole, gpu = analysis.summed_metrics(), analysis.gpu
+    at_rated = estimate_graph(graph, gpu, gpu.rated_ghz)
+    return Ideal(
+        analysis.time_ns,
+        estimate_graph(graph, gpu, whole.clock.value) if whole.clock.value else at_rated,
+        at_rated,
+        whole.clock.value is not None,
+        whole.memory["DRAM"].bytes,
+        _executed(whole, "ALU2"),
+        _executed(whole, "ALU0", "ALU1"),
+    )
+
+
+def _executed(metrics: KernelMetrics, *pipes: str) -> Executed:
+    family, total = metrics.gpu.family, metrics.pipes[pipes[0]]
+    if family is None or total.slots is None:
+        return Executed(None, False)
+    if not total.types:
+        return Executed(total.slots * family.ops_per_slot[ASSUMED_TYPES[pipes[0]]], total.slots > 0)
+    types = (item for pipe in pipes for item in metrics.pipes[pipe].types.items())
+    return Executed(sum(load.slots * family.ops_per_slot.get(name, 0) for name, load in types), False)

@@ -1,0 +1,114 @@
+"""Each launch's time and clock, and the distribution of the times."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.kernels import RunKernel
+from kernelfoundry_gui.analysis.load import launch_ghz
+from kernelfoundry_gui.figures.plotly_parts import Figure, axis, figure, tint
+from kernelfoundry_gui.figures.theme import SIDE_COLOURS
+from kernelfoundry_gui.model.launches import Floats, Ints
+
+MOST_POINTS = 1500
+_MARGIN = {"l": 62, "r": 12, "t": 8, "b": 42}
+_SYMBOLS = {"custom": "circle", "reference": "square"}
+_UNITS = ((1e9, "s"), (1e6, "ms"), (1e3, "µs"), (1, "ns"))
+
+
+@dataclass(frozen=True)
+class LaunchSeries:
+    times_ns: Floats
+    mhz: Floats | None
+    shown: Ints
+    """The launches that get a marker."""
+    inspected: int
+
+    @property
+    def is_thinned(self) -> bool:
+        return len(self.shown) < len(self.times_ns)
+
+
+def launch_series(kernel: RunKernel, launch: int | None) -> LaunchSeries:
+    """Thinning keeps the fastest and the slowest of each stretch, so that outliers stay."""
+    rows, times = kernel.rows(), np.nan_to_num(kernel.times())
+    inspected = int(np.searchsorted(rows, kernel.row)) if launch is None else launch
+    shown = np.arange(len(times))
+    if len(times) > MOST_POINTS:
+        stretches = np.array_split(shown, MOST_POINTS // 2)
+        extremes = [part[pick(times[part])] for part in stretches for pick in (np.argmin, np.argmax)]
+        shown = np.unique([*extremes, inspected])
+    ghz = launch_ghz(kernel.source.table, rows)
+    return LaunchSeries(times, None if ghz is None else np.nan_to_num(ghz * 1000), shown, inspected)
+
+
+def _unit(sides: Mapping[str, LaunchSeries]) -> tuple[float, str]:
+    longest = max(series.times_ns.max() for series in sides.values())
+    return next((unit for unit in _UNITS if longest >= unit[0]), _UNITS[-1])
+
+
+def _known(values: Floats) -> list[float | None]:
+    return [round(value, 6) if value > 0 else None for value in values.tolist()]
+
+
+def launches_figure(sides: Mapping[str, LaunchSeries], role: str) -> Figure:
+    """One side's launches, time above clock, on the scales that fit every side."""
+    series, colour, (scale, unit) = sides[role], SIDE_COLOURS[role], _unit(sides)
+    common = {"type": "scatter", "x": (series.shown + 1).tolist(), "customdata": series.shown.tolist()}
+    common |= {"mode": "lines+markers", "line": {"color": tint(colour, 0.35), "width": 1}}
+    common["marker"] = {
+        "color": colour,
+        "symbol": _SYMBOLS[role],
+        "size": 7 if len(series.shown) < 100 else 3,
+    }
+    time = {"name": "time", "y": _known(series.times_ns[series.shown] / scale)}
+    traces = [common | time | {"hovertemplate": f"launch %{{x}}: %{{y:.5~g}} {unit}<extra></extra>"}]
+    ring = {"symbol": "circle-open", "size": 16, "color": colour, "line": {"width": 2}}
+    place = {"x": [series.inspected + 1], "y": [float(series.times_ns[series.inspected] / scale)]}
+    traces.append(
+        {"type": "scatter", "mode": "markers", "name": "shown", "marker": ring, "hoverinfo": "skip"} | place
+    )
+    longest = max(float(other.times_ns.max()) for other in sides.values()) / scale
+    layout: dict[str, Any] = {"yaxis": axis(f"GPU time ({unit})", range=[0, 1.12 * longest or 1])}
+    if series.mhz is not None:
+        clock = {"name": "clock", "y": _known(series.mhz[series.shown]), "yaxis": "y2"}
+        traces.append(common | clock | {"hovertemplate": "launch %{x}: %{y:,.0f} MHz<extra></extra>"})
+        fastest = max(float(other.mhz.max()) for other in sides.values() if other.mhz is not None)
+        layout["yaxis"]["domain"] = [0.4, 1]
+        layout["yaxis2"] = axis("Clock (MHz)", domain=[0, 0.32], range=[0, 1.15 * fastest or 1])
+    ticks = {"dtick": 1} if len(series.times_ns) <= 12 else {}
+    layout["xaxis"] = axis("Launch", anchor="y" if series.mhz is None else "y2", **ticks)
+    return figure(traces, 380, margin=_MARGIN, **layout)
+
+
+def distribution_figure(sides: Mapping[str, LaunchSeries]) -> Figure:
+    """Histograms on one axis. Each side has bins of its own, or a narrow one would fill a single bin."""
+    scale, unit = _unit(sides)
+    traces = []
+    for role, series in sides.items():
+        times = series.times_ns[series.times_ns > 0] / scale
+        if not len(times):
+            continue
+        spread = max(float(np.ptp(times)), float(times.max()) * 0.01)
+        bins = int(np.clip(2 * np.sqrt(len(times)), 5, 60))
+        counts, edges = np.histogram(times, bins, (times.min(), times.min() + spread * 1.000001))
+        colour = SIDE_COLOURS[role]
+        pattern = {"pattern": {"shape": "/", "solidity": 0.4}} if role == "reference" else {}
+        traces.append(
+            {"type": "bar", "name": role.title(), "x": ((edges[1:] + edges[:-1]) / 2).tolist()}
+            | {"y": counts.tolist(), "width": float(edges[1] - edges[0])}
+            | {"marker": {"color": tint(colour, 0.7), "line": {"color": colour, "width": 1}} | pattern}
+            | {"hovertemplate": f"%{{y}} near %{{x:.4~g}} {unit}<extra>{role}</extra>"}
+        )
+    return figure(
+        traces,
+        220,
+        margin=_MARGIN | {"t": 28},
+        barmode="overlay",
+        showlegend=True,
+        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
+        xaxis=axis(f"GPU time ({unit})"),
+        yaxis=axis("Launches"),
+    )

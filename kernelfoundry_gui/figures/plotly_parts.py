@@ -1,0 +1,50 @@
+"""What all Plotly figures share.
+
+Figures name no text or grid colour: the page adds them, so that changing the theme needs no new figure.
+"""
+
+import html
+import textwrap
+from typing import Any
+
+from kernelfoundry_gui.figures.theme import FONT
+
+Figure = dict[str, Any]
+
+NEUTRAL = "#8490a1"
+GRID = "rgba(132,144,161,0.18)"
+_HOVER_COLUMNS = 76
+
+
+def plain(text: str) -> str:
+    """Plotly reads labels as markup."""
+    return html.escape(text, quote=False)
+
+
+def hover(title: str, *lines: str) -> str:
+    """For `hovertext`, which unlike `hovertemplate` substitutes nothing."""
+    wrapped = (part for line in "\n".join(lines).splitlines() for part in textwrap.wrap(line, _HOVER_COLUMNS))
+    return "<br>".join([f"<b>{plain(title)}</b>", *map(plain, wrapped)])
+
+
+def tint(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity:g})"
+
+
+def axis(title: str = "", **settings: Any) -> dict[str, Any]:
+    heading = {"text": title, "standoff": 6, "font": {"size": 12}}
+    return {"title": heading, "gridcolor": GRID, "zeroline": False, "tickfont": {"size": 11}} | settings
+
+
+def figure(data: list[dict[str, Any]], height: int, **layout: Any) -> Figure:
+    base = {
+        "height": height,
+        "font": {"family": FONT, "size": 12},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "showlegend": False,
+        "hovermode": "closest",
+        "hoverlabel": {"align": "left"},
+    }
+    return {"data": data, "layout": base | layout}

@@ -1,0 +1,249 @@
+"""A roofline plot as a Plotly figure."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, Figure, axis, figure, hover, plain, tint
+from kernelfoundry_gui.figures.roofline.labels import LINE_HEIGHT, WIDTHS, Box, Placer, around, text_width
+from kernelfoundry_gui.figures.roofline.plot import Ceiling, Plot, Point
+from kernelfoundry_gui.figures.theme import IDEAL_COLOUR, SIDE_COLOURS
+from kernelfoundry_gui.model.units import amount, percent, significant
+
+_Part = dict[str, Any]
+
+_MARGIN = {"l": 58, "r": 10, "t": 8, "b": 42}
+_COLOURS = {**SIDE_COLOURS, "ideal": IDEAL_COLOUR, "": NEUTRAL}
+_SYMBOLS = {"ALU0": "circle", "ALU1": "square", "ALU2": "diamond", "": "star"}
+_LINE_SAMPLES = 24
+
+
+@dataclass(frozen=True)
+class Axes:
+    """Ranges in powers of ten."""
+
+    x: tuple[float, float]
+    y: tuple[float, float]
+
+    def x_share(self, x: float) -> float:
+        return (math.log10(x) - self.x[0]) / (self.x[1] - self.x[0])
+
+    def y_share(self, y: float) -> float:
+        return (math.log10(y) - self.y[0]) / (self.y[1] - self.y[0])
+
+
+def fit_axes(plots: Iterable[Plot]) -> Axes:
+    """Room for every point and ridge of all `plots`, and for the labels around them."""
+    xs: list[float] = []
+    ys: list[float] = []
+    for plot in plots:
+        flat = [ceiling.roof.per_ns for ceiling in plot.ceilings if not ceiling.is_memory]
+        slopes = [ceiling.roof.per_ns for ceiling in plot.ceilings if ceiling.is_memory]
+        xs += [point.intensity for point in plot.points] + [top / slope for top in flat for slope in slopes]
+        ys += [point.per_ns for point in plot.points] + flat
+    left, right = math.log10(min(xs, default=1)), math.log10(max(xs, default=1))
+    low, high = math.log10(min(ys, default=100)), math.log10(max(ys, default=100))
+    width, height = max(right - left, 1.2), max(high - low, 1)
+    return Axes(
+        (min(left, right - width) - 0.22 * width, right + 0.42 * width),
+        (high - 1.3 * height, high + 0.17 * height),
+    )
+
+
+def roofline_figure(plot: Plot, axes: Axes, height: int = 330) -> Figure:
+    inner = height - _MARGIN["t"] - _MARGIN["b"]
+    placer, lines = Placer(inner), _lines(plot, axes)
+    for point in plot.points:
+        placer.reserve(Box(axes.x_share(point.intensity), 0, inner * axes.y_share(point.per_ns), 13, 13))
+    shapes = [label for line in lines if line.is_slope and (label := _slope_label(line, axes, inner, placer))]
+    labels = [_flat_label(line, axes, inner, placer) for line in lines if not line.is_slope]
+    for line in lines:
+        for x, y in line.samples(60):
+            placer.reserve(Box(axes.x_share(x), 0, inner * axes.y_share(y), 6, 1))
+    labels += [_point_label(point, plot, axes, inner, placer) for point in reversed(plot.points)]
+    noun = "slots" if plot.unit == "slots" else "FLOPs"
+    return figure(
+        [*map(_line_trace, lines), *(_point_trace(point, plot) for point in plot.points)],
+        height,
+        margin=_MARGIN,
+        xaxis=_log_axis(f"Intensity ({noun} per byte)", axes.x),
+        yaxis=_log_axis("Gslot/s" if plot.unit == "slots" else "GFLOP/s", axes.y),
+        annotations=[*(_arrow(*ends, axes) for ends in plot.arrows), *filter(None, labels)],
+        shapes=shapes,
+    )
+
+
+def _log_axis(title: str, span: tuple[float, float]) -> _Part:
+    decades = span[1] - span[0]
+    steps = (1, 2, 5) if decades < 2.6 else (1, 3) if decades < 4.2 else (1,)
+    # Beyond the range too, for when the reader zooms out.
+    powers = range(math.floor(span[0]) - 2, math.ceil(span[1]) + 2, math.ceil(decades / 8))
+    ticks = [step * 10.0**power for power in powers for step in steps]
+    texts = [amount(tick, digits=1).replace(" ", "") if tick >= 1000 else f"{tick:g}" for tick in ticks]
+    return axis(title, type="log", range=list(span), tickvals=ticks, ticktext=texts, tickangle=0)
+
+
+@dataclass(frozen=True)
+class _Line:
+    """Roofs of the same height share one."""
+
+    ceilings: list[Ceiling]
+    label: str
+    start: tuple[float, float]
+    end: tuple[float, float]
+
+    @property
+    def is_slope(self) -> bool:
+        return self.ceilings[0].is_memory
+
+    def at(self, share: float) -> tuple[float, float]:
+        (x0, y0), (x1, y1) = self.start, self.end
+        return x0 * (x1 / x0) ** share, y0 * (y1 / y0) ** share
+
+    def samples(self, count: int) -> Iterator[tuple[float, float]]:
+        return (self.at(step / count) for step in range(count + 1))
+
+
+def _lines(plot: Plot, axes: Axes) -> list[_Line]:
+    (left, right), (bottom, top) = ((10**low, 10**high) for low, high in (axes.x, axes.y))
+    same: dict[tuple[object, ...], list[Ceiling]] = {}
+    for ceiling in plot.ceilings:
+        same.setdefault((ceiling.is_memory, ceiling.role, f"{ceiling.roof.per_ns:.4g}"), []).append(ceiling)
+    highest = max((c.roof.per_ns for c in plot.ceilings if not c.is_memory), default=top)
+    steepest = max((c.roof.per_ns for c in plot.ceilings if c.is_memory), default=math.inf)
+    lines = []
+    for ceilings in same.values():
+        first = ceilings[0]
+        value = first.roof.per_ns
+        names = ("ref. " if first.role else "") + ", ".join(ceiling.name for ceiling in ceilings)
+        if first.is_memory:
+            start, end = max(left, bottom / value), min(right, highest / value)
+            rate = f"{significant(value)} GB/s"
+            label = f"{names} ≈ {rate} (est.)" if first.roof.estimate else f"{names} {rate}"
+            lines.append(_Line(ceilings, label, (start, start * value), (end, end * value)))
+        else:
+            rate = f"{significant(value)} Gslot/s" if plot.unit == "slots" else amount(value * 1e9, "FLOP/s")
+            lines.append(
+                _Line(ceilings, f"{names} {rate}", (max(left, value / steepest), value), (right, value))
+            )
+    return sorted(lines, key=lambda line: -line.ceilings[0].roof.per_ns)
+
+
+def _line_trace(line: _Line) -> _Part:
+    first = line.ceilings[0]
+    xs, ys = zip(*line.samples(_LINE_SAMPLES), strict=True)
+    source = f"{'An estimate' if first.roof.estimate else 'Source'}: {first.roof.source}"
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": plain(line.label),
+        "meta": {
+            "kind": "roof",
+            "names": [ceiling.name for ceiling in line.ceilings],
+            "value": first.roof.per_ns,
+        },
+        "x": [float(f"{x:.6g}") for x in xs],
+        "y": [float(f"{y:.6g}") for y in ys],
+        "line": {
+            "color": _COLOURS[first.role],
+            "width": 1.6,
+            "dash": "dash" if first.roof.estimate else "solid",
+        },
+        "hoverinfo": "text",
+        "hovertext": hover(line.label, first.roof.formula, source),
+    }
+
+
+def _point_trace(point: Point, plot: Plot) -> _Part:
+    colour, noun = _COLOURS[point.role], "slot" if plot.unit == "slots" else "FLOP"
+    rate = amount(point.per_ns * 1e9, f"{noun}/s", 4)
+    share = f", {percent(point.roof_pct, 2)} of its roof" if point.roof_pct is not None else ""
+    intensity = f"{significant(point.intensity)} {noun}s per {point.level} byte"
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "name": plain(point.name),
+        "meta": {"kind": "point", "role": point.role, "level": point.level},
+        "customdata": [point.key],
+        "x": [point.intensity],
+        "y": [point.per_ns],
+        "marker": {
+            "symbol": _SYMBOLS[point.pipe],
+            "size": 15 if point.role == "ideal" else 11,
+            "color": colour if point.level == "DRAM" else tint(colour, 0.2),
+            "line": {"color": colour, "width": 1.5},
+        },
+        "hoverinfo": "text",
+        "hovertext": hover(f"{point.name}, {point.role}: {rate}{share}", intensity, point.explanation),
+    }
+
+
+def _slope_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part | None:
+    """Plotly turns a line's label with the line, so an invisible line carries it."""
+    length = text_width(line.label)
+    rise = height * (axes.x[1] - axes.x[0]) / (axes.y[1] - axes.y[0])
+    for side, start in ((side, start) for side in (1, -1) for start in (0.06, 0.2, 0.35, 0.5, 0.65)):
+        x, y = line.at(start)
+        boxes = []
+        for width in (WIDTHS[0], WIDTHS[3]):
+            cos, sin = width / math.hypot(width, rise), rise / math.hypot(width, rise)
+            for along in range(8, int(length), 10):
+                shift_x, shift_y = along * cos - side * 9 * sin, along * sin + side * 9 * cos
+                boxes.append(Box(axes.x_share(x), shift_x, height * axes.y_share(y) + shift_y, 9, 9))
+        if all(map(placer.is_free, boxes)):
+            for box in boxes:
+                placer.reserve(box)
+            label = {"text": plain(line.label), "textposition": "start", "font": {"size": 11}, "padding": 2}
+            ends = {"x0": x, "y0": y, "x1": line.end[0], "y1": line.end[1]}
+            anchors = {"xanchor": "left", "yanchor": "bottom" if side > 0 else "top"}
+            return {"type": "line", "line": {"width": 0}, "label": label | anchors} | ends
+    return None
+
+
+def _flat_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part | None:
+    width, y = text_width(line.label), height * axes.y_share(line.end[1])
+    shifts = range(0, WIDTHS[0], 20)
+    box = placer.place(
+        Box(1, -width / 2 - 1 - s, y + side, width, LINE_HEIGHT) for s in shifts for side in (8, -8)
+    )
+    if box is None:
+        return None
+    place = {"xref": "paper", "x": 1, "xanchor": "right", "xshift": box.shift_x + width / 2}
+    text = {"text": plain(line.label), "font": {"size": 11}, "showarrow": False}
+    return text | place | {"y": math.log10(line.end[1]), "yshift": box.y - y}
+
+
+def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Placer) -> _Part | None:
+    text = point.name.removesuffix(" (XMX)") + ("" if point.level == "DRAM" else f" · {point.level}")
+    if point.role == "reference" and any(other.role == "custom" for other in plot.points):
+        text += " ref."
+    y = height * axes.y_share(point.per_ns)
+    box = placer.place(around(axes.x_share(point.intensity), y, text))
+    if box is None:
+        return None
+    label = {"text": plain(text), "font": {"size": 11}, "borderpad": 0}
+    label |= {"x": math.log10(point.intensity), "y": math.log10(point.per_ns)}  # type: ignore[dict-item]
+    if box.shift_x and box.y != y:
+        leader = {"arrowhead": 0, "arrowwidth": 0.8, "arrowcolor": NEUTRAL, "standoff": 6}
+        edge = box.shift_x - math.copysign(box.width / 2, box.shift_x)
+        return label | leader | {"ax": edge, "ay": y - box.y, "xanchor": "left" if edge > 0 else "right"}
+    anchor = "center" if not box.shift_x else "left" if box.shift_x > 0 else "right"
+    shift = math.copysign(9, box.shift_x) if box.shift_x else 0
+    return label | {"showarrow": False, "xanchor": anchor, "xshift": shift, "yshift": box.y - y}
+
+
+def _arrow(start: Point, end: Point, axes: Axes) -> _Part:
+    x0, y0, x1, y1 = map(math.log10, (start.intensity, start.per_ns, end.intensity, end.per_ns))
+    apart = math.hypot((x1 - x0) / (axes.x[1] - axes.x[0]), (y1 - y0) / (axes.y[1] - axes.y[0])) > 0.05
+    style = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": NEUTRAL, "standoff": 7, "startstandoff": 7}
+    return {
+        "text": "",
+        "visible": apart,
+        "x": x1,
+        "y": y1,
+        "ax": x0,
+        "ay": y0,
+        "axref": "x",
+        "ayref": "y",
+    } | style

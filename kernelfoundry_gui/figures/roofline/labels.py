@@ -1,0 +1,66 @@
+"""Placing labels so that none overlaps another or a marker, at any width that the chart may get."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+WIDTHS = (380, 480, 640, 900, 1500)
+LINE_HEIGHT = 14
+# Generous for 11 px text, since the reader's font is unknown.
+_CHARACTER_WIDTH = 6.5
+
+
+@dataclass(frozen=True)
+class Box:
+    """Centred `shift_x` pixels from a place that moves with the chart's width."""
+
+    x_share: float
+    shift_x: float
+    y: float
+    width: float
+    height: float
+
+    def centre(self, chart_width: float) -> float:
+        return self.x_share * chart_width + self.shift_x
+
+    def overlaps(self, other: "Box") -> bool:
+        if abs(self.y - other.y) >= (self.height + other.height) / 2:
+            return False
+        reach = (self.width + other.width) / 2
+        return any(abs(self.centre(width) - other.centre(width)) < reach for width in WIDTHS)
+
+
+def text_width(text: str) -> float:
+    return len(text) * _CHARACTER_WIDTH + 2
+
+
+class Placer:
+    def __init__(self, height: float) -> None:
+        self._height = height
+        self._taken: list[Box] = []
+
+    def reserve(self, box: Box) -> None:
+        self._taken.append(box)
+
+    def is_free(self, box: Box) -> bool:
+        inside = box.height / 2 <= box.y <= self._height - box.height / 2 and all(
+            box.width / 2 <= box.centre(width) <= width - box.width / 2 for width in (WIDTHS[0], WIDTHS[-1])
+        )
+        return inside and not any(box.overlaps(other) for other in self._taken)
+
+    def place(self, candidates: Iterable[Box]) -> Box | None:
+        box = next(filter(self.is_free, candidates), None)
+        if box:
+            self.reserve(box)
+        return box
+
+
+def around(x_share: float, y: float, text: str) -> Iterable[Box]:
+    """Places for a marker's label, the nearest first."""
+    width = text_width(text)
+    beside = width / 2 + 9
+    for shift_x, shift_y in ((beside, 0), (0, -16), (-beside, 0), (0, 16)):
+        yield Box(x_share, shift_x, y + shift_y, width, LINE_HEIGHT)
+    for rows in range(1, 8):
+        for side in (1, -1):
+            for shift_y in (-rows * LINE_HEIGHT, rows * LINE_HEIGHT):
+                yield Box(x_share, side * (beside + 4 * rows), y + shift_y, width, LINE_HEIGHT)

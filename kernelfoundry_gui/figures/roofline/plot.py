@@ -1,0 +1,196 @@
+"""What a roofline shows, as plain values."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.estimate import Estimate
+from kernelfoundry_gui.figures.roofline.series import Series, Unit, pipe_series, type_name
+from kernelfoundry_gui.hardware.gpu import Roof
+from kernelfoundry_gui.model.quantities import LEVELS, PIPES
+from kernelfoundry_gui.model.units import bandwidth, percent, size
+
+BUSY_PCT = 2
+DRAM_IDLE_PCT = 5
+# Without a roof to go by, DRAM is idle where a cache moves this many times its bytes.
+_IDLE_BYTES_FACTOR = 20
+_CARRIES_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class RooflineOptions:
+    unit: Unit = "slots"
+    by_type: bool = False
+    all_pipes: bool = False
+    levels: tuple[str, ...] = ()
+    """Empty leaves the choice to the data."""
+
+
+@dataclass(frozen=True)
+class Point:
+    role: str
+    """`custom`, `reference` or `ideal`."""
+    name: str
+    pipe: str
+    level: str
+    intensity: float
+    per_ns: float
+    roof_pct: float | None
+    explanation: str
+    key: str = ""
+    """What a click on it opens."""
+
+
+@dataclass(frozen=True)
+class Ceiling:
+    name: str
+    roof: Roof
+    is_memory: bool
+    role: str = ""
+    """Set where the sides of one plot have different roofs."""
+
+
+@dataclass(frozen=True)
+class Plot:
+    unit: Unit
+    points: tuple[Point, ...] = ()
+    ceilings: tuple[Ceiling, ...] = ()
+    arrows: tuple[tuple[Point, Point], ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+def side_plots(sides: Mapping[str, KernelMetrics], options: RooflineOptions) -> dict[str, Plot]:
+    """By role. The sides show the same pipes and levels, so that they compare at a glance."""
+    pipes = [
+        p for p in PIPES if options.all_pipes or any(p in _busy_pipes(m, options) for m in sides.values())
+    ]
+    levels = [level for level in LEVELS if level in options.levels] or [
+        level for level in LEVELS if any(level in _default_levels(metrics) for metrics in sides.values())
+    ]
+    return {role: _plot(role, metrics, pipes, levels, options) for role, metrics in sides.items()}
+
+
+def _busy_pipes(metrics: KernelMetrics, options: RooflineOptions) -> list[str]:
+    drawable = [pipe for pipe in PIPES if pipe_series(metrics, pipe, options.unit, False)]
+    busy = [pipe for pipe in drawable if metrics.loads.get(pipe, BUSY_PCT) >= BUSY_PCT]
+    return busy or sorted(drawable, key=lambda pipe: metrics.loads[pipe])[-1:] or ["ALU0"]
+
+
+def _default_levels(metrics: KernelMetrics) -> list[str]:
+    dram = metrics.memory["DRAM"]
+    caches = {level: metrics.memory[level].gb_per_s or 0 for level in LEVELS[1:]}
+    most, load = max(caches.values()), dram.utilization.value
+    idle = most > _IDLE_BYTES_FACTOR * (dram.gb_per_s or 0) if load is None else load < DRAM_IDLE_PCT
+    if not idle or most <= 2 * (dram.gb_per_s or 0):
+        return ["DRAM"]
+    return ["DRAM", next(level for level, rate in caches.items() if rate >= _CARRIES_SHARE * most)]
+
+
+def _plot(
+    role: str, metrics: KernelMetrics, pipes: list[str], levels: list[str], options: RooflineOptions
+) -> Plot:
+    series = [one for pipe in pipes for one in pipe_series(metrics, pipe, options.unit, options.by_type)]
+    points = [point for one in series for level in levels if (point := _point(role, metrics, one, level))]
+    roofs = {one.roof_name: one.roof for one in series} or _idle_roofs(metrics, options.unit)
+    ceilings = [Ceiling(name, roof, False) for name, roof in roofs.items() if roof]
+    ceilings += [Ceiling(level, roof, True) for level in levels if (roof := metrics.memory[level].roof)]
+    return Plot(
+        options.unit, tuple(points), tuple(ceilings), notes=tuple(_notes(metrics, series, levels, options))
+    )
+
+
+def _idle_roofs(metrics: KernelMetrics, unit: Unit) -> dict[str, Roof | None]:
+    if unit == "ops":
+        return {"FP32": metrics.gpu.ops_roof("FP32", metrics.roof_ghz)}
+    return {pipe: metrics.pipes[pipe].roof for pipe in ("ALU0", "ALU1")}
+
+
+def _point(role: str, metrics: KernelMetrics, series: Series, level: str) -> Point | None:
+    traffic = metrics.memory[level]
+    if not traffic.gb_per_s:
+        return None
+    share = 100 * series.per_ns / series.roof.per_ns if series.roof else None
+    how = f"{series.explanation}\n{level}: {size(traffic.bytes)} at {bandwidth(traffic.gb_per_s)}"
+    return Point(
+        role, series.name, series.pipe, level, series.per_ns / traffic.gb_per_s, series.per_ns, share, how
+    )
+
+
+def _notes(
+    metrics: KernelMetrics, series: list[Series], levels: list[str], options: RooflineOptions
+) -> list[str]:
+    """Why something that a reader would look for is not drawn."""
+    dram, alu1 = metrics.memory["DRAM"], metrics.pipes["ALU1"]
+    if not any(pipe.slots_per_ns for pipe in metrics.pipes.values()):
+        if metrics.pipes["ALU0"].slots_per_ns is None:
+            unknown = metrics.pipes["ALU0"].utilization
+            return [
+                f"No point to draw. {'Slot counts were not collected.' if unknown.value else unknown.explanation}"
+            ]
+        share = f", {percent(dram.utilization.value)} of the DRAM roof" if dram.utilization.value else ""
+        moved = (
+            f": it only moves {size(dram.bytes)} at {bandwidth(dram.gb_per_s)}{share}" if dram.bytes else ""
+        )
+        return [f"No ALU work, so there is no point to draw{moved}."]
+    notes = []
+    if options.unit == "ops" and alu1.slots_per_ns and (not series or (alu1.utilization.value or 0) >= 20):
+        busy = f" ({percent(alu1.utilization.value, 0)} busy)" if alu1.utilization.value else ""
+        notes.append(f"Integer and MATH work on ALU1{busy} has no FLOPs. Switch to slots/s to see it.")
+    for level in levels:
+        traffic = metrics.memory[level]
+        if traffic.gb_per_s is None:
+            notes.append(f"{level}: {traffic.utilization.explanation}")
+        elif traffic.gb_per_s == 0:
+            notes.append(f"No {level} traffic, so it has no points.")
+    if options.by_type and not any(pipe.types for pipe in metrics.pipes.values()):
+        groups = " or ".join(metrics.gpu.groups_for("types")) or "per-type"
+        notes.append(f"Data types were not collected: profile with unitrace's {groups} group.")
+    if metrics.gpu.device is None:
+        notes.append("Choose the device to draw its roofs.")
+    return notes
+
+
+def overlay_plot(custom: Plot, reference: Plot) -> Plot:
+    """Both sides, with an arrow from each point of the reference to the same point of the custom kernel."""
+    arrows = tuple(
+        (start, end)
+        for start in reference.points
+        for end in custom.points
+        if (start.name, start.level) == (end.name, end.level)
+    )
+    ceilings = list(custom.ceilings)
+    for ceiling in reference.ceilings:
+        twin = next((other for other in custom.ceilings if other.name == ceiling.name), None)
+        if twin is None or abs(twin.roof.per_ns / ceiling.roof.per_ns - 1) > 0.01:
+            ceilings.append(replace(ceiling, role="reference" if twin else ""))
+    notes = [f"Reference: {note}" for note in reference.notes if note not in custom.notes]
+    return Plot(
+        custom.unit, reference.points + custom.points, tuple(ceilings), arrows, (*custom.notes, *notes)
+    )
+
+
+def with_ideal(plot: Plot, metrics: KernelMetrics, floor: Estimate | None) -> Plot:
+    """Add the computation's floor to a plot in operations."""
+    if plot.unit != "ops" or floor is None or not (floor.intensity and floor.floor_gflops):
+        return plot
+    how = f"The whole computation's {floor.floor_flops:,} FLOPs over its {floor.compulsory_bytes:,} compulsory bytes"
+    point = Point("ideal", "Ideal", "", "DRAM", floor.intensity, floor.floor_gflops, None, how)
+    ceilings = list(plot.ceilings)
+    # A reference that leaves XMX idle has no roof that high.
+    below = all(c.is_memory or c.roof.per_ns < 0.99 * point.per_ns for c in ceilings)
+    if below and (roof := metrics.gpu.ops_roof("XMX_FP16", metrics.roof_ghz)):
+        ceilings.append(Ceiling(type_name("XMX_FP16"), roof, False))
+    return replace(plot, points=(*plot.points, point), ceilings=tuple(ceilings))
+
+
+def lineage_plot(steps: Sequence[tuple[str, str, KernelMetrics]], options: RooflineOptions) -> Plot:
+    """A path through (key, label, metrics), oldest first, on the pipe that the last one uses most."""
+    last = steps[-1][2]
+    drawable = [pipe for pipe in PIPES if pipe_series(last, pipe, options.unit, False)] or ["ALU0"]
+    pipe = max(drawable, key=lambda name: last.loads.get(name, 0))
+    plain = RooflineOptions(options.unit)
+    plots = [(key, label, _plot("custom", metrics, [pipe], ["DRAM"], plain)) for key, label, metrics in steps]
+    points = [replace(plot.points[0], name=label, key=key) for key, label, plot in plots if plot.points]
+    notes = [f"{label} has no {pipe} work or no DRAM traffic." for _, label, plot in plots if not plot.points]
+    arrows = tuple(zip(points, points[1:], strict=False))
+    return Plot(options.unit, tuple(points), plots[-1][2].ceilings, arrows, (f"{pipe} against DRAM.", *notes))
