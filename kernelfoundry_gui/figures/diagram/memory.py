@@ -1,0 +1,58 @@
+"""One kernel's memory diagram."""
+
+import math
+
+from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
+from kernelfoundry_gui.figures.diagram.figures import WAYS, Unit, kernel_figures
+from kernelfoundry_gui.figures.diagram.looks import COMMON, link_looks, text_looks
+from kernelfoundry_gui.figures.diagram.templates import Templates
+from kernelfoundry_gui.model.quantities import L3_EVENT_BYTES, PIPES
+from kernelfoundry_gui.model.units import percent
+
+
+def memory_diagram(metrics: KernelMetrics, templates: Templates, unit: Unit, colour: str) -> str:
+    values: dict[str, object] = {**_counters(metrics), **COMMON, "colour": colour, **_bound(metrics)}
+    figures = kernel_figures(metrics, unit)
+    for name, figure in figures.items():
+        values |= text_looks(name, figure.text, figure.title, figure.value is not None)
+        values |= {f"{name}.value": figure.value, f"{name}.fill": figure.fill}
+    for level, traffic in metrics.memory.items():
+        for way, flow in zip(WAYS, (traffic.read, traffic.write), strict=True):
+            # The root keeps a light load apart from none.
+            weight = math.sqrt((flow.utilization_pct or 0) / 100)
+            values |= link_looks(f"{level}.{way}", weight, colour if flow.bytes else None, flow.bytes is None)
+    values["estimated"] = any(figure.is_estimate for figure in figures.values())
+    pipe_pct = {name: pipe.utilization.value for name, pipe in metrics.pipes.items()}
+    return templates.for_family(metrics.gpu.family).fill(values, pipe_pct)
+
+
+def _bound(metrics: KernelMetrics) -> dict[str, object]:
+    bound, load = metrics.bound, percent(metrics.bound_pct)
+    if bound == "latency":
+        title = f"No pipe and not DRAM reaches {SATURATED_PCT} % of its peak: the kernel mostly waits."
+    elif bound == "L3":
+        title = f"L3 is {load} busy (at least {L3_SATURATED_PCT} %), while the pipes and DRAM have room."
+    else:
+        title = f"{bound} is the busiest of the pipes and DRAM, at {load} of its peak."
+    return {
+        "bound": bound,
+        "bound.title": title if bound else None,
+        "XVE.bound": bound in (*PIPES, "latency"),
+        **{f"{name}.bound": bound == name for name in (*PIPES, "L3", "DRAM")},
+    }
+
+
+def _counters(metrics: KernelMetrics) -> dict[str, float | None]:
+    """Raw counters by column. A summed run has only those that the analysis adds up."""
+    if metrics.counters:
+        return dict(metrics.counters)
+    counters: dict[str, float | None] = {}
+    for group in metrics.readings.groups:
+        for reading in group.values():
+            column = reading.label.removesuffix(f" × {L3_EVENT_BYTES} B")
+            counters.setdefault(column, reading.value / (1 if column == reading.label else L3_EVENT_BYTES))
+    dram = metrics.memory["DRAM"]
+    return counters | {
+        "GPU_MEMORY_BYTE_READ_RATE[GBpS]": dram.read.gb_per_s,
+        "GPU_MEMORY_BYTE_WRITE_RATE[GBpS]": dram.write.gb_per_s,
+    }

@@ -1,0 +1,67 @@
+"""Text with `{NAME[unit]}` and `eval[...]` in it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+
+from kernelfoundry_gui.figures.diagram.errors import TemplateError
+from kernelfoundry_gui.figures.diagram.expressions import (
+    PLACEHOLDER,
+    Expression,
+    Missing,
+    Undefined,
+    look_up,
+    parse_expression,
+)
+from kernelfoundry_gui.model.units import NOT_COLLECTED
+
+UNDEFINED = "n/a"
+
+_START = re.compile(rf"eval\[|{PLACEHOLDER.pattern}")
+_BRACKET = re.compile(r"[\[\]]")
+_PERCENT_SIGN = re.compile(r"^\s?%")
+
+
+def fill_text(text: str, values: Mapping[str, object]) -> str:
+    """In one pass, so that a value which looks like a placeholder stays as it is."""
+    filled, has_number = [], True
+    for literal, field in parse_text(text):
+        filled.append(literal if has_number else _PERCENT_SIGN.sub("", literal))
+        has_number = True
+        try:
+            if field is not None:
+                filled.append(
+                    str(look_up(values, field)) if isinstance(field, str) else field.evaluate(values)
+                )
+        except (Missing, Undefined) as gap:
+            filled.append(NOT_COLLECTED if isinstance(gap, Missing) else UNDEFINED)
+            has_number = False
+    return "".join(filled)
+
+
+@lru_cache(maxsize=4096)
+def parse_text(text: str) -> tuple[tuple[str, str | Expression | None], ...]:
+    """Pairs of literal text and the name or expression that follows it."""
+    return tuple(_parts(text))
+
+
+def _parts(text: str) -> Iterator[tuple[str, str | Expression | None]]:
+    position = 0
+    while match := _START.search(text, position):
+        literal = text[position : match.start()]
+        if match[1]:
+            position = match.end()
+            yield literal, match[1]
+        else:
+            position = _after_closing_bracket(text, match.end())
+            yield literal, parse_expression(text[match.end() : position - 1])
+    yield text[position:], None
+
+
+def _after_closing_bracket(text: str, start: int) -> int:
+    depth = 1
+    for bracket in _BRACKET.finditer(text, start):
+        depth += 1 if bracket[0] == "[" else -1
+        if depth == 0:
+            return bracket.end()
+    raise TemplateError(f"eval[{text[start : start + 80]} has no closing bracket")
