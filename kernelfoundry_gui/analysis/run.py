@@ -1,6 +1,7 @@
 """One run analysed: its kernels, iterations and run time. Counters are read only for what is shown."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -73,6 +74,12 @@ class RunAnalysis:
     @property
     def main_kernel(self) -> RunKernel | None:
         return next(iter(self.counted or self.kernels or self.transfers), None)
+
+    @cached_property
+    def shared_short_names(self) -> set[str]:
+        """Names that need the launch shape beside them to tell kernels apart."""
+        names = Counter(kernel.kernel.short_name for kernel in (*self.kernels, *self.transfers))
+        return {name for name, count in names.items() if count > 1}
 
     def properties(self, kernel: RunKernel) -> KernelProperties:
         names = (kernel.kernel.full_name, kernel.kernel.base_name)

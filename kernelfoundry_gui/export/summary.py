@@ -8,6 +8,7 @@ from kernelfoundry_gui.analysis.findings import kernel_findings, run_gain
 from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.quality import kernel_warnings
 from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.workspace.selection import INCORRECT_WARNING, MODELLED_WARNING, Pair, Side, run_label
 
 SCHEMA = 1
@@ -16,31 +17,49 @@ Json = dict[str, Any]
 
 
 def summary_json(pairs: Sequence[Pair], warnings: Sequence[str] = ()) -> Json:
-    runs, seen = [], set()
-    found = [*warnings, *pair_warnings(pairs)]
-    for role in ("custom", "reference"):
-        for pair in pairs:
-            side = pair.custom if role == "custom" else pair.reference
-            if side is None or (pair.item.id, role, side.run) in seen:
-                continue
-            seen.add((pair.item.id, role, side.run))
-            run = _run(side, pair)
-            runs.append(run)
-            where = _where(pair, pairs) + (f"{role.title()}: " if pair.reference else "")
-            found += [f"{where}{k['name']}: {text}" for k in run["kernels"] for text in k["warnings"]]
-            if side.analysis.gpu.device is None and side.run.groups:
-                found.append(_ask_for_device(side.analysis.gpu))
+    runs, found = [], [*warnings, *pair_warnings(pairs)]
+    for side, pair in distinct_sides(pairs):
+        run = _run(side, pair)
+        runs.append(run)
+        where = _where(pair, pairs) + (f"{side.role.title()}: " if pair.reference else "")
+        found += [f"{where}{k['name']}: {text}" for k in run["kernels"] for text in k["warnings"]]
+        if side.analysis.gpu.device is None and side.run.groups:
+            found.append(_ask_for_device(side.analysis.gpu))
     return {"schema": SCHEMA, "warnings": list(dict.fromkeys(found)), "runs": runs}
 
 
 def compare_json(pairs: Sequence[Pair], warnings: Sequence[str] = ()) -> Json:
-    comparisons = [_comparison(pair) for pair in pairs if pair.custom]
+    sets = benchmark_sets(pairs)
     return {
         "schema": SCHEMA,
         "warnings": list(dict.fromkeys([*warnings, *pair_warnings(pairs)])),
-        "comparisons": comparisons,
-        "geometric_mean": geometric_mean(comparison["speedup"] for comparison in comparisons),
+        "comparisons": [_comparison(pair) for benchmarks in sets for pair in benchmarks],
+        # A mean over different kernels or GPUs would mean nothing.
+        "geometric_mean": mean_speedup(sets[0]) if len(sets) == 1 else None,
     }
+
+
+def distinct_sides(pairs: Sequence[Pair]) -> list[tuple[Side, Pair]]:
+    """Entry by entry: its own runs, then its reference's, each once."""
+    by_item: dict[str, dict[tuple[str, Run], tuple[Side, Pair]]] = {pair.item.id: {} for pair in pairs}
+    for role in ("custom", "reference"):
+        for pair in pairs:
+            if side := pair.custom if role == "custom" else pair.reference:
+                by_item[pair.item.id].setdefault((role, side.run), (side, pair))
+    return [side for sides in by_item.values() for side in sides.values()]
+
+
+def benchmark_sets(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """The pairs that differ only in their benchmark, together."""
+    sets: dict[tuple[str | None, ...], list[Pair]] = {}
+    for pair in pairs:
+        if pair.own:
+            sets.setdefault((pair.item.id, pair.own.run.arch, pair.own.run.unit), []).append(pair)
+    return list(sets.values())
+
+
+def mean_speedup(pairs: Sequence[Pair]) -> float | None:
+    return geometric_mean(pair.comparison.speedup for pair in pairs if pair.comparison)
 
 
 def pair_warnings(pairs: Sequence[Pair]) -> list[str]:
@@ -153,6 +172,7 @@ def _comparison(pair: Pair) -> Json:
         "speedup_high": comparison.interval[1] if comparison and comparison.interval else None,
         "significant": comparison.significant if comparison else None,
         "correct": pair.custom.correct,
+        "modelled": pair.modelled,
         "wall_clock_speedup": comparison.wall_clock_speedup if comparison else None,
         "verdict": sentence(pair),
     }

@@ -3,7 +3,7 @@
 import hashlib
 import threading
 import time
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from pathlib import Path
 
 from kernelfoundry_gui.model.bundled import SAMPLES
@@ -89,12 +89,23 @@ class Sources:
         return Item(source_id, self.catalog(source_id).entry(key))
 
     def item_by_row(self, row_id: int, among: Sequence[str] | None = None) -> Item:
-        among = list(self._catalogs) if among is None else among
-        for source_id in among:
-            if entry := self._catalogs[source_id].entry_by_id(row_id):
-                return Item(source_id, entry)
-        labels = ", ".join(self._catalogs[source_id].label for source_id in among)
-        raise InputError(labels or "No source", f"no kernel has the id {row_id}")
+        return next(self._by_row(row_id, among))
+
+    def items_by_row(self, row_id: int, among: Sequence[str] | None = None) -> list[Item]:
+        """Several sources can each have a row with this id."""
+        return list(self._by_row(row_id, among))
+
+    def _by_row(self, row_id: int, among: Sequence[str] | None) -> Iterator[Item]:
+        catalogs = self._catalogs if among is None else {key: self.catalog(key) for key in among}
+        found = False
+        for source_id, catalog in catalogs.items():
+            if entry := catalog.entry_by_id(row_id):
+                found = True
+                yield Item(source_id, entry)
+        if not found:
+            labels = ", ".join(catalog.label for catalog in catalogs.values())
+            remedy = "The window's list shows each row's id."
+            raise InputError(labels or "No source", f"no kernel has the id {row_id}", remedy)
 
     def job(self, item: Item) -> list[Item]:
         return [Item(item.source_id, entry) for entry in self.catalog(item.source_id).job(item.entry.key)]

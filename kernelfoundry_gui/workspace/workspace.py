@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Hashable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 
 from kernelfoundry_gui.analysis.comparison import geometric_mean, speedup
@@ -49,21 +50,35 @@ def _weigh(loaded: _Loaded) -> int:
 
 class Workspace:
     def __init__(
-        self, sources: Sequence[str] = (), reference: str | None = None, device: str | None = None
+        self,
+        sources: Sequence[str] = (),
+        reference: str | None = None,
+        device: str | None = None,
+        reference_id: int | None = None,
     ) -> None:
         self.devices, self.device = load_devices(device)
         self.sources = Sources()
         self.graphs = Graphs()
-        self.given = self.sources.open(sources) if sources else []
-        """The ids of the sources given at the start, without the reference."""
-        self.reference = self._only_item(reference) if reference else None
+        with ExitStack() as on_failure:
+            on_failure.callback(self.sources.close)
+            self.given = self.sources.open(sources) if sources else []
+            """The ids of the sources given at the start, without the reference."""
+            self.reference = self._reference_item(reference, reference_id)
+            on_failure.pop_all()
         self.device_choices: dict[str, str] = {}
         """By item id, for profiles that do not name their device."""
         self._profiles: Cache[_Loaded] = Cache(_CACHED_PROFILES, _CACHED_BYTES, _weigh)
         self._speedups: Cache[float | None] = Cache(_CACHED_SPEEDUPS)
 
-    def _only_item(self, source: str) -> str:
-        items, count = self.sources.page(limit=3, among=self.sources.open([source]))
+    def _reference_item(self, source: str | None, row_id: int | None) -> str | None:
+        if source is None and row_id is None:
+            return None
+        among = self.given if source is None else self.sources.open([source])
+        if row_id is None:
+            items, count = self.sources.page(limit=1, among=among)
+        else:
+            items = self.sources.items_by_row(row_id, among)
+            count = len(items)
         if count != 1:
             label = self.sources.catalog(items[0].source_id).label if items else "--reference"
             cause = f"holds {count} profiles, and a reference must be one"

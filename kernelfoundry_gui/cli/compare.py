@@ -1,0 +1,106 @@
+"""The `compare` command, and its check for CI."""
+
+from collections.abc import Iterator
+
+from kernelfoundry_gui.cli import output
+from kernelfoundry_gui.cli.choose import Chosen, Request, choosing
+from kernelfoundry_gui.cli.page import Page
+from kernelfoundry_gui.cli.progress import showing_progress
+from kernelfoundry_gui.export.summary import benchmark_sets, compare_json, mean_speedup, sentence
+from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import duration, plural, ratio, significant
+from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels, run_label
+
+_HEADER = ("Benchmark", "Custom", "Reference", "Speed-up", "95 % interval", "Iterations", "Verdict")
+_UNKNOWN = "–"
+# A speed-up that equals the threshold must not fail on the last bit of a division.
+_ROUNDING = 1e-9
+
+
+def print_comparison(request: Request, form: str, min_speedup: float | None) -> bool:
+    """False where the check fails."""
+    with showing_progress(), choosing(request) as chosen:
+        document = compare_json(chosen.pairs, chosen.warnings)
+        if not any(pair.reference_runs for pair in chosen.pairs):
+            notes = [note for pair in chosen.pairs for note in pair.notes]
+            remedy = "Give one with --reference SOURCE, or a database row with --reference-id N."
+            cause = "there is no reference profile to compare with"
+            raise InputError(chosen.label, cause, " ".join([*dict.fromkeys(notes), remedy]))
+    output.warn(document["warnings"])
+    if form == "json":
+        output.write_json(document)
+    elif form == "markdown":
+        blocks = [
+            f"**{escape_markdown(_title(pairs))}**\n\n{to_markdown(_HEADER, _rows(pairs))}"
+            for pairs in benchmark_sets(chosen.pairs)
+        ]
+        # A Markdown table gets pasted where stderr does not follow.
+        notes = [f"- {escape_markdown(warning)}\n" for warning in document["warnings"]]
+        output.write(output.inert("\n".join([*blocks, "".join(notes)]).rstrip("\n") + "\n"))
+    else:
+        page = Page()
+        for index, pairs in enumerate(benchmark_sets(chosen.pairs)):
+            if index:
+                page.line()
+            page.line(_title(pairs), "bold")
+            page.table(_HEADER, _rows(pairs), text_columns=(0, len(_HEADER) - 1))
+    failures = list(dict.fromkeys(_failures(chosen, min_speedup))) if min_speedup else []
+    for failure in failures:
+        output.tell("failed", failure)
+    return not failures
+
+
+def _title(pairs: list[Pair]) -> str:
+    first = pairs[0]
+    assert first.custom
+    reference = next((pair.reference for pair in pairs if pair.reference), None)
+    run, device = first.custom.run, first.custom.analysis.gpu.device
+    parts = [first.custom.label + (f" against {reference.label}" if reference else "")]
+    parts += [part for part in (device.name if device else run.arch, run.unit) if part]
+    marks = ["WRONG RESULTS"] * (first.custom.correct is False)
+    marks += ["the reference gives wrong results"] * (reference is not None and reference.correct is False)
+    marks += ["modelled, not measured"] * any(pair.modelled for pair in pairs)
+    return " · ".join(parts) + "".join(f" [{mark}]" for mark in marks)
+
+
+def _rows(pairs: list[Pair]) -> list[list[str]]:
+    labels = benchmark_labels(pairs[0].runs)
+    rows = [[labels.get(pair.benchmark or "", "whole run"), *_figures(pair)] for pair in pairs]
+    known = sum(bool(pair.comparison and pair.comparison.speedup) for pair in pairs)
+    if known > 1 and (mean := mean_speedup(pairs)):
+        remarks = ["wrong results"] * (pairs[0].item.entry.correct is False)
+        remarks += [f"of {known} out of {plural(len(pairs), 'benchmark')}"] * (known < len(pairs))
+        rows.append(["geometric mean", "", "", ratio(mean), "", "", "; ".join(remarks)])
+    return rows
+
+
+def _figures(pair: Pair) -> list[str]:
+    comparison = pair.comparison
+    times = [duration(side.analysis.time_ns) if side else _UNKNOWN for side in (pair.custom, pair.reference)]
+    verdict = sentence(pair)
+    if comparison and comparison.wall_clock_speedup:
+        verdict += f"; by wall clock {ratio(comparison.wall_clock_speedup)}"
+    return [
+        *times,
+        ratio(comparison.speedup) if comparison and comparison.speedup else _UNKNOWN,
+        " to ".join(map(significant, comparison.interval))
+        if comparison and comparison.interval
+        else _UNKNOWN,
+        ", ".join(dict.fromkeys(str(side.analysis.iterations) for side in pair.sides)),
+        verdict,
+    ]
+
+
+def _failures(chosen: Chosen, least: float) -> Iterator[str]:
+    yield from chosen.left_out
+    for pair in chosen.pairs:
+        assert pair.custom
+        where = f"{pair.custom.label} ({run_label(pair.custom.run)})"
+        speedup = pair.comparison.speedup if pair.comparison else None
+        if pair.custom.correct is False:
+            yield f"{pair.custom.label} gives wrong results."
+        elif speedup is None:
+            yield f"{where} has no speed-up to check."
+        elif speedup < least * (1 - _ROUNDING):
+            yield f"{where}: the speed-up is {speedup:.6g}, below {least:g}."

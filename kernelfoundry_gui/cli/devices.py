@@ -1,0 +1,86 @@
+"""The `devices` command."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from kernelfoundry_gui.cli import output
+from kernelfoundry_gui.cli.page import Page
+from kernelfoundry_gui.hardware.devices import Device
+from kernelfoundry_gui.hardware.gpu import Gpu, Roof
+from kernelfoundry_gui.model.quantities import LEVELS, PIPES
+from kernelfoundry_gui.workspace.device_choice import load_devices
+
+SCHEMA = 1
+_HEADER = ("Id", "Name", "Family", "XVEs", "GHz", "DRAM GB/s", "FP32 TFLOP/s", "XMX FP16 TFLOP/s")
+
+
+def print_devices(choice: str | None, form: str) -> None:
+    table, chosen = load_devices(choice)
+    if form == "json":
+        devices = [chosen] if chosen else list(table.values())
+        output.write_json({"schema": SCHEMA, "warnings": [], "devices": list(map(_json, devices))})
+    elif chosen:
+        _print_roofs(Page(), chosen)
+    else:
+        page = Page()
+        page.table(_HEADER, map(_row, table.values()), text_columns=(0, 1, 2))
+        page.line()
+        page.line("Peaks at the highest clock. --device ID shows each roof's formula and source.", "dim")
+
+
+def _roofs(device: Device) -> Iterator[tuple[str, str, Roof]]:
+    gpu, ghz = Gpu.rated(device), device.max_ghz
+    roofs = [
+        *((pipe, "Gslot/s", gpu.pipe_roof(pipe, ghz)) for pipe in PIPES),
+        *(
+            (data_type, "Gop/s" if "INT" in data_type else "GFLOP/s", gpu.ops_roof(data_type, ghz))
+            for data_type in device.chip.family.ops_per_slot
+        ),
+        *((level, "GB/s", gpu.memory_roof(level, ghz)) for level in LEVELS),
+    ]
+    return ((name, unit, roof) for name, unit, roof in roofs if roof)
+
+
+def _json(device: Device) -> dict[str, Any]:
+    fields = ("id", "name", "platform", "xe_cores", "xves", "max_ghz", "dram_gb_per_s", "l3_mb", "watts")
+    return {name: getattr(device, name) for name in (*fields, "source")} | {
+        "family": device.chip.family.name,
+        "roofs": {
+            name: {
+                "value": roof.per_ns,
+                "unit": unit,
+                "estimate": roof.estimate,
+                "formula": roof.formula,
+                "source": roof.source,
+            }
+            for name, unit, roof in _roofs(device)
+        },
+    }
+
+
+def _row(device: Device) -> list[str]:
+    peaks = {name: roof.per_ns for name, _, roof in _roofs(device)}
+    return [
+        *(device.id, device.name, device.chip.family.name, str(device.xves), f"{device.max_ghz:.2f}"),
+        *(f"{peaks['DRAM']:,.1f}", f"{peaks['FP32'] / 1000:.2f}"),
+        f"{peaks['XMX_FP16'] / 1000:.1f}" if "XMX_FP16" in peaks else "none",
+    ]
+
+
+def _print_roofs(page: Page, device: Device) -> None:
+    page.line(f"{device.name} ({device.id}) · {device.chip.family.name} · {device.xe_cores} Xe-cores", "bold")
+    page.line(f"Source: {device.source}")
+    page.line()
+    roofs = list(_roofs(device))
+    sources = list(dict.fromkeys(roof.source for _, _, roof in roofs))
+    rows = [
+        (
+            *(name, f"{'~' * roof.estimate}{roof.per_ns:,.1f}", unit),
+            *(roof.formula + " (estimate)" * roof.estimate, f"[{sources.index(roof.source) + 1}]"),
+        )
+        for name, unit, roof in roofs
+    ]
+    page.table(("Roof", "Peak", "Unit", "Formula", "Source"), rows, text_columns=(0, 2, 3))
+    page.line()
+    for number, source in enumerate(sources, 1):
+        page.line(f"[{number}] {source}")

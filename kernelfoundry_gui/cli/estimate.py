@@ -1,0 +1,98 @@
+"""The `estimate` command."""
+
+from pathlib import Path
+
+from kernelfoundry_gui.cli import output
+from kernelfoundry_gui.cli.page import Page
+from kernelfoundry_gui.estimate import Estimate, Schedule, estimate_graph, read_graph
+from kernelfoundry_gui.export.estimate import estimate_json
+from kernelfoundry_gui.hardware.devices import Device
+from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.units import amount, duration, plural, significant, size
+from kernelfoundry_gui.workspace.device_choice import load_devices
+
+_NEEDS_DEVICE = "Times need a device's roofs: pass --device with an id from `kernelfoundry-gui devices`."
+_UNKNOWN = "–"
+_PATH_SHOWN = 12
+
+
+def print_estimate(path: Path, device_choice: str | None, form: str, strict: bool) -> bool:
+    """False for a schedule with problems."""
+    device = load_devices(device_choice)[1]
+    graph = read_graph(path)
+    result: Estimate | Schedule
+    if isinstance(graph, Schedule):
+        result = graph
+    else:
+        result = estimate_graph(graph, Gpu.rated(device) if device else Gpu(), None, strict=strict)
+    document = estimate_json(result)
+    if isinstance(result, Estimate) and device is None:
+        document["warnings"].append(_NEEDS_DEVICE)
+    output.warn(document["warnings"])
+    if form == "json":
+        output.write_json(document)
+    elif isinstance(result, Schedule):
+        _print_schedule(Page(), result)
+    else:
+        _print_graph(Page(), result, device)
+    return not document["problems"]
+
+
+def _print_schedule(page: Page, schedule: Schedule) -> None:
+    page.line(f"{schedule.source} · TVMScript", "bold")
+    for launch in schedule.launches:
+        page.line(f"{launch.function}, line {launch.line}: {launch}")
+    page.line()
+    for problem in schedule.problems:
+        page.line(f"{problem.id}: {problem.message}", "red")
+    if not schedule.problems:
+        page.line(f"No problem found. {schedule.caveat}")
+
+
+def _print_graph(page: Page, estimate: Estimate, device: Device | None) -> None:
+    where = f"{device.name} at its rated {device.max_ghz:g} GHz" if device else "no device chosen"
+    page.line(f"{estimate.graph.source} · {estimate.graph.format} · {where}", "bold")
+    if estimate.partial:
+        missing = f" Not costed: {', '.join(estimate.not_costed)}." if estimate.not_costed else ""
+        page.line(f"Part of the graph has no cost, so the figures are lower bounds.{missing}", "yellow")
+    page.line()
+    page.table(("Figure", "Value"), _figures(estimate), text_columns=(0, 1))
+    for heading, totals in (("Op kind", estimate.by_kind), ("Data type", estimate.by_dtype)):
+        page.line()
+        page.table(
+            (heading, "Ops", "FLOPs", "Other operations", "Bytes", "Unfused time"),
+            [
+                (
+                    *(total.name, f"{total.count:,}", amount(total.flops), amount(total.other_ops)),
+                    *(size(total.bytes), _UNKNOWN if total.time_ns is None else duration(total.time_ns)),
+                )
+                for total in totals
+            ],
+        )
+
+
+def _figures(estimate: Estimate) -> list[tuple[str, str]]:
+    rows = []
+    if estimate.floor_ns is not None:
+        bound = f", bound by {estimate.bound}" if estimate.bound else ""
+        rows.append(("Floor, fully fused", duration(estimate.floor_ns) + bound))
+        rows.append(("One kernel per op", duration(estimate.unfused_ns)))
+    rows += [
+        ("Matrix FLOPs", f"{estimate.matrix_flops:,}"),
+        ("Vector FLOPs", f"{estimate.vector_flops:,}"),
+        ("Compulsory bytes", f"{estimate.compulsory_bytes:,}"),
+        ("Unfused bytes", f"{estimate.unfused_bytes:,}"),
+        ("Peak live memory", size(estimate.peak_live_bytes)),
+        ("Graph", f"{plural(len(estimate.ops), 'op')}, depth {estimate.depth:,}"),
+    ]
+    if estimate.parallelism is not None:
+        rows.append(("Parallelism", significant(estimate.parallelism)))
+    if path := estimate.critical_path:
+        more = f" and {len(path) - _PATH_SHOWN:,} more" if len(path) > _PATH_SHOWN else ""
+        names = " → ".join(path[:_PATH_SHOWN]) + more
+        rows.append(("Critical path", f"{duration(estimate.critical_path_ns)}: {names}"))
+    if estimate.energy_joules is not None:
+        rows.append(
+            ("Energy at the floor", f"roughly {significant(estimate.energy_joules * 1000, 2)} mJ, from TDP")
+        )
+    return rows

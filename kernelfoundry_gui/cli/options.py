@@ -1,0 +1,49 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from kernelfoundry_gui.cli.passwords import Passwords
+
+SOURCE_HELP = "A file, folder, zip, SQLite database or PostgreSQL URL."
+
+
+def new_app() -> typer.Typer:
+    # Typer's own tracebacks can show local variables, and with them a password.
+    return typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+
+
+def revealed(context: typer.Context, value: Any) -> Any:
+    """Only sources get their passwords back."""
+    passwords: Passwords = context.obj
+    if isinstance(value, list | tuple):
+        return [passwords.reveal(source) for source in value]
+    return passwords.reveal(value) if value else value
+
+
+Sources = Annotated[list[str], typer.Argument(metavar="SOURCE", help=SOURCE_HELP, callback=revealed)]
+RowId = Annotated[int | None, typer.Option("--id", metavar="N", help="The database row or record to use.")]
+Reference = Annotated[
+    str | None,
+    typer.Option(metavar="SOURCE", help="The reference, in place of the stored one.", callback=revealed),
+]
+ReferenceId = Annotated[
+    int | None, typer.Option(metavar="N", help="The row to use as the reference, in --reference or SOURCE.")
+]
+Device = Annotated[str | None, typer.Option(metavar="ID", help="A device id, or a TOML device file.")]
+Benchmark = Annotated[str | None, typer.Option(metavar="NAME", help="Only this benchmark.")]
+Arch = Annotated[str | None, typer.Option(metavar="NAME", help="Only this architecture, such as bmg.")]
+Unit = Annotated[str | None, typer.Option(metavar="NAME", help="Only this device, tile, process or rank.")]
+Iterations = Annotated[
+    str | None,
+    typer.Option(metavar="N[,M]", help="Iterations of both sides, or of the custom side and the reference."),
+]
+Graph = Annotated[Path | None, typer.Option(metavar="FILE", help="A graph or schedule, for the ideal floor.")]
+Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]

@@ -1,0 +1,27 @@
+"""Keeps database passwords from the argument parser, which repeats arguments in its errors."""
+
+import re
+
+_OPTION_PREFIX = re.compile(r"--[\w-]+=|-o|")
+
+
+class Passwords:
+    def __init__(self) -> None:
+        self._sources: dict[str, str] = {}
+
+    def hide(self, argument: str) -> str:
+        """The argument with a database URL replaced by its label."""
+        if not re.search(r"[@:]|password", argument, re.I):
+            return argument
+        from kernelfoundry_gui.readers.kernelfoundry import safe_label
+
+        prefix = _OPTION_PREFIX.findall(argument)[0]
+        source = argument.removeprefix(prefix)
+        label = safe_label(source)
+        # Two users of one database share a label.
+        while self._sources.setdefault(label, source) != source:
+            label += " "
+        return prefix + label
+
+    def reveal(self, argument: str) -> str:
+        return self._sources.get(argument, argument)

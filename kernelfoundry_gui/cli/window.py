@@ -1,0 +1,89 @@
+"""The command without a name: it opens the window."""
+
+import difflib
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from kernelfoundry_gui.cli import commands, options, output
+from kernelfoundry_gui.model.errors import InputError
+
+COMMANDS = {
+    command.callback.__name__: command.callback.__doc__
+    for command in commands.app.registered_commands
+    if command.callback
+}
+DEFAULT_PORT = 8080
+
+app = options.new_app()
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        output.write(f"kernelfoundry-gui {version('kernelfoundry-gui')}\n")
+        raise typer.Exit
+
+
+# \b keeps the lines from being wrapped into one paragraph.
+@app.command(
+    help="See a GPU kernel on Intel hardware beside its reference. Without a command, opens the window: "
+    "on SOURCE, or else on runs/kernels.sqlite3, or else on the samples.\n\n\b\n"
+    "Commands, each with its own --help:\n"
+    + "\n".join(f"  {name:<10}{purpose}" for name, purpose in COMMANDS.items())
+)
+def window(
+    sources: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="SOURCE", help=options.SOURCE_HELP, callback=options.revealed),
+    ] = None,
+    reference: options.Reference = None,
+    reference_id: options.ReferenceId = None,
+    device: options.Device = None,
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="A free port is taken if this one is busy.")
+    ] = DEFAULT_PORT,
+    host: Annotated[str, typer.Option(metavar="H", help="Off loopback, a token is required.")] = "127.0.0.1",
+    no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the URL.")] = False,
+    native: Annotated[bool, typer.Option("--native", help="Open a desktop window, not a browser.")] = False,
+    template_dir: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Your own SVG templates for the memory diagram.")
+    ] = None,
+    graph: options.Graph = None,
+    _version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    _refuse_misplaced_command(sources or [])
+    from kernelfoundry_gui.cli.files import attach_graph
+    from kernelfoundry_gui.cli.progress import showing_progress
+    from kernelfoundry_gui.figures.diagram import Templates
+    from kernelfoundry_gui.model.bundled import SAMPLES
+    from kernelfoundry_gui.workspace.sources import default_sources
+    from kernelfoundry_gui.workspace.workspace import Workspace
+
+    templates = Templates(template_dir)
+    showing_samples = not sources and default_sources() == [str(SAMPLES)]
+    with showing_progress():
+        workspace = Workspace(sources or default_sources(), reference, device, reference_id)
+    with closing(workspace):
+        attach_graph(workspace, graph)
+        output.warn(workspace.sources.warnings())
+        # Last, so that bad input is reported without the wait for NiceGUI.
+        from kernelfoundry_gui.ui.context import AppContext
+        from kernelfoundry_gui.ui.server import is_loopback, serve
+
+        context = AppContext(workspace, templates, showing_samples, not is_loopback(host), native)
+        serve(context, host=host, port=port, open_browser=not no_browser)
+
+
+def _refuse_misplaced_command(sources: Sequence[str]) -> None:
+    word = sources[0] if sources else ""
+    close = difflib.get_close_matches(word, COMMANDS, n=1, cutoff=0.75) if word.isalpha() else []
+    if close and not Path(word).exists():
+        remedy = f"For the command, start with `kernelfoundry-gui {close[0]}`."
+        raise InputError(word, "no such file or folder", remedy)
