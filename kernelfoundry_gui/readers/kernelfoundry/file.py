@@ -94,11 +94,6 @@ class RecordFile:
             raise InputError(self._file.name, f"the record {error}", "Save or copy it again.") from error
         if _ROW_KEYS & found.keys():
             return found
-        if any(
-            b'"Computing Task:' in bytes(memoryview(raw)[:200]).split(b"{", 2)[:2][-1]
-            for raw in found.values()
-        ):
-            found = {"counters": Raw(msgspec.json.encode(found))}
         return found | {CUSTOM: Raw(msgspec.json.encode(found))}
 
     def _decoded(self, columns: Members, names: Iterable[str]) -> dict[str, object]:

@@ -36,7 +36,11 @@ def value(text: bytes | Raw | None) -> Any:
 
 
 def is_string(text: Raw) -> bool:
-    return memoryview(text)[:1] == b'"'
+    return start_of(text, 1) == b'"'
+
+
+def start_of(text: Raw, length: int) -> bytes:
+    return bytes(memoryview(text)[:length])
 
 
 def _decode(text: bytes | Raw, decoder: msgspec.json.Decoder[Any]) -> Any:

@@ -12,7 +12,14 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Trace
 from kernelfoundry_gui.readers.embedded import run_from_vtune_counters, runs_from_texts
-from kernelfoundry_gui.readers.kernelfoundry.lazy_json import BadJson, Members, is_string, members, value
+from kernelfoundry_gui.readers.kernelfoundry.lazy_json import (
+    BadJson,
+    Members,
+    is_string,
+    members,
+    start_of,
+    value,
+)
 from kernelfoundry_gui.readers.kernelfoundry.timelines import Detail, DetailTrace, InlineTrace
 from kernelfoundry_gui.readers.trace.benchmarks import split_by_benchmark
 from kernelfoundry_gui.readers.trace.columns import nanoseconds
@@ -46,13 +53,17 @@ def by_architecture(data: Members) -> ByArch:
         return {None: {"vtune": Raw(msgspec.json.encode(data))}}
     if "segments" in data or any(map(_METRICS_KEY.search, data)):
         return {None: {"unitrace": Raw(msgspec.json.encode(data))}}
-    return {arch: members(raw) for arch, raw in data.items() if memoryview(raw)[:1] == b"{"}
+    return {arch: members(raw) for arch, raw in data.items() if start_of(raw, 1) == b"{"}
 
 
 def references_in(data: ByArch) -> ByArch:
     """The reference that old records keep beside the custom kernel's data."""
     return {
-        arch: {key.removesuffix(REFERENCE_SUFFIX): raw for key, raw in found.items() if key.endswith("_ref")}
+        arch: {
+            key.removesuffix(REFERENCE_SUFFIX): raw
+            for key, raw in found.items()
+            if key.endswith(REFERENCE_SUFFIX)
+        }
         for arch, found in data.items()
     }
 

@@ -101,7 +101,7 @@ class Record:
 
 
 def _flat(info: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
-    flat = {}
+    flat: dict[str, str] = {}
     for key, item in info.items():
         if isinstance(item, dict) and not prefix:
             flat |= _flat(item, f"{key}.")

@@ -152,7 +152,7 @@ class EventScanner:
         gaps = list(_BETWEEN_EVENTS.finditer(text, max(start, len(text) - 20_000)))
         for gap in reversed(gaps[-2:]):
             try:
-                return _MANY.decode(b"[%b]" % memoryview(text)[start : gap.start() + 1]), text[gap.end() :]
+                return _MANY.decode(b"[%b]" % text[start : gap.start() + 1]), text[gap.end() :]
             except _UNDECODABLE:
                 continue
         return [], text

@@ -85,7 +85,8 @@ class DatabaseCatalog:
 
     def source_code(self, key: str) -> SourceCode:
         row_id = int(self.entry(key).key)
-        return source_code_from(self._backend.query(lambda kernels: kernels.row(row_id, CODE_COLUMNS)) or {})
+        row = self._backend.query(lambda kernels: kernels.row(row_id, CODE_COLUMNS))
+        return source_code_from(row or {})
 
     def close(self) -> None:
         self._backend.close()

@@ -10,7 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.kernelfoundry.address import URL_FORM, ServerAddress
 from kernelfoundry_gui.readers.kernelfoundry.database.backend import NO_KERNELS_TABLE, Backend, T
-from kernelfoundry_gui.readers.kernelfoundry.database.rows import ID, KERNELS
+from kernelfoundry_gui.readers.kernelfoundry.database.rows import KERNELS, has_id
 
 _DEFAULTS = {
     "application_name": "kernelfoundry-gui",
@@ -90,7 +90,7 @@ class PostgresServer(Backend):
         return bool(connection.scalar(allowed, {"name": table}))
 
     def text_size(self, connection: Connection, name: str, row_id: int) -> int:
-        stored = select(func.pg_column_size(column(name))).select_from(KERNELS).where(row_id == ID)
+        stored = select(func.pg_column_size(column(name))).select_from(KERNELS).where(has_id(row_id))
         size = int(connection.scalar(stored) or 0)
         return size * _TYPICAL_COMPRESSION if size > _SMALLEST_COMPRESSED else size
 

@@ -14,6 +14,10 @@ ID: ColumnElement[Any] = column("id")
 Row = Mapping[str, Any]
 
 
+def has_id(row_id: int) -> ColumnElement[bool]:
+    return column("id") == row_id
+
+
 class Kernels:
     """The table on one connection."""
 
@@ -34,7 +38,7 @@ class Kernels:
         return select(*columns).select_from(KERNELS)
 
     def row(self, row_id: int, names: Iterable[str]) -> Row | None:
-        query = self.select(*(self.text(name).label(name) for name in names)).where(row_id == ID)
+        query = self.select(*(self.text(name).label(name) for name in names)).where(has_id(row_id))
         row = self.connection.execute(query).mappings().first()
         return None if row is None else dict(row)
 

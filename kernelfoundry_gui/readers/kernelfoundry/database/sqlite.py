@@ -14,7 +14,7 @@ from sqlalchemy.exc import DBAPIError
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import InputFile, printable
 from kernelfoundry_gui.readers.kernelfoundry.database.backend import NO_KERNELS_TABLE, Backend, Damaged, T
-from kernelfoundry_gui.readers.kernelfoundry.database.rows import ID, KERNELS
+from kernelfoundry_gui.readers.kernelfoundry.database.rows import KERNELS, has_id
 
 BUSY_SECONDS = 10.0
 _ATTEMPTS = 3
@@ -75,12 +75,12 @@ class SqliteFile(Backend):
     def text_size(self, connection: Connection, name: str, row_id: int) -> int:
         driver = connection.connection.driver_connection
         assert driver is not None
-        kind = select(func.typeof(sql_column(name))).select_from(KERNELS).where(row_id == ID)
+        kind = select(func.typeof(sql_column(name))).select_from(KERNELS).where(has_id(row_id))
         if connection.scalar(kind) not in (b"text", b"blob"):
             return 0
         try:
             # `length()` would read the whole cell.
-            rowid = connection.scalar(select(sql_column("rowid")).select_from(KERNELS).where(row_id == ID))
+            rowid = connection.scalar(select(sql_column("rowid")).select_from(KERNELS).where(has_id(row_id)))
             with driver.blobopen("kernels", name, rowid, readonly=True) as blob:
                 return len(blob)
         except (DBAPIError, sqlite3.OperationalError, TypeError, OverflowError):

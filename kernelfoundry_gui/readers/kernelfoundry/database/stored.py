@@ -116,7 +116,7 @@ class StoredRecords:
             if REFERENCE not in kernels.columns:
                 return []
             query = kernels.select(ID).where(
-                own > ID, same_job(kernels, entry), _has_reference_column(kernels)
+                kernels["id"] < own, same_job(kernels, entry), _has_reference_column(kernels)
             )
             return kernels.ids(query.order_by(ID.desc()).limit(1))
 
