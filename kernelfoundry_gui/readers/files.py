@@ -96,9 +96,8 @@ class InputFile:
             archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
             source = stack.enter_context(archive.open(self.member))
         packed = source.peek(2).startswith(_GZIP_MAGIC)
-        unpacked = stack.enter_context(gzip.GzipFile(fileobj=source)) if packed else source
-        decoder = _Decoder(self, unpacked, unpacked.peek(3), packed or self.member is not None)
-        return TextStream(decoder, source, self.size)
+        unpacked: Any = stack.enter_context(gzip.GzipFile(fileobj=source)) if packed else source
+        return TextStream(_Decoder(self, unpacked, source), source, self.size)
 
     def head(self, count: int) -> bytes:
         with self.open() as stream:
@@ -150,12 +149,11 @@ class TextStream(io.BufferedReader):
 
 
 class _Decoder(io.RawIOBase):
-    def __init__(self, file: InputFile, source: io.BufferedIOBase, start: bytes, packed: bool) -> None:
-        self._name, self._source = file.name, source
-        self._count, self._limit = 0, limits.FILE_BYTES
-        if packed:
-            by_ratio = limits.UNPACKED_RATIO * (file.size if file.member is None else file.packed_size)
-            self._limit = min(self._limit, max(by_ratio, limits.UNPACKED_ANYWAY_BYTES))
+    def __init__(self, file: InputFile, source: io.BufferedReader, packed: IO[bytes]) -> None:
+        self._name, self._source, self._packed = file.name, source, packed
+        self._zipped_share = 1 if file.member is None else file.packed_size / max(file.size, 1)
+        self._count = 0
+        start = source.peek(len(codecs.BOM_UTF8))
         self._utf16 = None
         self._decoded = memoryview(b"")
         if start.startswith(_UTF16_MARKS):
@@ -179,10 +177,14 @@ class _Decoder(io.RawIOBase):
 
     def _counted(self, count: int) -> int:
         self._count += count
-        if self._count > self._limit:
+        # Checked as it goes, so that an endless file is refused at its start.
+        by_ratio = limits.UNPACKED_RATIO * self._packed.tell() * self._zipped_share
+        too_dense = self._count > max(by_ratio, limits.UNPACKED_ANYWAY_BYTES)
+        if too_dense or self._count > limits.FILE_BYTES:
+            limit = f"{limits.UNPACKED_RATIO} times its size" if too_dense else format_size(limits.FILE_BYTES)
             raise InputError(
                 self._name,
-                f"unpacks to more than {format_size(self._limit)}, the limit for a file of its size",
+                f"unpacks to more than {limit}, the limit",
                 "If it is a real profile, unpack it first.",
             )
         return count

@@ -3,7 +3,7 @@
 FILE_BYTES = 64 * 10**9
 """On disk, and after unpacking."""
 UNPACKED_RATIO = 500
-UNPACKED_ANYWAY_BYTES = 64 * 10**6
+UNPACKED_ANYWAY_BYTES = 4 * 10**6
 """Up to this size the ratio is not checked."""
 LINE_BYTES = 8 * 10**6
 COLUMNS = 4096

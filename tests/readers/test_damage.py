@@ -210,11 +210,10 @@ def test_limits(monkeypatch, tmp_path, limit, value, text, cause):
 
 
 @pytest.mark.parametrize("packing", ["gzip", "zip"])
-def test_file_that_unpacks_without_end(monkeypatch, tmp_path, packing):
-    monkeypatch.setattr(limits, "UNPACKED_ANYWAY_BYTES", 10**6)
+def test_file_that_unpacks_without_end(tmp_path, packing):
     text, path = metrics().encode() + (b" " * 9999 + b"\n") * 1000, tmp_path / "p"
     if packing == "gzip":
-        path.write_bytes(gzip.compress(metrics().encode() + b"\n" * 4_000_000))
+        path.write_bytes(gzip.compress(metrics().encode() + (b" " * 99_999 + b"\n") * 200))
     else:
         with zipfile.ZipFile(path, "w", zipfile.ZIP_BZIP2) as archive:
             archive.writestr("p.csv", text)
