@@ -1,0 +1,41 @@
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.browser.harness import CHROMIUM_ARGUMENTS, Launcher, Watch, chromium_path
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Per module: while Playwright runs, this thread can start no other event loop."""
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_ARGUMENTS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(browser):
+    """A tab. `page.errors` (console) and `page.requests` (URLs) cover the tabs that it opens too."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900})
+    context.set_default_timeout(60_000)
+    watch = Watch(context)
+    tab = context.new_page()
+    tab.errors, tab.requests = watch.errors, watch.requests
+    yield tab
+    context.close()
+    assert not watch.foreign_requests(), "requests left loopback"
+
+
+@pytest.fixture
+def launch(tmp_path_factory):
+    with Launcher(tmp_path_factory) as launcher:
+        yield launcher
+
+
+@pytest.fixture(scope="module")
+def launch_for_module(tmp_path_factory):
+    """For a server that the tests of one module share."""
+    with Launcher(tmp_path_factory) as launcher:
+        yield launcher

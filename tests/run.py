@@ -1,0 +1,95 @@
+"""Set up whatever the tests need, and run them: `python tests/run.py [--setup-only] [pytest arguments]`.
+
+It needs only Python and pip. What is there already is not installed again.
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+CHECKOUT = Path(__file__).resolve().parent.parent
+ENVIRONMENT = CHECKOUT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def succeeds(*command):
+    print("+", *command, flush=True)
+    return subprocess.run(list(map(str, command)), cwd=CHECKOUT, check=False).returncode == 0
+
+
+def install_project():
+    # Written last, so that an interrupted install is taken up again.
+    stamp = ENVIRONMENT / "installed-from"
+    wanted = hashlib.sha256((CHECKOUT / "pyproject.toml").read_bytes() + bytes(CHECKOUT)).hexdigest()
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == wanted:
+        return
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, symlinks=os.name != "nt")
+    if not add_pip() or not succeeds(PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[dev]"):
+        sys.exit("The project could not be installed into .venv; pip's reason is above.")
+    stamp.write_text(wanted)
+
+
+def add_pip():
+    if any(ENVIRONMENT.glob("[Ll]ib/**/site-packages/pip")):
+        return True
+    # Debian's Python comes without ensurepip.
+    return succeeds(PYTHON, "-m", "ensurepip") or succeeds(
+        sys.executable, "-m", "pip", "--python", PYTHON, "install", "--quiet", "pip"
+    )
+
+
+def apt_install(package):
+    if not shutil.which("apt-get"):
+        return False
+    as_root = [] if os.geteuid() == 0 else ["sudo", *([] if sys.stdin.isatty() else ["--non-interactive"])]
+    if as_root and not shutil.which("sudo"):
+        return False
+    apt = [*as_root, "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"]
+    # One unreachable list fails the update, though the package may be on another.
+    succeeds(*apt, "update")
+    return succeeds(*apt, "install", "--yes", "--no-install-recommends", package)
+
+
+def has_chromium():
+    return any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+
+
+def is_debian():
+    """Ubuntu's package of that name only installs a snap."""
+    release = Path("/etc/os-release")
+    return release.exists() and "ID=debian" in release.read_text().split()
+
+
+def ensure_chromium():
+    if has_chromium() or (is_debian() and apt_install("chromium")):
+        return
+    libraries = ["--with-deps"] if shutil.which("apt-get") and os.geteuid() == 0 else []
+    if not succeeds(PYTHON, "-m", "playwright", "install", *libraries, "--only-shell", "chromium"):
+        sys.exit("No Chromium could be installed. Put one on PATH as `chromium`, and run this again.")
+
+
+def ensure_postgresql():
+    if shutil.which("initdb") or any(Path("/usr/lib/postgresql").glob("*/bin/initdb")):
+        return
+    if not apt_install("postgresql"):
+        print("PostgreSQL could not be installed. Its tests need `initdb` on PATH.", file=sys.stderr)
+
+
+def main(arguments):
+    if sys.version_info < (3, 11):  # noqa: UP036 (this runs before pip can say so)
+        sys.exit("Python 3.11 or newer is needed.")
+    install_project()
+    ensure_chromium()
+    ensure_postgresql()
+    if "--setup-only" in arguments:
+        return 0
+    return subprocess.run([PYTHON, "-m", "pytest", *arguments], cwd=CHECKOUT, check=False).returncode
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
