@@ -45,8 +45,8 @@ def given_paths(workspace: Workspace) -> dict[Path, Path]:
     paths: list[Path] = []
     for source_id, label in workspace.sources.labels.items():
         paths += [Path(label)] if os.path.isdir(label) else workspace.sources.catalog(source_id).inputs()  # noqa: PTH112
-    paths = [_absolute(str(path)) for path in paths]
-    return {path: _real(path) for path in paths if not any(other in path.parents for other in paths)}
+    given = {_absolute(str(path)) for path in paths}
+    return {path: _real(path) for path in sorted(given) if given.isdisjoint(path.parents)}
 
 
 class Browser:

@@ -9,7 +9,7 @@ from nicegui import run, ui
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.progress import Cancelled, listening
-from kernelfoundry_gui.model.units import format_bytes
+from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers.kernelfoundry import is_database_url
 from kernelfoundry_gui.ui import native
 from kernelfoundry_gui.ui.browsing import Browser, Listing
@@ -63,7 +63,7 @@ class _Picker(ui.element, component="open_dialog.js"):
         self._folder = listing.folder
         shown = asdict(listing)
         for place in shown["places"]:
-            place["size"] = "" if place["size"] is None else format_bytes(place["size"])
+            place["size"] = "" if place["size"] is None else size(place["size"])
         self.props["listing"] = shown
 
     def _show_sources(self) -> None:

@@ -7,8 +7,8 @@ from pathlib import PureWindowsPath
 
 from anyio import open_file
 
+from kernelfoundry_gui.model import units
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.units import format_bytes
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.ui.scratch import scratch_path
 
@@ -62,7 +62,7 @@ class Upload:
 
 def too_large() -> InputError:
     return InputError(
-        "The drop", f"is over the limit of {format_bytes(MOST_BYTES)} or {MOST_FILES:,} files", _INSTEAD
+        "The drop", f"is over the limit of {units.size(MOST_BYTES)} or {MOST_FILES:,} files", _INSTEAD
     )
 
 
