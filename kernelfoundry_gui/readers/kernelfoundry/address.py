@@ -1,5 +1,6 @@
 """Database URLs, taken apart so that a password reaches the driver and nothing else."""
 
+import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,10 @@ from kernelfoundry_gui.model.errors import InputError
 URL_FORM = "Write it as postgresql://user:password@host:5432/database, with special characters %-encoded."
 
 _URL = re.compile(r"\s*(?:jdbc:)?(?:([a-z][a-z0-9]+)(?:\+\w+)?:?//|(postgres(?:ql)?)(?:\+\w+)?:/?)", re.I)
-_KEYWORDS = re.compile(r"(?:^|\s)password\s*=", re.I)
+_KEYWORDS = re.compile(r"(?:^|[\s;?])password\s*=", re.I)
+_NO_SCHEME = re.compile(r"[\w.-]{2,}:[^@\\/]+@[\w.-]+(?::\d+)?(?:/[\w-]*)?(?:\?.*)?")
+_USER = re.compile(r"[\w.@%+$-]*")
+_QUERY_IN_CREDENTIALS = re.compile(r"[\w.-]*:\d{1,5}(?:/[\w-]*)?\?\w+=")
 # A bare `?` may be part of a password that was not encoded.
 _QUERY = re.compile(r"[?&;](?=(?:user|password|host|port|dbname|options|application_name|ssl\w+)=)", re.I)
 _LOCATION = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.%-]*))(?::(\d{1,5}))?(?:/([^/:=&;]*))?", re.I)
@@ -34,7 +38,9 @@ def is_database_url(source: str) -> bool:
     match = _URL.match(source)
     if match and ":" not in match.group():
         return match[1].lower().startswith("postgres")
-    return bool(match or _KEYWORDS.search(source))
+    return bool(
+        match or _KEYWORDS.search(source) or (_NO_SCHEME.fullmatch(source) and not os.path.lexists(source))
+    )
 
 
 def safe_label(source: str) -> str:
@@ -52,7 +58,7 @@ def parse_address(source: str) -> Path | ServerAddress:
         return Path(source)
     match = _URL.match(source)
     if match is None:
-        raise InputError("the connection string", "only URLs are read, not keywords", URL_FORM)
+        raise InputError("the connection string", "is not a URL", URL_FORM)
     scheme, rest = (match[1] or match[2]).lower(), source[match.end() :].strip()
     if scheme == "sqlite" and rest.startswith("/"):
         return Path(rest[1:].partition("?")[0])
@@ -68,11 +74,18 @@ def _server(rest: str) -> ServerAddress:
     location, _, query = rest[len(credentials) :].removeprefix("@").partition("?")
     parts = _LOCATION.fullmatch(location)
     pairs = [pair.partition("=") for pair in query.split("&") if pair]
-    if parts is None or not all(equals for _, equals, _ in pairs):
-        raise InputError("postgresql://…", "the URL is malformed", URL_FORM)
     user, _, password = credentials.partition(":")
+    # Each of these could put part of a password where the label or the server's reply would show it.
+    if (
+        parts is None
+        or not _USER.fullmatch(user)
+        or _QUERY_IN_CREDENTIALS.match(credentials)
+        or not all(equals for _, equals, _ in pairs)
+        or any("password" not in name.lower() and _KEYWORDS.search(text) for name, _, text in pairs)
+        or any("@" in text for name, _, text in pairs if name.lower() in ("host", "port", "dbname"))
+    ):
+        raise InputError("postgresql://…", "the URL is malformed", URL_FORM)
     given = {"user": user, "password": password, "host": parts[1] or parts[2], "port": parts[3]}
     given |= {"dbname": parts[4]} | {name.lower(): text for name, _, text in pairs}
-    return ServerAddress(
-        f"postgresql://{location}", {name: unquote(text) for name, text in given.items() if text}
-    )
+    options = {name: unquote(text) for name, text in given.items() if text}
+    return ServerAddress(f"postgresql://{location}", options)

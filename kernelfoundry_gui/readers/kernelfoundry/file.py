@@ -20,7 +20,7 @@ from kernelfoundry_gui.readers.kernelfoundry.columns import (
     entry_from,
     source_code_from,
 )
-from kernelfoundry_gui.readers.kernelfoundry.lazy_json import BadJson, Members, members, value
+from kernelfoundry_gui.readers.kernelfoundry.lazy_json import BadJson, Members, elements, members, value
 from kernelfoundry_gui.readers.kernelfoundry.record import CUSTOM, DETAIL_OF, REFERENCE, TEXT_COLUMNS, Record
 from kernelfoundry_gui.readers.kernelfoundry.timelines import Detail
 from kernelfoundry_gui.readers.trace.events import looks_like_trace
@@ -29,6 +29,7 @@ LARGEST_RECORD = 2_000_000_000
 _BLOCK_BYTES = 1 << 24
 _MARK_WITHIN_BYTES = 8192
 
+_OBJECT_START = re.compile(rb"\s*(\[)?\s*\{")
 _RECORD_KEY = re.compile(
     rb'(?<!\\)"(?:(?:profiler_data\w{0,20}|eval_worker_info|eval_log|input_code|output_code|parent_uuid'
     rb'|improve_over_native|runtime_stats|(?:vtune_)?counters\.json|\w{1,40}\.metrics\.[\w.]{1,40})"\s*:'
@@ -41,7 +42,7 @@ _ROW_KEYS = {CUSTOM, REFERENCE, "task_name", "status", "eval_log", "output_code"
 
 
 def looks_like_record(head: bytes) -> bool:
-    if not head.lstrip().startswith(b"{") or looks_like_trace(head):
+    if not _OBJECT_START.match(head) or looks_like_trace(head):
         return False
     if _RECORD_KEY.search(head):
         return True
@@ -89,9 +90,15 @@ class RecordFile:
 
     def _columns(self, text: bytes) -> Members:
         try:
-            found = members(text)
+            # Database tools export even one row as a list.
+            start = _OBJECT_START.match(text)
+            rows = elements(text) if start and start[1] else [Raw(text)]
+            found = members(rows[0])
         except BadJson as error:
             raise InputError(self._file.name, f"the record {error}", "Save or copy it again.") from error
+        if len(rows) > 1:
+            remedy = "Open the database itself, or save one record a file."
+            raise InputError(self._file.name, f"holds a list of {len(rows):,} records", remedy)
         if _ROW_KEYS & found.keys():
             return found
         return found | {CUSTOM: Raw(msgspec.json.encode(found))}

@@ -31,6 +31,10 @@ def members(text: bytes | Raw | None) -> Members:
     raise BadJson("is a string, not an object")
 
 
+def elements(text: bytes) -> list[Raw]:
+    return list(_decode(text, msgspec.json.Decoder(list[Raw])))
+
+
 def value(text: bytes | Raw | None) -> Any:
     return None if text is None or not len(text) else _decode(text, msgspec.json.Decoder())
 

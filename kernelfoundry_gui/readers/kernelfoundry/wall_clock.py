@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from kernelfoundry_gui.hardware.platforms import PLATFORMS
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.readers.kernelfoundry.columns import as_positive
 
@@ -34,8 +35,9 @@ def _stats_of(run: Run, runs: Sequence[Run], stats: Mapping[str, Any]) -> Mappin
     if "mean" in stats:
         return stats if len({other.benchmark for other in runs if other.arch == run.arch}) == 1 else {}
     found = stats.get(run.benchmark or "")
-    if found is None and run.benchmark in _UNLABELLED and len(stats) == 1 and _TIMED_OUT not in stats:
-        found = next(iter(stats.values()))
+    if found is None and run.benchmark in _UNLABELLED and len(stats) == 1:
+        [(label, only)] = stats.items()
+        found = None if label == _TIMED_OUT or (run.arch and label in PLATFORMS) else only
     return found if isinstance(found, dict) else {}
 
 

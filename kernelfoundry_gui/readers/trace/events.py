@@ -90,6 +90,7 @@ class EventScanner:
         self._ended = False
         self._had_nuls = False
         self._damaged = 0
+        self._lost = False
 
     def scan(self, blocks: Iterable[bytes], *, to_end: bool = True) -> Iterator[list[Event]]:
         """`to_end` is false where the blocks are only a part of the trace."""
@@ -100,6 +101,8 @@ class EventScanner:
                 rest = self._enter_list(rest)
             if self._in_list:
                 events, rest = self._at_once(rest)
+                if events:
+                    self._recover()
                 if not events or len(rest) > LONGEST_EVENT:
                     more, rest = self._one_by_one(rest, last=False)
                     events += more
@@ -157,8 +160,13 @@ class EventScanner:
                 continue
         return [], text
 
+    def _recover(self) -> None:
+        """Damage is counted only once something follows it: else it is the cut-off end."""
+        self._damaged += self._lost
+        self._lost = False
+
     def _one_by_one(self, text: bytes, *, last: bool) -> tuple[list[Event], bytes]:
-        events, position, lost = [], 0, False
+        events, position = [], 0
         while (position := _skip_filler(text, position)) < len(text):
             whole = _OBJECT.match(text, position)
             event, end = (_decode(whole.group()), whole.end()) if whole else (None, position)
@@ -166,19 +174,21 @@ class EventScanner:
                 event, end = _with_unescaped_name(text, position)
             if event is not None:
                 events.append(event)
-                position, lost = end, lost and not event.ph
+                position = end
+                if event.ph:
+                    self._recover()
                 continue
-            if text[position : position + 1] == b"]" and not lost:
+            if text[position : position + 1] == b"]" and not self._lost:
                 self._closed = True
             elif not last and len(text) - position < LONGEST_EVENT:
                 break
+            else:
+                self._lost = not self._closed
             following = _EVENT_START.search(text, position + 1)
-            # With nothing after it, this is the cut-off end, which has its own warning.
-            if not (lost or self._closed) and (following or not last or _ends_closed(text)):
-                self._damaged += 1
-            lost = True
             if following is None:
-                self._closed |= last and _ends_closed(text)
+                if last and _ends_closed(text):
+                    self._recover()
+                    self._closed = True
                 return events, text[max(position + 1, len(text) - 100) :]
             position = following.start()
         return events, text[position:]
@@ -190,7 +200,7 @@ def _skip_filler(text: bytes, position: int) -> int:
 
 
 def _ends_closed(text: bytes) -> bool:
-    return re.search(rb"\}[\s,]*\]\s*\}?\s*$", text[-200:]) is not None
+    return re.search(rb"(?:\]\s*\}|\n\])\s*$", text[-200:]) is not None
 
 
 def _with_unescaped_name(text: bytes, position: int) -> tuple[Event | None, int]:

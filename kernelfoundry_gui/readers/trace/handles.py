@@ -64,7 +64,7 @@ class JsonTrace(ABC):
                 for block in self._reporting(blocks):
                     if found := text in block or text in edge + block[: len(text)]:
                         break
-                    edge = block[-len(text) :]
+                    edge = (edge + block[-len(text) :])[-len(text) :]
             self._mentions[text] = found
         return self._mentions[text]
 

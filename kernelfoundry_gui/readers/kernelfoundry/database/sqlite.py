@@ -1,9 +1,11 @@
 """A SQLite file that a search may be writing, read without leaving a trace."""
 
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Hashable
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Lock, local
 from urllib.parse import quote
 
@@ -21,7 +23,6 @@ _ATTEMPTS = 3
 # Enough to hold the journal mode and change counter of the database, and the commit count of its log.
 _HEADER_BYTES = 48
 _WRITE_AHEAD = b"\x02"
-_NO_LOCKS = "win32-none" if os.name == "nt" else "unix-none"
 
 _Status = tuple[int, int, int] | None
 
@@ -40,6 +41,7 @@ class SqliteFile(Backend):
         self._lock = Lock()
         self._connections = 0
         self._headers = (b"", b"")
+        self._copy: tuple[tuple[_Status, ...], TemporaryDirectory[str]] | None = None
 
     def version(self) -> Hashable:
         with self._lock:
@@ -51,9 +53,8 @@ class SqliteFile(Backend):
             with self._lock:
                 self._read_headers()
                 before = self._statuses()
-                self._thread.options = self._options(before)
+                _, unlocked = self._thread.file = self._choose_file(before)
                 self._connections += 1
-            unlocked = bool(self._thread.options)
             try:
                 with self._engine.connect() as connection:
                     result = work(connection)
@@ -89,6 +90,8 @@ class SqliteFile(Backend):
 
     def close(self) -> None:
         self._engine.dispose()
+        with self._lock:
+            self._drop_copy()
 
     def _beside(self, suffix: str) -> Path:
         return self._path.with_name(self._path.name + suffix)
@@ -102,23 +105,42 @@ class SqliteFile(Backend):
             self._path = InputFile.from_path(self._given).path.resolve()
             self._headers = _header(self._path), _header(self._beside("-shm"))
 
-    def _options(self, statuses: tuple[_Status, ...]) -> str:
-        """Even a read-only connection creates a missing log and index, unless it goes without locks."""
+    def _choose_file(self, statuses: tuple[_Status, ...]) -> tuple[Path, bool]:
+        """The file to open, and whether to go without locks.
+
+        In WAL mode even a read-only connection creates a missing log and index, and leaves them behind.
+        """
         _, log, index = statuses
         if self._headers[0][18:19] != _WRITE_AHEAD or (log and index):
-            return ""
-        return f"&vfs={_NO_LOCKS}" if log and log[0] > _HEADER_BYTES else "&immutable=1"
+            return self._path, False
+        if not log or log[0] <= _HEADER_BYTES:
+            return self._path, True
+        # A log without its index was copied here, and its rows cannot be read without making one.
+        if self._copy is None or self._copy[0] != statuses:
+            self._drop_copy()
+            self._copy = statuses, TemporaryDirectory(prefix="kernelfoundry-gui-", ignore_cleanup_errors=True)
+            try:
+                for suffix in ("", "-wal"):
+                    shutil.copyfile(self._beside(suffix), Path(self._copy[1].name, f"copy{suffix}"))
+            except OSError as error:
+                self._drop_copy()
+                cause = f"has a `-wal` file but no `-shm` file, and copying it failed ({error.strerror})"
+                raise InputError(self.label, cause, "Open it once with sqlite3.") from error
+        return Path(self._copy[1].name, "copy"), False
+
+    def _drop_copy(self) -> None:
+        if self._copy:
+            self._copy[1].cleanup()
+        self._copy = None
 
     def _connect(self) -> sqlite3.Connection:
+        path, unlocked = self._thread.file
         # With an empty authority, so that a Windows share's name stays part of the path.
-        location = quote(os.fsencode(self._path.as_posix()), safe="/:")
-        uri = f"file://{'' if location.startswith('/') else '/'}{location}?mode=ro{self._thread.options}"
+        location = quote(os.fsencode(path.as_posix()), safe="/:")
+        uri = f"file://{'' if location.startswith('/') else '/'}{location}?mode=ro&immutable={unlocked:d}"
         connection = sqlite3.connect(uri, uri=True, timeout=BUSY_SECONDS)
         # Spares large JSON a round trip through str, and a row of broken UTF-8 an error.
         connection.text_factory = bytes
-        if _NO_LOCKS in self._thread.options:
-            # Keeps the log's index in memory.
-            connection.execute("PRAGMA locking_mode = EXCLUSIVE")
         return connection
 
     def _explain(self, error: BaseException) -> InputError:
