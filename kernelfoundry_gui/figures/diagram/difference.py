@@ -14,7 +14,7 @@ from kernelfoundry_gui.model.units import amount, percent, ratio, size
 _SAME_FACTOR = 1.02
 _SAME_POINTS = 0.05
 _HEAVIEST_FACTOR = 8
-_LARGEST_FACTOR_SHOWN = 999
+_LARGEST_SHOWN = 999
 _SIGNS = {1: "▲ ", -1: "▼ ", 0: ""}
 # A change takes the colour of the side that has more.
 _COLOURS = {1: SIDE_COLOURS["custom"], -1: SIDE_COLOURS["reference"], 0: None}
@@ -59,14 +59,15 @@ def _change(before: Figure, after: Figure, in_points: bool) -> _Change:
         )
     direction = 1 if new > old else -1
     if in_points:
-        words = f"{new - old:+.1f} pts".replace("-", "−")
+        points = f"{new - old:+.{_decimals(new - old)}f}".replace("-", "−")
+        words = f"{points} pts" if abs(new - old) <= _LARGEST_SHOWN else f">{_LARGEST_SHOWN} pts"
         return _Change(words, direction) if abs(new - old) >= _SAME_POINTS else _Change("same")
     if max(old, new) <= min(old, new) * _SAME_FACTOR:
         return _Change("same")
     if not (old and new):
         return _Change("new" if new else "gone", direction, 1)
     factor = max(old, new) / min(old, new)
-    times = ratio(factor) if factor <= _LARGEST_FACTOR_SHOWN else f">{_LARGEST_FACTOR_SHOWN}×"
+    times = ratio(factor) if factor <= _LARGEST_SHOWN else f">{_LARGEST_SHOWN}×"
     return _Change(
         f"{times} {'more' if direction > 0 else 'less'}", direction, math.log(factor, _HEAVIEST_FACTOR)
     )
@@ -84,8 +85,12 @@ def _number_and_unit(figure: Figure) -> tuple[str, str]:
     if figure.value is None:
         return "?", ""
     if figure.unit == "percent":
-        text = ("≥" if figure.is_lower_bound else "") + percent(figure.value)
+        text = ("≥" if figure.is_lower_bound else "") + percent(figure.value, _decimals(figure.value))
     else:
         text = size(figure.value) if figure.unit == "bytes" else amount(figure.value * 1e9, "B/s")
     number, _, unit = text.replace("≥<", "<").partition(" ")
     return number, unit
+
+
+def _decimals(pct: float) -> int:
+    return 1 if abs(pct) < 99.95 else 0

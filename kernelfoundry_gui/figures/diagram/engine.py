@@ -18,6 +18,8 @@ from kernelfoundry_gui.model.units import NOT_COLLECTED
 SEE_DOCS = "docs/templates.md describes templates."
 
 _LARGEST_SCALE = 1.8
+_LAYOUT = "display: block; width: 100%; height: auto; margin: 0 auto; overflow: hidden"
+_WHITE_PAGE = "background: #fff; border-radius: 6px"
 _FALSE = ("", "0", "0.0", "False", NOT_COLLECTED, UNDEFINED)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # On the outermost element these would draw outside the diagram's box, or change how the page lays it out.
@@ -50,14 +52,12 @@ class Template:
         self._frame(root)
         ids = _unique_ids(root)
         _, _, width, height = self._view_box
-        own_style = safe_value("style", root.attrib.pop("style"), ids) or ""
-        # A drawing with fixed colours was made for a white page.
-        backing = "" if self._follows_theme else "background: #fff; border-radius: 6px; "
-        frame = (
-            f'xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" style="display: block; '
-            f"width: 100%; max-width: {width * _LARGEST_SCALE:g}px; height: auto; margin: 0 auto; "
-            f'overflow: hidden; {backing}{escape(own_style)}"'
-        )
+        own_style = safe_value("style", root.attrib.pop("style"), ids)
+        styles = [_LAYOUT, f"max-width: {width * _LARGEST_SCALE:g}px", own_style]
+        if not self._follows_theme:
+            styles.append(_WHITE_PAGE)
+        style = escape("; ".join(filter(None, styles)))
+        frame = f'xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" style="{style}"'
         return _NOT_IN_XML.sub("\ufffd", "".join(_markup(root, ids, f" {frame}")))
 
     def _frame(self, root: Element) -> None:

@@ -54,7 +54,7 @@ def _on_numbers(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
     """Text can neither be repeated nor used as a format, and numbers stay within a float's range."""
 
     def checked(left: Any, right: Any) -> Any:
-        if isinstance(left, str) or isinstance(right, str):
+        if not (isinstance(left, int | float) and isinstance(right, int | float)):
             raise Undefined
         result = apply(left, right)
         if not abs(result) <= sys.float_info.max:

@@ -18,7 +18,7 @@ _FORMATS = {"bytes": size, "rate": bandwidth, "percent": percent}
 _TOTALS: dict[str, Unit] = {"bytes": "bytes", "rate": "rate", "load": "percent"}
 _GAPS = {
     NO_ACCESSES: "no accesses",
-    NEEDS_DEVICE.explanation: "no device",
+    NEEDS_DEVICE.explanation: "needs device",
     NEEDS_TIME.explanation: "no time",
 }
 
