@@ -12,7 +12,7 @@ from kernelfoundry_gui.model.units import duration, ratio
 
 FEWEST_LAUNCHES = 5
 CONFIDENCE = 0.95
-# Launches of one run cannot show the drift between runs, so a smaller difference is never called clear.
+# Launches of one run cannot show the drift between runs, so the whole interval must lie beyond this.
 SMALLEST_CLEAR_DIFFERENCE = 0.01
 CLOCKS_DIFFER = 0.05
 _RESAMPLES = 2000
@@ -32,7 +32,7 @@ class Comparison:
         if self.interval is None or self.speedup is None:
             return None
         low, high = self.interval
-        return not low <= 1 <= high and abs(self.speedup - 1) >= SMALLEST_CLEAR_DIFFERENCE
+        return max(low, 1 / high) > 1 + SMALLEST_CLEAR_DIFFERENCE
 
     @property
     def verdict(self) -> str:
@@ -71,7 +71,7 @@ def _why_no_interval(analysis: RunAnalysis) -> str | None:
     if any(kernel.is_averaged and analysis.share(kernel) for kernel in analysis.counted[:1]):
         return "only average times were recorded"
     if any(kernel.calls - kernel.untimed < FEWEST_LAUNCHES for kernel in analysis.counted[:1]):
-        return f"too few launches to judge the noise (under {FEWEST_LAUNCHES})"
+        return f"too few launches to judge the noise; it takes {FEWEST_LAUNCHES}"
     return None
 
 
@@ -101,6 +101,8 @@ def _warnings(custom: RunAnalysis, reference: RunAnalysis) -> list[str]:
         warnings.append(f"The sides ran on different GPUs: {ours.device.name} and {theirs.device.name}.")
     elif ours.xves and theirs.xves and ours.xves != theirs.xves:
         warnings.append(f"The sides ran on different GPUs, with {ours.xves} and {theirs.xves} XVEs.")
+    elif custom.run.arch and reference.run.arch and custom.run.arch != reference.run.arch:
+        warnings.append(f"The sides ran on different GPUs: {custom.run.arch} and {reference.run.arch}.")
     methods = [_method(side) for side in (custom, reference)]
     if all(methods) and methods[0] != methods[1]:
         warnings.append(f"The sides were timed differently: {methods[0]} against {methods[1]}.")

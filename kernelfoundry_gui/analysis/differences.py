@@ -14,6 +14,7 @@ Kind = Literal["bytes", "slots", "bandwidth", "percent", "ghz"]
 SAME = 1.1
 _FULL_SCALE_POINTS = 50
 _LARGEST_FACTOR = 16
+_XMX_IDLE_PCT, _XMX_USED_PCT = 1, 5
 
 
 @dataclass(frozen=True)
@@ -76,10 +77,12 @@ def explain(comparison: Comparison, custom: KernelMetrics, reference: KernelMetr
     if comparison.speedup is None or comparison.significant is False:
         return None
     slower, faster = (reference, custom) if comparison.speedup > 1 else (custom, reference)
-    if slower.bound in ("ALU0", "ALU1") and faster.loads.get("ALU2", 0) > 5 > slower.loads.get("ALU2", 5):
+    xmx_idle = slower.loads.get("ALU2", math.inf) < _XMX_IDLE_PCT
+    if slower.bound in ("ALU0", "ALU1") and xmx_idle and faster.loads.get("ALU2", 0) > _XMX_USED_PCT:
+        busy = f"keeps {slower.bound} {percent(slower.bound_pct, 0)} busy"
         if faster is custom:
-            return f"does on XMX what kept the reference's {slower.bound} {percent(slower.bound_pct, 0)} busy"
-        return f"leaves XMX idle, unlike the reference, and keeps {slower.bound} {percent(slower.bound_pct, 0)} busy"
+            return f"uses XMX, while the reference leaves it idle and {busy}"
+        return f"leaves XMX idle, unlike the reference, and {busy}"
     shared = [name for name in custom.loads if custom.loads[name] and reference.loads.get(name)]
     if not shared:
         return _work_and_rate("DRAM", custom, reference)
@@ -106,6 +109,13 @@ def _work_and_rate(resource: str, custom: KernelMetrics, reference: KernelMetric
     if not (our_work and our_rate and their_work and their_rate):
         return None
     work, rate = our_work / their_work, our_rate / their_rate
+    # VTune's counts and percentages, or two groups' launches, can disagree; then they explain nothing.
+    if (
+        custom.time_ns
+        and reference.time_ns
+        and not 1 / SAME < work / rate * reference.time_ns / custom.time_ns < SAME
+    ):
+        return None
     # Small changes are the whole story where neither is large.
     same = SAME if max(work, 1 / work, rate, 1 / rate) > SAME**2 else 1.02
     against = min(work, rate) > same or max(work, rate) < 1 / same

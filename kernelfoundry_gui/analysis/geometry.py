@@ -1,6 +1,7 @@
 """A launch's size, whichever way its profiler counts the grid."""
 
 import math
+from itertools import zip_longest
 
 from kernelfoundry_gui.analysis.kernels import RunKernel
 
@@ -10,9 +11,9 @@ def work_groups(kernel: RunKernel) -> int | None:
     shape, unit = kernel.kernel.shape, kernel.source.table.grid_unit
     if not (shape and shape.grid and shape.local and shape.group_size):
         return None
-    axes = list(zip(shape.grid, shape.local, strict=False))
+    axes = list(zip_longest(shape.grid, shape.local, fillvalue=1))
     if unit == "items":
-        return math.ceil(math.prod(shape.grid) / shape.group_size)
+        return math.prod(-(-items // size) for items, size in axes)
     if unit == "groups" or shape.group_size == 1 or any(grid % local for grid, local in axes):
         return math.prod(shape.grid)
     return None

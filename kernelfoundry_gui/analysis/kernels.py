@@ -97,12 +97,15 @@ def _merge(kernels: list[RunKernel], timed: list[RunKernel], may_add: bool) -> l
             by_name[name].append(index)
     shapeless = {kernel.kernel.full_name: [i] for i, kernel in enumerate(kernels) if not kernel.kernel.suffix}
     merged, unmatched, matched = list(kernels), [], set()
+    shapes_timed = Counter(other.kernel.base_name for other in timed)
     for other in timed:
         same = by_name.get(other.kernel.full_name) or shapeless.get(other.kernel.base_name, [])
         matched.update(same)
         if not same:
             unmatched.append(other)
-        elif len(same) == 1 and other.kernel.full_name in by_name:
+        elif len(same) == 1 and (
+            other.kernel.full_name in by_name or shapes_timed[other.kernel.base_name] == 1
+        ):
             merged[same[0]] = _checked(merged[same[0]], other, may_add)
     # Unless every name was recognised, an unmatched one may be the same kernel spelled differently.
     names_agree = len(matched) == len(kernels)

@@ -51,7 +51,8 @@ class KernelMetrics:
 
     @property
     def has_counters(self) -> bool:
-        return any(self.readings.groups)
+        """VTune states a peak occupancy even for a kernel that it never sampled."""
+        return any(group.keys() - {"peak_occupancy_pct"} for group in self.readings.groups)
 
     @property
     def ops_per_ns(self) -> dict[str, float]:

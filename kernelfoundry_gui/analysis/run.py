@@ -75,9 +75,13 @@ class RunAnalysis:
     def main_kernel(self) -> RunKernel | None:
         return next(iter(self.counted or self.kernels or self.transfers), None)
 
+    def display_name(self, kernel: RunKernel) -> str:
+        """The short name, with the launch shape where another kernel of the run shares it."""
+        name = kernel.kernel.short_name
+        return name + kernel.kernel.suffix if name in self._shared_short_names else name
+
     @cached_property
-    def shared_short_names(self) -> set[str]:
-        """Names that need the launch shape beside them to tell kernels apart."""
+    def _shared_short_names(self) -> set[str]:
         names = Counter(kernel.kernel.short_name for kernel in (*self.kernels, *self.transfers))
         return {name for name, count in names.items() if count > 1}
 
@@ -129,9 +133,12 @@ class RunAnalysis:
                     counters.setdefault(label, value)
         time = kernel.time_ns if launch is None else float(kernel.times()[launch])
         time = time if time and time > 0 else None
-        return kernel_metrics(
+        metrics = kernel_metrics(
             kernel.kernel.short_name, time, read_launches(launches), self.gpu, rated, counters
         )
+        # A copy that leaves the GPU idle is bound by the link to the host, which no counter here sees.
+        is_unexplained = kernel.kernel.is_transfer and metrics.bound == "latency"
+        return replace(metrics, bound=None) if is_unexplained else metrics
 
     def summed_metrics(self, rated: bool = False) -> KernelMetrics:
         """One iteration of the run as if it were one kernel."""

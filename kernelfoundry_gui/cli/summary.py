@@ -72,7 +72,7 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
         for name in (*PIPES, "DRAM")
     ]
     return [
-        _name(analysis, kernel),
+        analysis.display_name(kernel),
         metrics.bound or _UNKNOWN,
         f"{kernel.calls:,}",
         duration(kernel.time_ns),
@@ -81,18 +81,13 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
     ]
 
 
-def _name(analysis: RunAnalysis, kernel: RunKernel) -> str:
-    name = kernel.kernel.short_name
-    return name + kernel.kernel.suffix if name in analysis.shared_short_names else name
-
-
 def _print_details(page: Page, analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> None:
     launch = describe_launch(kernel)
     page.line(kernel.kernel.short_name + (f" ({launch})" if launch else ""), "bold")
     for label, text in _figures(metrics):
         page.line(f"{label:<6}{text}", indent=2)
     for finding in kernel_findings(analysis, kernel, metrics):
-        gain = f" At most {ratio(finding.gain)} to gain." if finding.gain else ""
+        gain = f" Gain: at most {ratio(finding.gain)} ({finding.gain_reason})." if finding.gain else ""
         page.line(f"{finding.id}: {finding.message}{gain}", "yellow", indent=2)
         page.line(finding.advice, indent=4)
     page.line()
@@ -127,4 +122,4 @@ def _figures(metrics: KernelMetrics) -> Iterator[tuple[str, str]]:
                 text += f", bank conflicts {percent(metrics.slm_conflict.value)}"
             yield name, text
     for explanation, names in missing.items():
-        yield ", ".join(names) + " ", explanation
+        yield f"{', '.join(names)} ", explanation

@@ -22,7 +22,8 @@ def summary_json(pairs: Sequence[Pair], warnings: Sequence[str] = ()) -> Json:
         run = _run(side, pair)
         runs.append(run)
         where = _where(pair, pairs) + (f"{side.role.title()}: " if pair.reference else "")
-        found += [f"{where}{k['name']}: {text}" for k in run["kernels"] for text in k["warnings"]]
+        for kernel, figures in zip(side.analysis.kernels, run["kernels"], strict=True):
+            found += [f"{where}{side.analysis.display_name(kernel)}: {text}" for text in figures["warnings"]]
         if side.analysis.gpu.device is None and side.run.groups:
             found.append(_ask_for_device(side.analysis.gpu))
     return {"schema": SCHEMA, "warnings": list(dict.fromkeys(found)), "runs": runs}
@@ -146,6 +147,7 @@ def _kernel(side: Side, kernel: RunKernel) -> Json:
                 "evidence": finding.evidence,
                 "advice": finding.advice,
                 "max_kernel_gain": finding.gain,
+                "gain_condition": finding.gain_reason if finding.gain else None,
                 "max_run_gain": run_gain(finding, share),
             }
             for finding in kernel_findings(side.analysis, kernel, metrics)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -9,6 +10,18 @@ from kernelfoundry_gui.export.summary import Json
 
 Row = Mapping[str, object]
 
+_RUN_COLUMNS = (
+    "label",
+    "id",
+    "side",
+    "benchmark",
+    "arch",
+    "unit",
+    "device",
+    "modelled",
+    "correct",
+    "iterations",
+)
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~!#$@]|:(?=/)|(?<=www)\.")
 
@@ -25,12 +38,12 @@ def to_csv(rows: Iterable[Row]) -> str:
 
 
 def _inert(value: object) -> object:
-    if isinstance(value, float) and value.is_integer():
-        return int(value)
+    if isinstance(value, float):
+        return None if not math.isfinite(value) else int(value) if value.is_integer() else value
     if not isinstance(value, str):
         return value
     # Where the list separator is a semicolon or tab, a spreadsheet starts a new cell after each.
-    value = re.sub(r"([;\t\r\n]\s*)(?=[=+\-@])", r"\1'", value)
+    value = re.sub(r'([;\t\r\n][ "]*)(?=[=+\-@])', r"\1'", value)
     return f"'{value}" if _FORMULA_START.match(value) else value
 
 
@@ -47,9 +60,7 @@ def summary_rows(summary: Json) -> list[dict[str, object]]:
     """One flat row per kernel."""
     rows = []
     for run in summary["runs"]:
-        context = {
-            key: run[key] for key in ("label", "side", "benchmark", "unit", "device", "modelled", "correct")
-        }
+        context = {key: run[key] for key in _RUN_COLUMNS} | {"run_time_ns": run["time_ns"]}
         for kernel in run["kernels"]:
             row = context | {
                 key: value for key, value in kernel.items() if not isinstance(value, dict | list)

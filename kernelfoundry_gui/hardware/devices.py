@@ -1,5 +1,6 @@
 """The device table, and users' additions to it."""
 
+import codecs
 import difflib
 import tomllib
 from collections.abc import Mapping
@@ -63,7 +64,10 @@ def read_device_file(path: Path, known: DeviceTable) -> dict[str, Device]:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise InputError(path, "too large for a device file", _SEE_DOCS)
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        content = path.read_bytes()
+        # Windows PowerShell redirects output as UTF-16.
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        document = tomllib.loads(content.decode("utf-16" if is_utf16 else "utf-8-sig"))
     except OSError as error:
         raise InputError(path, error.strerror or "cannot be read") from error
     except (ValueError, RecursionError) as error:
@@ -75,8 +79,13 @@ def read_device_file(path: Path, known: DeviceTable) -> dict[str, Device]:
     entries = [entries] if isinstance(entries, dict) else entries
     if not entries or not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
         raise InputError(path, "holds no [[device]] table", _SEE_DOCS)
-    devices = [_device(path, entry, known) for entry in entries]
-    return {device.id: device for device in devices}
+    devices: dict[str, Device] = {}
+    for entry in entries:
+        device = _device(path, entry, {**known, **devices})
+        if device.id in devices:
+            raise InputError(path, f"defines {device.id} twice", "Give each device an id of its own.")
+        devices[device.id] = device
+    return devices
 
 
 def _device(path: Path, entry: dict[str, Any], known: DeviceTable) -> Device:

@@ -15,6 +15,7 @@ from kernelfoundry_gui.model.profile import Run
 _LEAST_USABLE_PCT = 0.05
 _XVE_COUNT_TOLERANCE = 0.01
 _LAUNCHES_TO_ASK = 25
+_MODEL = re.compile(r"\b(?:[AB]\d{2,3}[A-Z]?|(?:Max|Flex) \d{3,4}\w?)\b")
 
 
 def identify(run: Run, table: DeviceTable, chosen: Device | None, trace_names: Sequence[str] = ()) -> Gpu:
@@ -41,7 +42,7 @@ def identify(run: Run, table: DeviceTable, chosen: Device | None, trace_names: S
             f"The counters show {per_tile} XVEs, but {device.name} has {device.xves}: the device may be "
             "wrong. The count from the counters is used."
         )
-    elif identified and identified.xves != device.xves and evidence != "the counters":
+    elif identified and evidence != "the counters" and _contradicts(device, identified):
         warnings.append(
             f"By {evidence} this is {identified.name}, not {device.name}: the device may be wrong."
         )
@@ -119,9 +120,16 @@ def _candidates(
     narrow(lambda d: d.platform == run.arch)
     if all(device.chip.integrated for device in devices) or _is_integrated_name(trace_names, worker_name):
         narrow(lambda d: _mentions(run.worker.get("cpu_info", ""), d.cpus), "the worker info")
+    # A model that we do not know can have the XVE count of one that we do.
+    names_unknown_model = not evidence and any(_MODEL.search(text) for text, _ in names)
     if xves and platforms:
-        narrow(lambda d: _can_have(d, xves), "the counters")
+        narrow(lambda d: _can_have(d, xves), "" if names_unknown_model else "the counters")
     return devices, evidence
+
+
+def _contradicts(chosen: Device, identified: Device) -> bool:
+    """A user's variant of a device has no reported name of its own."""
+    return chosen.id != identified.id and (bool(chosen.reported_as) or chosen.xves != identified.xves)
 
 
 def _mentions(text: str, words: Iterable[str]) -> bool:

@@ -2,8 +2,9 @@
 
 import os
 import secrets
+import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,16 +13,20 @@ from kernelfoundry_gui.model.errors import InputError
 
 @contextmanager
 def atomic_write(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
-    if path.exists():
-        if any(source.exists() and path.samefile(source) for source in inputs):
-            raise InputError(path, "this is one of the inputs", "Choose another name for the output.")
-        if not path.is_file():
-            raise InputError(path, "not a regular file", "Give the name of a file to write.")
     # Through a link to its target, as an ordinary write would go.
-    target = path.resolve()
-    partial = target.with_name(f".{secrets.token_hex(6)}.partial")
+    target = Path(os.path.realpath(path))
+    partial = target.parent / f".{secrets.token_hex(6)}.partial"
     try:
+        replaces = path.exists()
+        if replaces and any(_is_same_file(path, source) for source in inputs):
+            raise InputError(path, "this is one of the inputs", "Choose another name for the output.")
+        if replaces and not path.is_file():
+            raise InputError(path, "not a regular file", "Give the name of a file to write.")
         with partial.open("xb") as stream:
+            if replaces:
+                # Not every file system has modes.
+                with suppress(OSError):
+                    shutil.copymode(target, partial)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
@@ -29,5 +34,12 @@ def atomic_write(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
     except OSError as error:
         raise InputError(path, f"cannot be written ({error.strerror})") from error
     finally:
-        if partial.exists():
+        with suppress(OSError):
             partial.unlink()
+
+
+def _is_same_file(path: Path, other: Path) -> bool:
+    try:
+        return path.samefile(other)
+    except OSError:
+        return False

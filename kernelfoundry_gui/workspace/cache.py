@@ -55,6 +55,8 @@ class Cache(Generic[Value]):
     def _evict(self) -> None:
         # The two newest stay whatever their size: they are the two sides on screen.
         while len(self._items) > self._most_items or (
-            len(self._items) > 2 and sum(item[2] for item in self._items.values()) > self._most_bytes
+            self._weigh
+            and len(self._items) > 2
+            and sum(item[2] for item in self._items.values()) > self._most_bytes
         ):
             self._items.popitem(last=False)

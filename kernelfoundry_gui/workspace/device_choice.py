@@ -1,5 +1,6 @@
 """The devices on offer: ours, the user's own file, and `--device`."""
 
+import os
 from pathlib import Path
 
 from kernelfoundry_gui.hardware.devices import Device, builtin_devices, device_by_id, read_device_file
@@ -11,11 +12,11 @@ def load_devices(choice: str | None = None) -> tuple[dict[str, Device], Device |
     """The device table, and the device that `choice` names by id or as a TOML file."""
     table = dict(builtin_devices())
     own_file = config_folder() / "devices.toml"
-    if own_file.is_file():
+    if os.path.isfile(own_file):  # noqa: PTH113 (Path.is_file can raise)
         table |= read_device_file(own_file, table)
     if choice is None:
         return table, None
-    if choice in table or not (choice.lower().endswith(".toml") or Path(choice).is_file()):
+    if choice in table or not (choice.lower().endswith(".toml") or os.path.isfile(choice)):  # noqa: PTH113
         return table, device_by_id(choice, table)
     added = read_device_file(Path(choice), table)
     if len(added) > 1:

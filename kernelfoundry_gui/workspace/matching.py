@@ -45,6 +45,14 @@ def match_reference(
         lambda other: other.unit == run.unit,
         lambda other: other.is_part == run.is_part,
     )
+    rivals = {
+        other.unit for other in same if (other.arch, other.is_part) == (reference.arch, reference.is_part)
+    }
+    if len(rivals) > 1 and reference.unit != run.unit:
+        note = (
+            note
+            or f"The reference has {len(rivals)} units, none named like this one: “{reference.unit}” is used."
+        )
     return reference, note
 
 

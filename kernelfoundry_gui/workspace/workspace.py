@@ -189,8 +189,11 @@ class Workspace:
                 speedup(p.custom.analysis, p.reference.analysis) for p in pairs if p.custom and p.reference
             )
 
-        stamp = self.stamp(Selection(item.id))
-        if self._profiles.has(item.id, self._stamp(item.id)):
+        try:
+            stamp, own_stamp = self.stamp(Selection(item.id)), self._stamp(item.id)
+        except InputError:
+            return None
+        if self._profiles.has(item.id, own_stamp):
             # Cheap now, and it replaces the None of a load that was given up.
             return self._speedups.get(item.id, (stamp, "loaded"), compute)
         known = (stamp, "loaded") if self._speedups.has(item.id, (stamp, "loaded")) else stamp

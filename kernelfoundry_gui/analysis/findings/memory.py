@@ -2,6 +2,8 @@
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT
+from kernelfoundry_gui.hardware.devices import builtin_devices
+from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.units import bandwidth, percent, ratio, size
 
 CONFLICT_PCT = 10
@@ -15,7 +17,6 @@ def dram_saturated(subject: Subject) -> Finding | None:
     load = dram.utilization.value
     if load is None or load < SATURATED_PCT:
         return None
-    gain, _ = subject.headroom()
     return Finding(
         "dram-saturated",
         f"DRAM moves {size(dram.bytes)} at {bandwidth(dram.gb_per_s)}, {percent(load, 0)} of its peak.",
@@ -24,7 +25,7 @@ def dram_saturated(subject: Subject) -> Finding | None:
         "or local memory, and store narrower types. The Ideal tab shows how many bytes are compulsory.",
         load / 100,
         subject.metrics.bound == "DRAM",
-        gain,
+        100 / load if load < 100 else None,
         "with the same bytes",
     )
 
@@ -61,15 +62,26 @@ def slm_bank_conflicts(subject: Subject) -> Finding | None:
     )
 
 
+def _l3_bytes(gpu: Gpu) -> float:
+    """Where the size is not known, the largest of the family stands in."""
+    if gpu.device and gpu.device.l3_mb:
+        return gpu.device.l3_mb * 2**20 * gpu.tiles
+    relatives = [device for device in builtin_devices().values() if gpu.family in (None, device.chip.family)]
+    return max(device.l3_mb or 0 for device in relatives) * 2**20 * gpu.tiles
+
+
 def poor_cache_reuse(subject: Subject) -> Finding | None:
     """Streaming misses every cache and is no fault; reading the same data from L3 again and again is."""
     metrics = subject.metrics
     l3, dram, hits = metrics.memory["L3"], metrics.memory["DRAM"], metrics.l1_hit
-    if l3.read.bytes is None or dram.read.bytes is None or hits.value is None or metrics.bound == "ALU2":
+    if l3.read.bytes is None or dram.read.bytes is None or hits.value is None:
         return None
-    rereads = l3.read.bytes >= REREAD_FACTOR * dram.read.bytes
-    busy = max(l3.utilization.value or 0, metrics.l3_busy.value or 0)
-    if not rereads or hits.value >= L1_HIT_PCT or busy < L3_BUSY_ENOUGH_PCT:
+    # One pass over data that the previous launch left in L3 reads nothing twice.
+    one_pass = dram.read.bytes + _l3_bytes(metrics.gpu)
+    rereads = l3.read.bytes >= REREAD_FACTOR * dram.read.bytes and l3.read.bytes > one_pass
+    busy = metrics.l3_busy.value
+    matters = metrics.bound not in ("ALU2", "DRAM") and (busy is None or busy >= L3_BUSY_ENOUGH_PCT)
+    if not (rereads and matters) or hits.value >= L1_HIT_PCT:
         return None
     factor = l3.read.bytes / dram.read.bytes if dram.read.bytes else None
     beside = f"{ratio(factor)} what comes from DRAM" if factor and factor < 1000 else "almost none from DRAM"
@@ -77,10 +89,11 @@ def poor_cache_reuse(subject: Subject) -> Finding | None:
         "poor-cache-reuse",
         f"L1 hits only {percent(hits.value, 0)}, so {size(l3.read.bytes)} is read from L3, {beside}.",
         f"{hits.explanation}\n{l3.read.explanation}\n{dram.read.explanation}\nThreshold: L1 hits under "
-        f"{L1_HIT_PCT} %, L3 reads {REREAD_FACTOR}× DRAM's, and L3 at least {L3_BUSY_ENOUGH_PCT} % loaded.",
+        f"{L1_HIT_PCT} %, and L3 reads {REREAD_FACTOR}× DRAM's and above the {size(one_pass)} that one pass "
+        "could read.",
         "Tile the loops so that a work-group reuses what it loads: stage tiles in a local_accessor (__local "
         "in OpenCL) and compute several outputs per work-item. In Triton, raise the block sizes.",
-        min(busy / 100, 1),
+        (100 - hits.value) / 200 if busy is None else min(busy / 100, 1),
         metrics.bound in ("latency", "L3"),
         *subject.headroom(),
     )

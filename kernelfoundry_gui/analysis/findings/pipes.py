@@ -34,9 +34,9 @@ def integer_heavy(subject: Subject) -> Finding | None:
         f"Integer work fills {percent(integer, 0)} of ALU1; floating point reaches {percent(floating)}.",
         f"{alu1.utilization.explanation}\nThreshold: {INTEGER_PCT} %, and {INTEGER_OVER_FLOAT}× any "
         f"floating-point pipe.{caveat}",
-        "Unless the algorithm is integer by nature, this is address arithmetic. Use 32-bit indices "
-        "(-fsycl-id-queries-fit-in-int), hoist division and modulo out of loops, make sizes compile-time "
-        "constants, and load blocks: sycl::vec, sub-group block reads, or Triton's block pointers.",
+        "Unless the algorithm is integer by nature, this is address arithmetic. Index with int and "
+        "not size_t, hoist division and modulo out of loops, make sizes compile-time constants, and load "
+        "blocks: sycl::vec, intel_sub_group_block_read in OpenCL, or tensor descriptors in Triton.",
         integer / 100,
         subject.metrics.bound == "ALU1",
         gain,

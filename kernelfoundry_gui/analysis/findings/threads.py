@@ -26,7 +26,8 @@ def low_occupancy(subject: Subject) -> Finding | None:
         "low-occupancy",
         f"Only {percent(occupancy.value, 0)} of the thread slots are filled, too few to hide latency.",
         f"{occupancy.explanation} = {percent(occupancy.value)}\nThreshold: {OCCUPANCY_PCT} %, with no "
-        "resource at its limit." + (f"\nThe kernel uses {' and '.join(limits)}." if limits else ""),
+        "resource known to be at its limit."
+        + (f"\nThe kernel uses {' and '.join(limits)}." if limits else ""),
         "Launch more or larger work-groups, use less local memory per group, and keep the default register "
         "file unless it spills. In Triton, raise num_warps or shrink the blocks.",
         1 - occupancy.value / 100,
@@ -119,7 +120,7 @@ def stalls(subject: Subject) -> Finding | None:
     listed = ", ".join(f"{name} {percent(share, 0)}" for share, name in reasons[:3])
     groups = metrics.gpu.groups_for("stalls")
     how = f"the {groups[0]} group" if groups else "VTune's gpu-hotspots"
-    unknown = f"Fix the findings above first, if any. To see what threads wait for, collect {how}."
+    unknown = f"Stalls are a symptom. To see what threads wait for, collect {how}."
     return Finding(
         "stalls",
         f"XVEs are stalled {percent(stalled.value, 0)} of the time" + (f": {listed}." if listed else "."),
