@@ -8,7 +8,6 @@ from kernelfoundry_gui.cli.progress import showing_progress
 from kernelfoundry_gui.export.summary import distinct_sides, pair_warnings
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.workspace.atomic import atomic_write
-from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 from kernelfoundry_gui.workspace.workspace import Workspace
 
 
@@ -19,24 +18,15 @@ def attach_graph(workspace: Workspace, graph: Path | None) -> None:
 
 
 def save_trace(request: Request, path: Path) -> None:
-    from kernelfoundry_gui.export.perfetto import TraceSide, write_trace
+    from kernelfoundry_gui.export.perfetto import write_trace
+    from kernelfoundry_gui.export.trace_sides import trace_side
 
     with showing_progress(), choosing(request, only_one=True) as chosen:
-        sides = [
-            TraceSide(_process_name(side, pair), side.run, side.analysis.gpu)
-            for side, pair in distinct_sides(chosen.pairs)
-        ]
+        sides = [trace_side(side, pair) for side, pair in distinct_sides(chosen.pairs)]
         with atomic_write(path, chosen.inputs) as stream:
             written = write_trace(sides, stream)
     output.warn([*chosen.warnings, *pair_warnings(chosen.pairs), *written.warnings])
     output.write(output.inert(f"Wrote {plural(written.slices, 'slice')} to {path}\n"))
-
-
-def _process_name(side: Side, pair: Pair) -> str:
-    name = side.role.title() + ("" if side.label == side.role else f": {side.label}")
-    details = [run_label(side.run)] * (len(pair.runs) > 1)
-    details += ["wrong results"] * (side.correct is False) + ["modelled"] * side.item.entry.modelled
-    return name + (f" ({', '.join(details)})" if details else "")
 
 
 def save_report(request: Request, graph: Path | None, path: Path) -> None:

@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from kernelfoundry_gui.estimate import Estimate, OpCost
-from kernelfoundry_gui.figures.theme import ALERT_COLOUR, FONT, Theme, theme
+from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, ON_SURFACE, figure, tint
+from kernelfoundry_gui.figures.theme import ALERT_COLOUR
 from kernelfoundry_gui.model.units import amount, duration, percent, size
 
 MOST_NODES = 36
@@ -33,39 +34,26 @@ class _Edge(NamedTuple):
     critical: bool
 
 
-def graph_figure(estimate: Estimate, dark: bool) -> _Json:
-    colours, ops = theme(dark), estimate.ops
+def graph_figure(estimate: Estimate) -> _Json:
+    ops = estimate.ops
     shown = _thinned(ops)
     edges = _edges(estimate, shown)
     places = _places(ops, shown, edges)
     rows = max((row for _, row in places.values()), default=0) + 1
     spare = (_COLUMNS[-1] - max((column for column, _ in places.values()), default=0)) / 2
     hidden_axis = {"visible": False, "fixedrange": True}
-    labels = [_label(ops[index], places[index], colours) for index in shown]
-    return {
-        "data": [*_edge_traces(edges, places, colours), *_node_traces(estimate, places, colours)],
-        "layout": {
-            "height": _HEADER_PX + rows * _ROW_PX + 8,
-            "margin": {"l": 8, "r": 8, "t": _HEADER_PX, "b": 8},
-            "paper_bgcolor": "rgba(0,0,0,0)",
-            "plot_bgcolor": "rgba(0,0,0,0)",
-            "font": {"family": FONT, "color": colours.text, "size": 12},
-            "xaxis": hidden_axis | {"range": [-1 - spare, _COLUMNS[-1] + 1 - spare]},
-            "yaxis": hidden_axis | {"range": [rows - 0.5, -0.5]},
-            "legend": {
-                "orientation": "h",
-                "x": 0,
-                "y": 1,
-                "yanchor": "bottom",
-                "itemclick": False,
-                "itemdoubleclick": False,
-            },
-            "showlegend": True,
-            "hovermode": "closest",
-            "hoverlabel": {"align": "left", "bgcolor": colours.surface, "font": {"color": colours.text}},
-            "annotations": [*labels, _caption(estimate, len(shown), colours)],
-        },
-    }
+    labels = [_label(ops[index], places[index]) for index in shown]
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"}
+    return figure(
+        [*_edge_traces(edges, places), *_node_traces(estimate, places)],
+        _HEADER_PX + rows * _ROW_PX + 8,
+        margin={"l": 8, "r": 8, "t": _HEADER_PX, "b": 8},
+        xaxis=hidden_axis | {"range": [-1 - spare, _COLUMNS[-1] + 1 - spare]},
+        yaxis=hidden_axis | {"range": [rows - 0.5, -0.5]},
+        legend=legend | {"itemclick": False, "itemdoubleclick": False},
+        showlegend=True,
+        annotations=[*labels, _caption(estimate, len(shown))],
+    )
 
 
 def _thinned(ops: Sequence[OpCost]) -> list[int]:
@@ -136,7 +124,7 @@ def _route(start: _Place, end: _Place, bowed: bool) -> list[tuple[float, float]]
     return [(x0 + (x1 - x0) * t + 2 * bow * math.sqrt(t * (1 - t)), y0 + (y1 - y0) * t) for t in along]
 
 
-def _edge_traces(edges: list[_Edge], places: dict[int, _Place], colours: Theme) -> Iterator[_Json]:
+def _edge_traces(edges: list[_Edge], places: dict[int, _Place]) -> Iterator[_Json]:
     for critical, direct in itertools.product((False, True), repeat=2):
         x: list[float | None] = []
         y: list[float | None] = []
@@ -149,7 +137,7 @@ def _edge_traces(edges: list[_Edge], places: dict[int, _Place], colours: Theme) 
                 x += [*(round(point[0], 3) for point in points), None]
                 y += [*(round(point[1], 3) for point in points), None]
         if x:
-            line = {"color": ALERT_COLOUR, "width": 3} if critical else {"color": colours.muted, "width": 1}
+            line = {"color": ALERT_COLOUR, "width": 3} if critical else {"color": NEUTRAL, "width": 1}
             yield {
                 "type": "scatter",
                 "mode": "lines",
@@ -161,11 +149,11 @@ def _edge_traces(edges: list[_Edge], places: dict[int, _Place], colours: Theme) 
             }
 
 
-def _node_traces(estimate: Estimate, places: dict[int, _Place], colours: Theme) -> Iterator[_Json]:
+def _node_traces(estimate: Estimate, places: dict[int, _Place]) -> Iterator[_Json]:
     styles = {
         "On the critical path": {"symbol": "diamond", "size": 15, "color": ALERT_COLOUR},
-        "Op": {"symbol": "circle", "size": 11, "color": colours.muted},
-        "Not costed": {"symbol": "square", "size": 11, "color": colours.surface},
+        "Op": {"symbol": "circle", "size": 11, "color": NEUTRAL},
+        "Not costed": {"symbol": "square", "size": 11, "color": tint(NEUTRAL, 0)},
     }
     groups: dict[str, list[int]] = {name: [] for name in styles}
     for index in places:
@@ -175,7 +163,7 @@ def _node_traces(estimate: Estimate, places: dict[int, _Place], colours: Theme) 
         )
     for name, members in groups.items():
         if members:
-            outline = colours.text if name == "Not costed" else colours.surface
+            outline = NEUTRAL if name == "Not costed" else tint(NEUTRAL, 0)
             yield {
                 "type": "scatter",
                 "mode": "markers",
@@ -188,7 +176,7 @@ def _node_traces(estimate: Estimate, places: dict[int, _Place], colours: Theme) 
             }
 
 
-def _label(op: OpCost, place: _Place, colours: Theme) -> _Json:
+def _label(op: OpCost, place: _Place) -> _Json:
     cost = (
         "not costed" if op.bytes is None else size(op.bytes) if op.time_ns is None else duration(op.time_ns)
     )
@@ -203,9 +191,9 @@ def _label(op: OpCost, place: _Place, colours: Theme) -> _Json:
         "showarrow": False,
         "borderpad": 0,
         # Hides an edge that runs behind the label.
-        "bgcolor": colours.surface,
+        "name": ON_SURFACE,
         "font": {"size": 11},
-        "text": f'{_fitted(op.kind, _LABEL_PX)}<br><span style="color:{colours.muted}">{name} · {cost}</span>',
+        "text": f'{_fitted(op.kind, _LABEL_PX)}<br><span style="color:{NEUTRAL}">{name} · {cost}</span>',
     }
 
 
@@ -244,7 +232,7 @@ def _hover(op: OpCost, total_ns: float | None) -> str:
     return "<br>".join(lines)
 
 
-def _caption(estimate: Estimate, shown: int, colours: Theme) -> _Json:
+def _caption(estimate: Estimate, shown: int) -> _Json:
     total = len(estimate.ops)
     parts = []
     if shown < total:
@@ -265,6 +253,6 @@ def _caption(estimate: Estimate, shown: int, colours: Theme) -> _Json:
         "yshift": 30,
         "align": "left",
         "showarrow": False,
-        "font": {"color": colours.muted},
+        "font": {"color": NEUTRAL},
         "text": "<br>".join(parts),
     }

@@ -13,6 +13,8 @@ Figure = dict[str, Any]
 
 NEUTRAL = "#8490a1"
 GRID = "rgba(132,144,161,0.18)"
+# The name of an annotation that the page backs with its own colour.
+ON_SURFACE = "on-surface"
 _HOVER_COLUMNS = 76
 
 

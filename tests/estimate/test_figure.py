@@ -19,7 +19,7 @@ def caption(figure):
 
 def test_the_critical_path_differs_in_colour_and_shape():
     estimate = on_b580(read_graph(SAMPLES / "gemv-q4/gemv.pt2"))
-    figure = graph_figure(estimate, dark=False)
+    figure = graph_figure(estimate)
     critical, others = markers(figure)["On the critical path"], markers(figure)["Op"]
     assert {trace["type"] for trace in figure["data"]} == {"scatter"}
     assert all(critical["marker"][key] != others["marker"][key] for key in ("symbol", "color"))
@@ -27,7 +27,6 @@ def test_the_critical_path_differs_in_colour_and_shape():
     assert (others["x"], others["y"]) == ([0.5], [0])
     assert "high_nibbles" in others["hovertext"][0]
     assert "45.1 MB moved" in others["hovertext"][0]
-    assert figure["layout"]["font"] != graph_figure(estimate, dark=True)["layout"]["font"]
 
 
 def test_a_big_graph_is_thinned_and_says_so(tmp_path):
@@ -36,7 +35,7 @@ def test_a_big_graph_is_thinned_and_says_so(tmp_path):
     for index in range(2000):
         target = {700: "mm.default", 900: "magic.default"}.get(index, "add.Tensor")
         values.append(g.op(target, f"v{index}", [64, 64], self=choose(values), other=choose(values)))
-    figure = graph_figure(on_b580(read_document(tmp_path, g.document(values[-1]))), dark=True)
+    figure = graph_figure(on_b580(read_document(tmp_path, g.document(values[-1]))))
     places = [
         place for trace in markers(figure).values() for place in zip(trace["x"], trace["y"], strict=True)
     ]
@@ -49,13 +48,13 @@ def test_a_big_graph_is_thinned_and_says_so(tmp_path):
 def test_names_stay_text(tmp_path):
     g = Builder()
     y = g.op("torch.ops.<i>.default", "<a href='x'>&", [4], self=g.input("x", [4]))
-    text = json.dumps(graph_figure(on_b580(read_document(tmp_path, g.document(y))), dark=False))
+    text = json.dumps(graph_figure(on_b580(read_document(tmp_path, g.document(y)))))
     assert "&lt;a href='x'&gt;&amp;" in text
     assert "<a" not in text
     assert "<i>" not in text
 
 
 def test_without_a_device_no_path_is_claimed():
-    figure = graph_figure(estimate_graph(read_graph(SAMPLES / "softmax/small.pt2"), Gpu(), None), dark=False)
+    figure = graph_figure(estimate_graph(read_graph(SAMPLES / "softmax/small.pt2"), Gpu(), None))
     assert list(markers(figure)) == ["Op"]
     assert "Choose a device" in caption(figure)

@@ -223,7 +223,7 @@ def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Pl
     if box is None:
         return None
     label = {"text": plain(text), "font": {"size": 11}, "borderpad": 0}
-    label |= {"x": math.log10(point.intensity), "y": math.log10(point.per_ns)}  # type: ignore[dict-item]
+    label |= {"x": math.log10(point.intensity), "y": math.log10(point.per_ns)}
     if box.shift_x and box.y != y:
         leader = {"arrowhead": 0, "arrowwidth": 0.8, "arrowcolor": NEUTRAL, "standoff": 6}
         edge = box.shift_x - math.copysign(box.width / 2, box.shift_x)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.estimate import Estimate
@@ -57,6 +58,7 @@ class Plot:
     ceilings: tuple[Ceiling, ...] = ()
     arrows: tuple[tuple[Point, Point], ...] = ()
     notes: tuple[str, ...] = ()
+    levels: tuple[str, ...] = ("DRAM",)
 
 
 def side_plots(sides: Mapping[str, KernelMetrics], options: RooflineOptions) -> dict[str, Plot]:
@@ -94,9 +96,8 @@ def _plot(
     roofs = {one.roof_name: one.roof for one in series} or _idle_roofs(metrics, options.unit)
     ceilings = [Ceiling(name, roof, False) for name, roof in roofs.items() if roof]
     ceilings += [Ceiling(level, roof, True) for level in levels if (roof := metrics.memory[level].roof)]
-    return Plot(
-        options.unit, tuple(points), tuple(ceilings), notes=tuple(_notes(metrics, series, levels, options))
-    )
+    notes = tuple(_notes(metrics, series, levels, options))
+    return Plot(options.unit, tuple(points), tuple(ceilings), (), notes, tuple(levels))
 
 
 def _idle_roofs(metrics: KernelMetrics, unit: Unit) -> dict[str, Roof | None]:
@@ -165,7 +166,12 @@ def overlay_plot(custom: Plot, reference: Plot) -> Plot:
             ceilings.append(replace(ceiling, role="reference" if twin else ""))
     notes = [f"Reference: {note}" for note in reference.notes if note not in custom.notes]
     return Plot(
-        custom.unit, reference.points + custom.points, tuple(ceilings), arrows, (*custom.notes, *notes)
+        custom.unit,
+        reference.points + custom.points,
+        tuple(ceilings),
+        arrows,
+        (*custom.notes, *notes),
+        custom.levels,
     )
 
 
@@ -192,5 +198,5 @@ def lineage_plot(steps: Sequence[tuple[str, str, KernelMetrics]], options: Roofl
     plots = [(key, label, _plot("custom", metrics, [pipe], ["DRAM"], plain)) for key, label, metrics in steps]
     points = [replace(plot.points[0], name=label, key=key) for key, label, plot in plots if plot.points]
     notes = [f"{label} has no {pipe} work or no DRAM traffic." for _, label, plot in plots if not plot.points]
-    arrows = tuple(zip(points, points[1:], strict=False))
+    arrows = tuple(pairwise(points))
     return Plot(options.unit, tuple(points), plots[-1][2].ceilings, arrows, (f"{pipe} against DRAM.", *notes))

@@ -1,0 +1,71 @@
+"""The overview's charts, for sides that stand beside each other or are overlaid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernelfoundry_gui.analysis.ideal import Ideal
+from kernelfoundry_gui.export.page.shown import Shown, caption
+from kernelfoundry_gui.figures.bars import alu_bars, bar_scale
+from kernelfoundry_gui.figures.diagram import Templates, Unit, difference_diagram, memory_diagram
+from kernelfoundry_gui.figures.plotly_parts import Figure, plain
+from kernelfoundry_gui.figures.roofline import (
+    Plot,
+    RooflineOptions,
+    fit_axes,
+    overlay_plot,
+    roofline_figure,
+    side_plots,
+    with_ideal,
+)
+from kernelfoundry_gui.figures.theme import SIDE_COLOURS
+from kernelfoundry_gui.workspace.selection import Pair
+
+_WIDE_ROOFLINE_HEIGHT = 420
+
+
+@dataclass(frozen=True)
+class Column:
+    caption: str
+    plot: Plot
+    roofline: Figure
+    bars: Figure
+    diagram: str
+
+
+def captioned(figure: Figure, text: str) -> Figure:
+    return figure | {"layout": figure["layout"] | {"meta": {"caption": plain(text)}}}
+
+
+def columns(
+    pair: Pair,
+    shown: Sequence[Shown],
+    templates: Templates,
+    options: RooflineOptions,
+    unit: Unit = "rate",
+    overlay: bool = False,
+    ideal: Ideal | None = None,
+) -> list[Column]:
+    """One per side, with shared axes and scales; or one for both."""
+    metrics = {one.role: one.metrics for one in shown}
+    floor = None
+    if ideal:
+        at_rated = shown[0].metrics.roof_ghz == ideal.at_rated.ghz
+        floor = ideal.at_rated if at_rated else ideal.at_measured
+    plots, scale = side_plots(metrics, options), bar_scale(metrics.values())
+    if overlay and len(shown) == 2:
+        plot = with_ideal(overlay_plot(*plots.values()), shown[0].metrics, floor)
+        text = caption(pair, *pair.sides)
+        roofline = roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT)
+        diagram = difference_diagram(shown[0].metrics, shown[1].metrics, unit)
+        return [
+            Column(text, plot, captioned(roofline, text), captioned(alu_bars(metrics, scale), text), diagram)
+        ]
+    plots = {role: with_ideal(plot, metrics[role], floor) for role, plot in plots.items()}
+    axes, made = fit_axes(plots.values()), []
+    for one in shown:
+        text, plot = f"{one.metrics.name}: {caption(pair, one.side)}", plots[one.role]
+        roofline = roofline_figure(plot, axes) if len(shown) > 1 else roofline_figure(plot, axes, 380)
+        bars = alu_bars({one.role: one.metrics}, scale)
+        diagram = memory_diagram(one.metrics, templates, unit, SIDE_COLOURS[one.role])
+        made.append(Column(text, plot, captioned(roofline, text), captioned(bars, text), diagram))
+    return made

@@ -1,0 +1,70 @@
+"""The headline: is it faster, what limits it, and what to try."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from kernelfoundry_gui.analysis.comparison import CONFIDENCE, geometric_mean
+from kernelfoundry_gui.analysis.ideal import Ideal
+from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
+from kernelfoundry_gui.export.page.render import render
+from kernelfoundry_gui.export.page.shown import Focus, show
+from kernelfoundry_gui.figures.roofline.series import pipe_name
+from kernelfoundry_gui.model.units import percent
+from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels
+
+BOUND_RULE = (
+    f"The busiest of ALU0, ALU1, ALU2 and DRAM if it reaches {SATURATED_PCT} %; "
+    f"else L3 if it is {L3_SATURATED_PCT} % busy; else latency."
+)
+
+
+def describe_bound(metrics: KernelMetrics) -> str:
+    if metrics.bound is None:
+        if not metrics.has_counters:
+            return "no counters"
+        return "bound unknown" + (" without the device" if metrics.gpu.device is None else "")
+    if metrics.bound == "latency":
+        return f"latency bound, nothing above {percent(max(metrics.loads.values()), 0)} of peak"
+    of = "busy" if metrics.bound == "L3" else "of peak"
+    return f"{pipe_name(metrics.bound)} bound, {percent(metrics.bound_pct)} {of}"
+
+
+def _tone(pair: Pair) -> str:
+    comparison = pair.comparison
+    if any(side.correct is False for side in pair.sides):
+        return "void"
+    if comparison is None or comparison.speedup is None or comparison.significant is False:
+        return "even"
+    return "good" if comparison.speedup > 1 else "bad"
+
+
+def headline(pair: Pair, ideal: Ideal | None = None) -> Markup:
+    main = show(pair.custom, Focus()) if pair.custom else None
+    return render(
+        "headline",
+        pair=pair,
+        main=main,
+        tone=_tone(pair),
+        bound=describe_bound(main.metrics) if main else None,
+        bound_rule=BOUND_RULE,
+        confidence=f"{100 * CONFIDENCE:g} %",
+        ideal=ideal,
+    )
+
+
+def notices(warnings: Sequence[str], kind: str = "warning") -> Markup:
+    return render("notices", warnings=warnings, kind=kind) if warnings else Markup()
+
+
+def benchmarks(pairs: Sequence[Pair], current: str | None, clickable: bool = True) -> Markup:
+    if len(pairs) < 2:
+        return Markup()
+    return render(
+        "benchmarks",
+        pairs=pairs,
+        labels=benchmark_labels(pairs[0].runs),
+        current=current,
+        clickable=clickable,
+        mean=geometric_mean(pair.comparison.speedup for pair in pairs if pair.comparison),
+    )

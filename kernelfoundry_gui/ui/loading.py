@@ -1,0 +1,64 @@
+"""Slow work in a thread of its own, with progress and a way to cancel it."""
+
+import asyncio
+import sys
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, Generic, TypeVar
+
+from kernelfoundry_gui.model.progress import Cancelled, listening
+
+Result = TypeVar("Result")
+
+_TERMINAL_SECONDS = 2
+
+
+class Job(Generic[Result]):
+    """Not in a pool: long loads must never keep another tab's short ones waiting."""
+
+    def __init__(
+        self, work: Callable[[], Result], subject: object = None, after: "Job[Any] | None" = None
+    ) -> None:
+        """`after` is a job that this one waits for: it shows that one's progress, and cancels it too."""
+        self.subject = subject
+        self._after = after if after and after.subject == subject else None
+        self._progress = "", 0.0
+        self._cancelled = False
+        self._printed_at = time.monotonic()
+        outcome: Future[Result] = Future()
+        outcome.set_running_or_notify_cancel()
+        self.result = asyncio.wrap_future(outcome)
+        # Nobody waits for a job that was superseded.
+        self.result.add_done_callback(lambda result: result.cancelled() or result.exception())
+        threading.Thread(target=self._run, args=(work, outcome), daemon=True).start()
+
+    def cancel(self) -> None:
+        self._cancelled = True
+        if self._after:
+            self._after.cancel()
+
+    @property
+    def progress(self) -> tuple[str, float]:
+        return self._after.progress if self._after and not self._after.result.done() else self._progress
+
+    def _run(self, work: Callable[[], Result], outcome: Future[Result]) -> None:
+        try:
+            with listening(self._hear):
+                outcome.set_result(work())
+        except Exception as error:  # noqa: BLE001 - raised again where the result is awaited
+            outcome.set_exception(error)
+
+    def _hear(self, label: str, fraction: float) -> None:
+        if self._cancelled:
+            raise Cancelled
+        self._progress = label, fraction
+        if time.monotonic() - self._printed_at > _TERMINAL_SECONDS:
+            self._printed_at = time.monotonic()
+            printable = "".join(filter(str.isprintable, label))
+            print(f"{printable}: {fraction:.0%}", file=sys.stderr, flush=True)
+
+
+async def in_thread(work: Callable[[], Result]) -> Result:
+    return await Job(work).result

@@ -1,0 +1,54 @@
+"""The styles and scripts that our components need on a page."""
+
+from functools import cache
+from pathlib import Path
+from weakref import WeakSet
+
+from nicegui import Client, ui
+from starlette.requests import Request
+from starlette.responses import FileResponse, Response
+
+from kernelfoundry_gui.export.page.render import ASSETS, plotly_script
+from kernelfoundry_gui.ui.routes import install_routes, public_url, router
+
+_OWN_ASSETS = Path(__file__).with_name("assets")
+_styled: WeakSet[Client] = WeakSet()
+
+
+@cache
+def _inline() -> tuple[str, str]:
+    """Inline, because they are small and each request would delay the first chart."""
+    css = "".join(
+        path.read_text(encoding="utf-8") for path in (ASSETS / "style.css", _OWN_ASSETS / "window.css")
+    )
+    js = "".join(
+        path.read_text(encoding="utf-8") for path in (ASSETS / "plots.js", _OWN_ASSETS / "window.js")
+    )
+    return f"<style>{css}</style>", f"<script>{js}</script>"
+
+
+def plotly_url() -> str:
+    return public_url(f"/plotly-{plotly_script().stat().st_size}.js")
+
+
+def add_styling() -> None:
+    client = ui.context.client
+    if client in _styled:
+        return
+    _styled.add(client)
+    install_routes()
+    style, script = _inline()
+    ui.add_head_html(f'<link rel="preload" as="script" href="{plotly_url()}">{style}')
+    if client.has_socket_connection:
+        # A script element that is inserted as HTML into a loaded page does not run.
+        ui.run_javascript(script.removeprefix("<script>").removesuffix("</script>"))
+    else:
+        ui.add_body_html(script)
+
+
+async def _send_plotly(_request: Request) -> Response:
+    headers = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return FileResponse(plotly_script(), headers=headers, media_type="text/javascript")
+
+
+router.add_route("/plotly-{size}.js", _send_plotly)

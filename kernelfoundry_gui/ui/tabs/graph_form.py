@@ -1,0 +1,94 @@
+"""Attaching a computation to a benchmark: a graph file, a preset, or FLOPs and bytes."""
+
+from collections.abc import Callable
+from pathlib import PurePosixPath
+
+from nicegui import ui
+from nicegui.events import UploadEventArguments
+
+from kernelfoundry_gui.estimate import FORM_DTYPES, PRESETS, Graph, Schedule, manual_graph, read_graph
+from kernelfoundry_gui.export.page.headline import notices
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.downloads import file_name
+from kernelfoundry_gui.ui.loading import in_thread
+from kernelfoundry_gui.ui.scratch import scratch_path
+from kernelfoundry_gui.ui.widgets import Fragment, Select, box
+
+_MANUAL = "FLOPs and bytes"
+_LARGEST_UPLOAD = 4 * 2**30
+
+
+class GraphForm:
+    def __init__(self, attach: Callable[[Graph | Schedule], None]) -> None:
+        self._attach = attach
+        self._sizes: dict[str, ui.number] = {}
+        with box("kf-form"):
+            upload = ui.upload(on_upload=self._read, auto_upload=True, max_file_size=_LARGEST_UPLOAD)
+            upload.on("rejected", lambda: self._refuse("The file is over 4 GiB."))
+            upload.on("finish", upload.reset).set_visibility(False)
+            choose = ui.button("Graph or schedule file…", icon="account_tree", color=None).classes(
+                "kf-button"
+            )
+            choose.props("flat no-caps dense").props["title"] = (
+                "StableHLO text, a torch.export .pt2, or TVMScript"
+            )
+            choose.on("click", js_handler=f"() => getHtmlElement({upload.id}).querySelector('input').click()")
+            ui.label("or").classes("kf-muted")
+            self._kind = Select("Computation", self._choose_kind, "kf-wide")
+            self._fields = box("kf-form")
+            self._dtype = Select("Type", lambda _: None)
+            self._matrix = ui.checkbox("Matrix product").props("dense")
+            ui.button("Use", on_click=self._use).props("unelevated no-caps dense").classes("kf-use")
+        self._problem = Fragment()
+        first = next(iter(PRESETS))
+        self._kind.offer({name: name for name in (*PRESETS, _MANUAL)}, first)
+        self._choose_kind(first)
+
+    def _refuse(self, message: str) -> None:
+        self._problem.show(notices([message], "error"))
+
+    def _choose_kind(self, kind: str) -> None:
+        preset = PRESETS.get(kind)
+        defaults: dict[str, int | None] = dict(preset.sizes) if preset else {"FLOPs": None, "bytes": None}
+        with self._fields.clear():
+            self._sizes = {
+                name: ui.number(name, value=value)
+                .props("dense outlined stack-label")
+                .classes("kf-select kf-number")
+                for name, value in defaults.items()
+            }
+        dtypes = preset.dtypes if preset else FORM_DTYPES
+        chosen = self._dtype.value if self._dtype.value in dtypes else dtypes[0]
+        self._dtype.offer({dtype: dtype for dtype in dtypes}, chosen)
+        self._matrix.set_visibility(preset is None)
+
+    def _use(self) -> None:
+        sizes, dtype = {name: field.value for name, field in self._sizes.items()}, self._dtype.value
+        try:
+            if preset := PRESETS.get(self._kind.value):
+                graph = preset.graph(sizes, dtype)
+            else:
+                graph = manual_graph(
+                    sizes["FLOPs"] or 0, dtype, sizes["bytes"] or 0, bool(self._matrix.value)
+                )
+        except InputError as error:
+            self._refuse(str(error))
+        else:
+            self._problem.show("")
+            self._attach(graph)
+
+    async def _read(self, event: UploadEventArguments) -> None:
+        folder = scratch_path()
+        folder.mkdir()
+        path = folder / file_name(PurePosixPath(event.file.name).name)
+        try:
+            await event.file.save(path)
+            found = await in_thread(lambda: read_graph(path))
+        except InputError as error:
+            self._refuse(str(InputError(path.name, error.cause, error.remedy)))
+        else:
+            self._problem.show("")
+            self._attach(found)
+        finally:
+            path.unlink(missing_ok=True)
+            folder.rmdir()

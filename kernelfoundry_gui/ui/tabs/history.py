@@ -1,0 +1,123 @@
+"""History: all attempts of a job, and the selected kernel's lineage across the roofline."""
+
+import time
+from dataclasses import replace
+
+from nicegui import background_tasks, ui
+
+from kernelfoundry_gui.analysis.history import lineage
+from kernelfoundry_gui.export.page.charts import captioned
+from kernelfoundry_gui.export.tables import Row
+from kernelfoundry_gui.figures.history import history_figure
+from kernelfoundry_gui.figures.plotly_parts import Figure
+from kernelfoundry_gui.figures.roofline import fit_axes, lineage_plot, roofline_figure
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.loading import in_thread
+from kernelfoundry_gui.ui.state import Go
+from kernelfoundry_gui.ui.view import Update, View
+from kernelfoundry_gui.ui.widgets import Chart, Section, box, csv_button
+from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
+from kernelfoundry_gui.workspace.workspace import selecting
+
+_REDRAW_SECONDS = 0.5
+_LONGEST_LINEAGE = 12
+
+
+class HistoryTab:
+    def __init__(self, context: AppContext, go: Go) -> None:
+        self._workspace, self._go = context.workspace, go
+        self._view: View | None = None
+        self._attempts: list[Item] = []
+        self._speedups: dict[str, float | None] = {}
+        self._empty = ui.label("Only a KernelFoundry job with several attempts has a history.").classes(
+            "kf-empty"
+        )
+        with box("kf-columns kf-cards") as self._cards:
+            with Section("Attempts") as section:
+                self._chart = Chart("history", self._open)
+                self._status = ui.label().classes("kf-muted kf-small")
+            with Section("Lineage on the roofline"):
+                self._lineage = Chart("lineage", self._open)
+                self._lineage_notes = ui.label().classes("kf-muted kf-small")
+        with section.header:
+            csv_button("attempts", self._rows, lambda: bool(self._view and self._view.pair.modelled))
+
+    def _open(self, key: object) -> None:
+        if self._view:
+            self._go(**self._view.state.picking(f"{self._view.pair.item.source_id}:{key}"))
+
+    def _rows(self) -> list[Row]:
+        return [
+            {"kernel": entry.label, "trial": entry.trial, "status": entry.status}
+            | {"wall_clock_speedup": entry.wall_clock_speedup, "gpu_speedup": self._speedups.get(entry.key)}
+            for entry in (attempt.entry for attempt in self._attempts)
+        ]
+
+    def prepare(self, view: View) -> Update:
+        attempts = self._workspace.sources.job(view.pair.item)
+
+        def update() -> None:
+            same_job = self._attempts[:1] == attempts[:1]
+            self._view, self._attempts, self._speedups = view, attempts, self._speedups if same_job else {}
+            self._empty.set_visibility(len(attempts) < 2)
+            self._cards.set_visibility(len(attempts) > 1)
+            if len(attempts) > 1:
+                self._draw(view)
+                background_tasks.create(self._load_gpu_times(view), name="history")
+
+        return update
+
+    def _caption(self, view: View) -> str:
+        return view.pair.item.entry.label + (", modelled data" if view.pair.modelled else "")
+
+    def _draw(self, view: View) -> None:
+        entries = [attempt.entry for attempt in self._attempts]
+        self._chart.show(
+            captioned(history_figure(entries, self._speedups, view.pair.item.entry), self._caption(view))
+        )
+        waiting = len(entries) - len(self._speedups)
+        loading = f"Reading GPU times: {waiting:,} to go. " if waiting > 0 else ""
+        self._status.set_text(
+            f"{loading}GPU time is the geometric mean over benchmarks. Click a point to open it."
+        )
+
+    async def _load_gpu_times(self, view: View) -> None:
+        figure, notes = await in_thread(lambda: self._lineage_figure(view))
+        if self._view is not view or self._chart.is_deleted:
+            return
+        self._lineage.show(figure)
+        self._lineage_notes.set_text(notes)
+        drawn_at = time.monotonic()
+        for attempt in self._attempts:
+            speedup = await in_thread(lambda attempt=attempt: self._workspace.gpu_speedup(attempt))  # type: ignore[misc]
+            if self._view is not view or self._chart.is_deleted:
+                return
+            self._speedups[attempt.entry.key] = speedup
+            if time.monotonic() - drawn_at > _REDRAW_SECONDS or attempt is self._attempts[-1]:
+                self._draw(view)
+                drawn_at = time.monotonic()
+
+    def _lineage_figure(self, view: View) -> tuple[Figure | None, str]:
+        item, own, steps, notes = view.pair.item, view.pair.own, [], []
+        choices = Selection(item.id, device=view.state.device, reference=NO_REFERENCE)
+        choices = selecting(choices, own.run) if own else choices
+        line = lineage([attempt.entry for attempt in self._attempts], item.entry)
+        if len(line) > _LONGEST_LINEAGE:
+            notes.append(f"The last {_LONGEST_LINEAGE} of {len(line)} generations.")
+        for entry in line[-_LONGEST_LINEAGE:]:
+            chosen = replace(choices, item=Item(item.source_id, entry).id)
+            try:
+                side = self._workspace.pair(chosen).own
+            except InputError:
+                side = None
+            if side and (own is None or side.run.benchmark == own.run.benchmark):
+                label = entry.title + (" (wrong)" if entry.correct is False else "")
+                steps.append((entry.key, label, side.analysis.summed_metrics(view.state.rated)))
+            else:
+                notes.append(f"{entry.title} has no profile of this benchmark.")
+        if not steps:
+            return None, " ".join(notes)
+        plot = lineage_plot(steps, view.state.roofline)
+        figure = roofline_figure(plot, fit_axes([plot]), 400)
+        return captioned(figure, self._caption(view)), " ".join([*plot.notes, *notes])

@@ -1,0 +1,88 @@
+"""Each side's GPU kernels by share of time, with the key figures of the one that is picked."""
+
+from functools import partial
+
+from kernelfoundry_gui.export.page import sides
+from kernelfoundry_gui.export.summary import summary_json
+from kernelfoundry_gui.export.tables import summary_rows
+from kernelfoundry_gui.ui.state import Go
+from kernelfoundry_gui.ui.view import Update, View
+from kernelfoundry_gui.ui.widgets import Fragment, NumberField, box, csv_button, search_box
+
+ROLES = ("custom", "reference")
+_SEARCH_FROM = 8
+_ITERATIONS_HELP = (
+    "Iterations: how many times the program ran the work. Kernels with fewer calls count as set-up. "
+    "Clear the field to detect it again."
+)
+
+
+class KernelPicker:
+    def __init__(self, go: Go) -> None:
+        self._go = go
+        self._view: View | None = None
+        self._search = dict.fromkeys(ROLES, "")
+        self._page = dict.fromkeys(ROLES, 0)
+        self._heads, self._titles, self._filters, self._iterations = {}, {}, {}, {}
+        with box("kf-section", "section").props('aria-label="GPU kernels by share of time"') as self.element:
+            with box("kf-columns"):
+                for role in ROLES:
+                    with box("kf-side-head") as self._heads[role]:
+                        self._titles[role] = Fragment()
+                        self._filters[role] = search_box("Filter", partial(self._filter, role))
+                        self._iterations[role] = NumberField(
+                            "iterations", _ITERATIONS_HELP, partial(self._set_iterations, role)
+                        )
+                        csv_button(f"{role}-kernels", partial(self._rows, role), self.is_modelled)
+            with box("kf-columns"):
+                self._lists = {role: Fragment(partial(self._act, role)) for role in ROLES}
+            with box("kf-columns kf-ruled"):
+                self._figures = {role: Fragment(partial(self._act, role)) for role in ROLES}
+
+    def is_modelled(self) -> bool:
+        return bool(self._view and self._view.pair.modelled)
+
+    def _rows(self, role: str) -> list[dict[str, object]]:
+        rows = summary_rows(summary_json([self._view.pair])) if self._view else []
+        return [row for row in rows if row["side"] == role]
+
+    def _set_iterations(self, role: str, count: int | None) -> None:
+        own = self._view is not None and (role == "custom") != self._view.pair.swapped
+        self._go(**{"iterations" if own else "reference_iterations": count})
+
+    def _filter(self, role: str, text: str) -> None:
+        self._search[role], self._page[role] = text, 0
+        self._go()
+
+    def _act(self, role: str, action: str, argument: str) -> None:
+        if action == "page":
+            self._page[role] = max(int(argument), 0)
+            self._go()
+        else:
+            self._go(
+                **{f"{role}_launch": None}, **({f"{role}_kernel": argument} if action == "kernel" else {})
+            )
+
+    def prepare(self, view: View) -> Update:
+        shown = {one.role: one for one in view.shown}
+        parts: dict[Fragment, str] = {}
+        searchable = {role: len(one.side.analysis.kernels) >= _SEARCH_FROM for role, one in shown.items()}
+        for role, one in shown.items():
+            parts[self._titles[role]] = sides.side_title(one.side)
+            search = self._search[role] if searchable[role] else ""
+            parts[self._lists[role]] = sides.kernel_list(one, search, self._page[role])
+            parts[self._figures[role]] = sides.key_figures(one)
+
+        def update() -> None:
+            self._view = view
+            self.element.set_visibility(bool(shown))
+            for fragment, html in parts.items():
+                fragment.show(html)
+            for role in ROLES:
+                for element in (self._heads[role], self._lists[role], self._figures[role]):
+                    element.set_visibility(role in shown)
+                if role in shown:
+                    self._filters[role].set_visibility(searchable[role])
+                    self._iterations[role].show(shown[role].side.analysis.iterations)
+
+        return update

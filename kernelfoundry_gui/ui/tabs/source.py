@@ -1,0 +1,35 @@
+"""Source: both sides' code, the diff against the parent, and the build log."""
+
+from kernelfoundry_gui.analysis.history import parents
+from kernelfoundry_gui.export.page.code import code_block, diff_block
+from kernelfoundry_gui.export.page.render import render
+from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.state import Go
+from kernelfoundry_gui.ui.view import Update, View
+from kernelfoundry_gui.ui.widgets import Fragment
+
+
+class SourceTab:
+    def __init__(self, context: AppContext, _go: Go) -> None:
+        self._sources = context.workspace.sources
+        self._content = Fragment()
+
+    def prepare(self, view: View) -> Update:
+        item, other = view.pair.item, view.pair.other
+        catalog = self._sources.catalog(item.source_id)
+        code = catalog.source_code(item.entry.key)
+        listings = [(item.entry.label, code_block(code.custom, code.language))]
+        if other and (other.item != item or view.state.reference):
+            theirs = self._sources.catalog(other.item.source_id).source_code(other.item.entry.key)
+            listings.append((other.label, code_block(theirs.custom, theirs.language)))
+        else:
+            listings.append(("", code_block(code.reference, code.reference_language or "python")))
+        parent = parents(catalog.job(item.entry.key)).get(item.entry.key)
+        html = render(
+            "source",
+            listings=listings[::-1] if view.pair.swapped else listings,
+            parent=parent,
+            diff=diff_block(catalog.source_code(parent.key).custom, code.custom) if parent else None,
+            log=code_block(code.log, None),
+        )
+        return lambda: self._content.show(html)

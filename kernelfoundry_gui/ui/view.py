@@ -1,0 +1,39 @@
+"""What a state leads to. Built in a worker thread, since it may read gigabytes."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Protocol
+
+from kernelfoundry_gui.analysis.ideal import Ideal
+from kernelfoundry_gui.export.page.floor import ideals
+from kernelfoundry_gui.export.page.shown import Shown, show
+from kernelfoundry_gui.ui.state import State
+from kernelfoundry_gui.workspace.graphs import Attached
+from kernelfoundry_gui.workspace.selection import Pair
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+Update = Callable[[], None]
+
+
+@dataclass(frozen=True)
+class View:
+    state: State
+    stamp: Hashable
+    pair: Pair
+    shown: list[Shown]
+    attached: Attached
+    ideals: dict[str, Ideal]
+
+
+class Tab(Protocol):
+    def prepare(self, view: View) -> Update:
+        """Do the slow part, in a worker thread. The result changes the page, on the event loop."""
+
+
+def load_view(workspace: Workspace, state: State) -> View:
+    # Before reading, so that a change during the read shows up as a new stamp.
+    stamp = workspace.stamp(state.selection)
+    pair = workspace.pair(state.selection)
+    attached = workspace.graphs.attached(pair)
+    shown = [show(side, state.focus(side.role), state.rated) for side in pair.sides]
+    return View(state, stamp, pair, shown, attached, ideals(pair, attached.graph) if attached.graph else {})
