@@ -99,7 +99,7 @@ class Browser:
         sources = [source if is_database_url(source) else str(self._permitted(source)) for source in sources]
         ids = self._sources.open(sources)
         if self._roots is None:
-            labels = self._sources.labels.values()
+            labels = [label for key, label in self._sources.labels.items() if key in ids]
             for source in reversed(sources):
                 # Several loose files are one run, which only their folder can name.
                 alone = len(sources) == 1 or source in labels or is_database_url(source)

@@ -1,15 +1,15 @@
 """The desktop window of `--native`, with the system's own file dialogs."""
 
 import importlib.util
-import sys
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
-from urllib.parse import urljoin
+from urllib.parse import urlsplit
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui import native_qt
 from kernelfoundry_gui.ui.browser import has_display
 from kernelfoundry_gui.workspace.atomic import atomic_write
 
@@ -36,6 +36,8 @@ def check_available() -> None:
         raise InputError("--native", "needs pywebview, which is not installed", _INSTALL)
     if not has_display():
         raise InputError("--native", "there is no display", "Leave --native out, and open the printed URL.")
+    if native_qt.is_used():
+        native_qt.prepare()
 
 
 def show(title: str, url: str, inputs: Callable[[], Iterable[Path]], stopped: threading.Event) -> None:
@@ -43,8 +45,8 @@ def show(title: str, url: str, inputs: Callable[[], Iterable[Path]], stopped: th
     global _session
     import webview
 
-    webview.settings["ALLOW_DOWNLOADS"] = True
-    window = webview.create_window(title, url, text_select=True, zoomable=True, **_SIZE)
+    webview.settings["ALLOW_DOWNLOADS"] = not native_qt.is_used()
+    window = _create_window(title, url, inputs)
     window.events.closed += stopped.set
 
     def close_when_stopped() -> None:
@@ -55,24 +57,28 @@ def show(title: str, url: str, inputs: Callable[[], Iterable[Path]], stopped: th
     threading.Thread(target=close_when_stopped, daemon=True).start()
     _session = _Session(window, url, inputs)
     try:
-        webview.start(gui=_toolkit())
+        # Left to choose, pywebview first prints why GTK is missing.
+        webview.start(gui="qt" if native_qt.is_used() else None)
     except webview.WebViewException as error:
         raise InputError("--native", f"no window can be opened ({error})", _INSTALL) from error
     finally:
         _session = None
 
 
-def _toolkit() -> str | None:
-    """The extra brings Qt on Linux. Left to choose, pywebview first prints why GTK is missing."""
-    return "qt" if sys.platform == "linux" and importlib.util.find_spec("qtpy") else None
+def _create_window(title: str, url: str, inputs: Callable[[], Iterable[Path]]) -> Any:
+    import webview
+
+    window = webview.create_window(title, url, text_select=True, zoomable=True, **_SIZE)
+    if native_qt.is_used():
+        native_qt.allow_downloads(window, inputs)
+    return window
 
 
 def open_window(title: str, path: str) -> None:
     """Stands in for a new tab. Like the dialogs below, it blocks: call it in a worker thread."""
-    import webview
-
     assert _session
-    webview.create_window(title, urljoin(_session.url, path), text_select=True, **_SIZE)
+    # With the token, if there is one: windows need not share cookies.
+    _create_window(title, urlsplit(_session.url)._replace(path=path).geturl(), _session.inputs)
 
 
 def choose_sources(start: str, folder: bool) -> list[str]:

@@ -27,7 +27,12 @@ async def open_dialog(context: AppContext, on_opened: OnOpened) -> None:
         with ui.element().style("display: contents") as holder, ui.dialog() as dialog:
             picker = _Picker(context, on_opened, dialog)
     dialog.props('aria-label="Open profiles" transition-duration=120')
-    dialog.on("hide", lambda: (dialog.delete(), holder.delete()))
+
+    def remove() -> None:
+        dialog.delete()
+        holder.delete()
+
+    dialog.on("hide", remove)
     await picker.load()
     dialog.open()
 

@@ -20,6 +20,7 @@ from kernelfoundry_gui.ui.browser import open_in_browser
 from kernelfoundry_gui.ui.browsing import given_paths
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.guard import Guard, SafeHeaders
+from kernelfoundry_gui.ui.page import register_pages
 from kernelfoundry_gui.ui.routes import install_routes
 from kernelfoundry_gui.ui.shutdown import stopping
 
@@ -68,8 +69,6 @@ def serve(
 
 
 def _build_app(context: AppContext, compress: bool) -> ASGIApp:
-    from kernelfoundry_gui.ui.page import register_pages
-
     if context.confined:
         # Noted now, before any page can open or close a source.
         given_paths(context.workspace)

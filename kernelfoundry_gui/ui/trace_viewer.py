@@ -30,11 +30,11 @@ _MEDIA_TYPE = "application/json"
 _MOST_BUTTONS_PER_TAB = 256
 
 # Perfetto needs the trace's absolute URL, and only the browser knows the host and port that it uses.
-# Its cookie notice is dismissed because our policy blocks the analytics that it is about.
+# `testing=1` turns off what it does on localhost for its developers: analytics, and polling for rebuilds.
 _FORWARDER = """<!doctype html><meta charset="utf-8"><title>Opening the trace</title><script>
-try { localStorage.setItem("cookieAck", "true"); } catch {}
-const trace = new URL(TRACE, location.href).href;
-location.replace("../perfetto/index.html#!/viewer?url=" + encodeURIComponent(trace));
+const url = encodeURIComponent(new URL(TRACE, location.href));
+const expand = encodeURIComponent('[{"id": "dev.perfetto.ExpandTracksByRegex", "args": [".*"]}]');
+location.replace(`../perfetto/index.html?testing=1#!/viewer?url=${url}&startupCommands=${expand}`);
 </script>"""
 
 

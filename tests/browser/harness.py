@@ -138,7 +138,9 @@ class Watch:
 
     def _on_console(self, message):
         # Perfetto tries to call home on every start, and the browser logs that our policy stopped it.
-        stopped = "Content Security Policy" in message.text and "/perfetto/" in message.location["url"]
+        stopped = (
+            re.search("Content.Security.Policy", message.text) and "/perfetto/" in message.location["url"]
+        )
         if message.type == "error" and not stopped:
             self.errors.append(message.text)
 

@@ -1,0 +1,59 @@
+"""What pywebview's Qt backend, which the `native` extra brings on Linux, leaves to us."""
+
+import ctypes
+import importlib.util
+import os
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from kernelfoundry_gui.model.errors import InputError
+
+_LIBRARIES = (
+    "Install the system package that has it. On Debian and Ubuntu: apt install libegl1 libnss3 "
+    "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 libxkbfile1"
+)
+
+
+def is_used() -> bool:
+    return sys.platform == "linux" and importlib.util.find_spec("qtpy") is not None
+
+
+def prepare() -> None:
+    """Qt aborts the process where it cannot start, so the usual causes are dealt with first."""
+    try:
+        importlib.import_module("qtpy.QtWebEngineWidgets")
+        if not (os.environ.get("WAYLAND_DISPLAY") or os.environ.get("QT_QPA_PLATFORM")):
+            info = importlib.import_module("qtpy.QtCore").QLibraryInfo
+            ctypes.CDLL(f"{info.location(info.PluginsPath)}/platforms/libqxcb.so")
+    except (ImportError, OSError) as error:
+        raise InputError("--native", f"Qt cannot be loaded ({error})", _LIBRARIES) from error
+    if sys.platform == "linux" and os.geteuid() == 0:
+        # As in a container. Chromium has no sandbox for root, and the window shows only our own pages.
+        os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
+
+
+def allow_downloads(window: Any, inputs: Callable[[], Iterable[Path]]) -> None:
+    """For links, and what Plotly and Perfetto save. pywebview's own handler uses a method that Qt 6 lacks."""
+    widgets = importlib.import_module("qtpy.QtWidgets")
+
+    def ask_where(download: Any) -> None:
+        suggested = str(Path.cwd() / download.downloadFileName())
+        chosen, _ = widgets.QFileDialog.getSaveFileName(window.native, "Save file", suggested)
+        path = Path(chosen)
+        if chosen and path.exists() and any(other.exists() and path.samefile(other) for other in inputs()):
+            widgets.QMessageBox.warning(window.native, "Not saved", "That file is one of the inputs.")
+        elif chosen:
+            download.setDownloadDirectory(str(path.parent))
+            download.setDownloadFileName(path.name)
+            download.accept()
+
+    def connect() -> None:
+        window.native.profile.downloadRequested.connect(ask_where)
+
+    # A window that is added to a running app may be on screen by now.
+    if window.events.before_show.is_set():
+        connect()
+    else:
+        window.events.before_show += connect
