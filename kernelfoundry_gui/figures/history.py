@@ -16,7 +16,7 @@ def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], s
     """`gpu` holds the GPU speed-ups known so far, by key. The lines follow them once they are all there."""
     wall = {attempt.key: attempt.wall_clock_speedup for attempt in attempts}
     loaded = len(gpu) >= len(attempts) and any(gpu.values())
-    main, kind = (gpu, "GPU time") if loaded or not any(wall.values()) else (wall, "wall clock")
+    main = gpu if loaded or not any(wall.values()) else wall
     trial = {a.key: index + 1 if a.trial is None else a.trial for index, a in enumerate(attempts)}
     height = {a.key: main.get(a.key) or gpu.get(a.key) or wall[a.key] or 0 for a in attempts}
 
@@ -36,6 +36,7 @@ def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], s
             "x": xs,
             "y": ys,
             "line": line,
+            "showlegend": False,
             "hoverinfo": "skip",
         }
 
@@ -56,7 +57,7 @@ def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], s
         }
 
     records = best_so_far(attempts, main)
-    best: _Trace = {"type": "scatter", "mode": "lines", "name": f"Best so far ({kind})", "hoverinfo": "skip"}
+    best: _Trace = {"type": "scatter", "mode": "lines", "name": "Best so far", "hoverinfo": "skip"}
     best["line"] = {"shape": "hv", "color": IDEAL_COLOUR, "width": 2}
     best["x"] = [trial[record.key] for record in records] + [max(trial.values())] * bool(records)
     best["y"] = [main[record.key] for record in records + records[-1:]]

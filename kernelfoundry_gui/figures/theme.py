@@ -3,4 +3,4 @@
 SIDE_COLOURS = {"custom": "#1f7fc4", "reference": "#d9820b"}
 IDEAL_COLOUR = "#009e73"
 ALERT_COLOUR = "#d1495b"
-FONT = "Inter, system-ui, -apple-system, 'Segoe UI', Roboto, 'DejaVu Sans', sans-serif"
+FONT = "Roboto, system-ui, 'Segoe UI', Arial, sans-serif"

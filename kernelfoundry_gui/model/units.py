@@ -30,6 +30,10 @@ def duration(ns: float | None) -> str:
     return "unknown" if ns is None else _scaled(ns, ("ns", "µs", "ms", "s"))
 
 
+def energy(joules: float | None) -> str:
+    return "unknown" if joules is None else _scaled(joules * 1e9, ("nJ", "µJ", "mJ", "J", "kJ"))
+
+
 def size(count: float | None) -> str:
     return _scaled(count, ("B", "kB", "MB", "GB", "TB", "PB"))
 

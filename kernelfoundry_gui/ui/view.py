@@ -6,7 +6,7 @@ from typing import Protocol
 
 from kernelfoundry_gui.analysis.ideal import Ideal
 from kernelfoundry_gui.export.page.floor import ideals
-from kernelfoundry_gui.export.page.shown import Shown, show
+from kernelfoundry_gui.export.page.shown import Shown, like_for_like, show
 from kernelfoundry_gui.ui.state import State
 from kernelfoundry_gui.workspace.graphs import Attached
 from kernelfoundry_gui.workspace.selection import Pair
@@ -21,6 +21,8 @@ class View:
     stamp: Hashable
     pair: Pair
     shown: list[Shown]
+    compared: list[Shown]
+    """What the overlay and the table of differences set against each other."""
     attached: Attached
     ideals: dict[str, Ideal]
 
@@ -35,5 +37,13 @@ def load_view(workspace: Workspace, state: State) -> View:
     stamp = workspace.stamp(state.selection)
     pair = workspace.pair(state.selection)
     attached = workspace.graphs.attached(pair)
-    shown = [show(side, state.focus(side.role), state.rated) for side in pair.sides]
-    return View(state, stamp, pair, shown, attached, ideals(pair, attached.graph) if attached.graph else {})
+    shown, compared = [], []
+    for side in pair.sides:
+        focus = state.focus(side.role)
+        shown.append(show(side, focus, state.rated))
+        fair = like_for_like(focus, side)
+        compared.append(shown[-1] if fair == focus else show(side, fair, state.rated))
+    if state.overlay and state.tab == "overview" and pair.reference:
+        shown = compared
+    floors = ideals(pair, attached.graph) if attached.graph else {}
+    return View(state, stamp, pair, shown, compared, attached, floors)

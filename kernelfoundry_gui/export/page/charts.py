@@ -20,7 +20,7 @@ from kernelfoundry_gui.figures.roofline import (
 from kernelfoundry_gui.figures.theme import SIDE_COLOURS
 from kernelfoundry_gui.workspace.selection import Pair
 
-_WIDE_ROOFLINE_HEIGHT = 420
+_WIDE_ROOFLINE_HEIGHT = 380
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def columns(
     if overlay and len(shown) == 2:
         plot = with_ideal(overlay_plot(*plots.values()), shown[0].metrics, floor)
         text = caption(pair, *pair.sides)
-        roofline = roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT)
+        roofline = roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT, wide=True)
         diagram = difference_diagram(shown[0].metrics, shown[1].metrics, unit)
         return [
             Column(text, plot, captioned(roofline, text), captioned(alu_bars(metrics, scale), text), diagram)
@@ -64,7 +64,11 @@ def columns(
     axes, made = fit_axes(plots.values()), []
     for one in shown:
         text, plot = f"{one.metrics.name}: {caption(pair, one.side)}", plots[one.role]
-        roofline = roofline_figure(plot, axes) if len(shown) > 1 else roofline_figure(plot, axes, 380)
+        roofline = (
+            roofline_figure(plot, axes)
+            if len(shown) > 1
+            else roofline_figure(plot, axes, _WIDE_ROOFLINE_HEIGHT, wide=True)
+        )
         bars = alu_bars({one.role: one.metrics}, scale)
         diagram = memory_diagram(one.metrics, templates, unit, SIDE_COLOURS[one.role])
         made.append(Column(text, plot, captioned(roofline, text), captioned(bars, text), diagram))

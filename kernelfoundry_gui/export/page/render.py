@@ -22,7 +22,18 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    names = ("amount", "bandwidth", "duration", "exact", "percent", "plural", "ratio", "significant", "size")
+    names = (
+        "amount",
+        "bandwidth",
+        "duration",
+        "energy",
+        "exact",
+        "percent",
+        "plural",
+        "ratio",
+        "significant",
+        "size",
+    )
     environment.filters |= {name: getattr(units, name) for name in names}
     return environment
 

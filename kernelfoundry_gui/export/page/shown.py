@@ -70,6 +70,11 @@ def show(side: Side, focus: Focus, rated: bool = False) -> Shown:
     )
 
 
+def like_for_like(focus: Focus, side: Side) -> Focus:
+    """Unless a kernel was picked, a run of several is compared whole: one fused kernel replaces them all."""
+    return Focus(WHOLE_RUN_ID) if focus == Focus() and len(side.analysis.counted) > 1 else focus
+
+
 def _findings(side: Side, kernel: RunKernel, metrics: KernelMetrics) -> list[KernelFinding]:
     share = side.analysis.share(kernel)
     return [

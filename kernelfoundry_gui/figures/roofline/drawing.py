@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, Figure, axis, figure, hover, plain, tint
-from kernelfoundry_gui.figures.roofline.labels import LINE_HEIGHT, WIDTHS, Box, Placer, around, text_width
+from kernelfoundry_gui.figures.roofline.labels import LINE_HEIGHT, Box, Placer, around, text_width
 from kernelfoundry_gui.figures.roofline.plot import Ceiling, Plot, Point
 from kernelfoundry_gui.figures.theme import IDEAL_COLOUR, SIDE_COLOURS
 from kernelfoundry_gui.model.units import amount, percent, significant
@@ -16,6 +16,8 @@ _Part = dict[str, Any]
 _MARGIN = {"l": 58, "r": 10, "t": 8, "b": 42}
 _COLOURS = {**SIDE_COLOURS, "ideal": IDEAL_COLOUR, "": NEUTRAL}
 _SYMBOLS = {"ALU0": "circle", "ALU1": "square", "ALU2": "diamond", "": "star"}
+# Unequal, so that points in the same place all show.
+_SIZES = {"ALU0": 13, "ALU1": 8, "ALU2": 12, "": 14}
 _LINE_SAMPLES = 24
 
 
@@ -46,21 +48,29 @@ def fit_axes(plots: Iterable[Plot]) -> Axes:
     low, high = math.log10(min(ys, default=100)), math.log10(max(ys, default=100))
     width, height = max(right - left, 1.2), max(high - low, 1)
     return Axes(
-        (min(left, right - width) - 0.22 * width, right + 0.42 * width),
-        (high - 1.3 * height, high + 0.17 * height),
+        (min(left, right - width) - min(0.22 * width, 0.8), right + min(0.42 * width, 1)),
+        (high - 1.3 * height, high + 0.19 * height),
     )
 
 
-def roofline_figure(plot: Plot, axes: Axes, height: int = 330) -> Figure:
+def roofline_figure(plot: Plot, axes: Axes, height: int = 330, wide: bool = False) -> Figure:
+    """`wide` promises at least 700 px of width, which leaves more room for labels."""
     inner = height - _MARGIN["t"] - _MARGIN["b"]
-    placer, lines = Placer(inner), _lines(plot, axes)
+    placer, lines = Placer(inner, wide), _lines(plot, axes)
     for point in plot.points:
         placer.reserve(Box(axes.x_share(point.intensity), 0, inner * axes.y_share(point.per_ns), 13, 13))
-    shapes = [label for line in lines if line.is_slope and (label := _slope_label(line, axes, inner, placer))]
-    labels = [_flat_label(line, axes, inner, placer) for line in lines if not line.is_slope]
-    for line in lines:
-        for x, y in line.samples(60):
-            placer.reserve(Box(axes.x_share(x), 0, inner * axes.y_share(y), 6, 1))
+    arrows = [_Line([], "", (a.intensity, a.per_ns), (b.intensity, b.per_ns)) for a, b in plot.arrows]
+    for x, y in (place for line in (*lines, *arrows) for place in line.samples(40)):
+        placer.reserve(Box(axes.x_share(x), 0, inner * axes.y_share(y), 1, 1))
+    labels: list[_Part | None] = []
+    shapes: list[_Part | None] = []
+    crowded_out = []
+    for line in sorted(lines, key=lambda line: line.is_slope):
+        if label := (_slope_label if line.is_slope else _flat_label)(line, axes, inner, placer):
+            (shapes if line.is_slope else labels).append(label)
+        else:
+            crowded_out.append(line.label)
+    labels += [_corner_label(text, inner, placer) for text in crowded_out]
     labels += [_point_label(point, plot, axes, inner, placer) for point in reversed(plot.points)]
     noun = "slots" if plot.unit == "slots" else "FLOPs"
     return figure(
@@ -170,8 +180,8 @@ def _point_trace(point: Point, plot: Plot) -> _Part:
         "y": [point.per_ns],
         "marker": {
             "symbol": _SYMBOLS[point.pipe],
-            "size": 15 if point.role == "ideal" else 11,
-            "color": colour if point.level == "DRAM" else tint(colour, 0.2),
+            "size": _SIZES[point.pipe],
+            "color": tint(colour, 0.7 if point.level == "DRAM" else 0.1),
             "line": {"color": colour, "width": 1.5},
         },
         "hoverinfo": "text",
@@ -181,37 +191,62 @@ def _point_trace(point: Point, plot: Plot) -> _Part:
 
 def _slope_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part | None:
     """Plotly turns a line's label with the line, so an invisible line carries it."""
-    length = text_width(line.label)
+    half = int(text_width(line.label) / 2)
     rise = height * (axes.x[1] - axes.x[0]) / (axes.y[1] - axes.y[0])
-    for side, start in ((side, start) for side in (1, -1) for start in (0.06, 0.2, 0.35, 0.5, 0.65)):
-        x, y = line.at(start)
+    for side, middle in ((side, middle) for side in (1, -1) for middle in (0.55, 0.4, 0.7, 0.3, 0.2)):
+        x, y = line.at(middle)
         boxes = []
-        for width in (WIDTHS[0], WIDTHS[3]):
+        for width in (placer.widths[0], placer.widths[-2]):
             cos, sin = width / math.hypot(width, rise), rise / math.hypot(width, rise)
-            for along in range(8, int(length), 10):
-                shift_x, shift_y = along * cos - side * 9 * sin, along * sin + side * 9 * cos
+            for along in range(-half + 4, half, 10):
+                shift_x, shift_y = along * cos - side * 11 * sin, along * sin + side * 11 * cos
                 boxes.append(Box(axes.x_share(x), shift_x, height * axes.y_share(y) + shift_y, 9, 9))
         if all(map(placer.is_free, boxes)):
             for box in boxes:
                 placer.reserve(box)
-            label = {"text": plain(line.label), "textposition": "start", "font": {"size": 11}, "padding": 2}
-            ends = {"x0": x, "y0": y, "x1": line.end[0], "y1": line.end[1]}
-            anchors = {"xanchor": "left", "yanchor": "bottom" if side > 0 else "top"}
-            return {"type": "line", "line": {"width": 0}, "label": label | anchors} | ends
+            # Blank lines move the text off the roof at any angle, which Plotly's anchors do not.
+            text = "<br>".join([plain(line.label), " ", " "][::side])
+            label = {
+                "text": text,
+                "textposition": "middle",
+                "yanchor": "middle",
+                "font": {"size": 11},
+                "padding": 0,
+            }
+            (x0, y0), (x1, y1) = line.at(middle - 0.1), line.at(middle + 0.1)
+            return {
+                "type": "line",
+                "line": {"width": 0},
+                "label": label,
+                "x0": x0,
+                "y0": y0,
+                "x1": x1,
+                "y1": y1,
+            }
     return None
 
 
 def _flat_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part | None:
     width, y = text_width(line.label), height * axes.y_share(line.end[1])
-    shifts = range(0, WIDTHS[0], 20)
+    shifts = range(0, placer.widths[0] // 3, 20)
     box = placer.place(
-        Box(1, -width / 2 - 1 - s, y + side, width, LINE_HEIGHT) for s in shifts for side in (8, -8)
+        Box(1, -width / 2 - 1 - s, y + side, width, LINE_HEIGHT) for side in (8, -8, 15) for s in shifts
     )
     if box is None:
         return None
     place = {"xref": "paper", "x": 1, "xanchor": "right", "xshift": box.shift_x + width / 2}
     text = {"text": plain(line.label), "font": {"size": 11}, "showarrow": False}
     return text | place | {"y": math.log10(line.end[1]), "yshift": box.y - y}
+
+
+def _corner_label(text: str, height: float, placer: Placer) -> _Part | None:
+    """For a roof with no room along it. Nothing is ever drawn above the roofs, at the top left."""
+    width, rows = text_width(text), range(LINE_HEIGHT // 2, int(height) // 2, LINE_HEIGHT)
+    box = placer.place(Box(0, width / 2 + 2, height - row, width, LINE_HEIGHT) for row in rows)
+    place = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "middle", "borderpad": 0}
+    return (
+        box and {"text": plain(text), "font": {"size": 11}, "showarrow": False, "y": box.y / height} | place
+    )
 
 
 def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Placer) -> _Part | None:

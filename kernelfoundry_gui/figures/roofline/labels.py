@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-WIDTHS = (380, 480, 640, 900, 1500)
+_WIDTHS = (380, 480, 640, 900, 1200, 1550)
 LINE_HEIGHT = 14
 # Generous for 11 px text, since the reader's font is unknown.
-_CHARACTER_WIDTH = 6.5
+_CHARACTER_WIDTH = 6.2
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,11 @@ class Box:
     def centre(self, chart_width: float) -> float:
         return self.x_share * chart_width + self.shift_x
 
-    def overlaps(self, other: "Box") -> bool:
+    def overlaps(self, other: "Box", widths: Iterable[int]) -> bool:
         if abs(self.y - other.y) >= (self.height + other.height) / 2:
             return False
         reach = (self.width + other.width) / 2
-        return any(abs(self.centre(width) - other.centre(width)) < reach for width in WIDTHS)
+        return any(abs(self.centre(width) - other.centre(width)) < reach for width in widths)
 
 
 def text_width(text: str) -> float:
@@ -34,7 +34,8 @@ def text_width(text: str) -> float:
 
 
 class Placer:
-    def __init__(self, height: float) -> None:
+    def __init__(self, height: float, wide: bool) -> None:
+        self.widths = _WIDTHS[2:] if wide else _WIDTHS
         self._height = height
         self._taken: list[Box] = []
 
@@ -43,9 +44,9 @@ class Placer:
 
     def is_free(self, box: Box) -> bool:
         inside = box.height / 2 <= box.y <= self._height - box.height / 2 and all(
-            box.width / 2 <= box.centre(width) <= width - box.width / 2 for width in (WIDTHS[0], WIDTHS[-1])
+            box.width / 2 <= box.centre(width) <= width - box.width / 2 for width in self.widths
         )
-        return inside and not any(box.overlaps(other) for other in self._taken)
+        return inside and not any(box.overlaps(other, self.widths) for other in self._taken)
 
     def place(self, candidates: Iterable[Box]) -> Box | None:
         box = next(filter(self.is_free, candidates), None)

@@ -79,7 +79,7 @@ class HistoryTab:
         waiting = len(entries) - len(self._speedups)
         loading = f"Reading GPU times: {waiting:,} to go. " if waiting > 0 else ""
         self._status.set_text(
-            f"{loading}GPU time is the geometric mean over benchmarks. Click a point to open it."
+            f"{loading}Thin lines lead from parent to child; the dashed one is the reference. Click a point to open it."
         )
 
     async def _load_gpu_times(self, view: View) -> None:

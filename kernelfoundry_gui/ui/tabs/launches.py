@@ -37,7 +37,7 @@ class LaunchesTab:
                         self._notes[role] = ui.label().classes("kf-muted kf-small")
                         choose = partial(self._inspect_number, role)
                         self._numbers[role] = NumberField(
-                            "shown", f"Launch to inspect on the {role} side", choose
+                            "is shown", f"Launch to inspect on the {role} side", choose
                         )
         with Section("Distribution") as self._distribution_section:
             self._distribution = Chart("distribution")

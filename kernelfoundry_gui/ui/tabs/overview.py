@@ -101,7 +101,7 @@ class OverviewTab:
         )
 
     def _difference_rows(self) -> list[Row]:
-        return list(rows.difference_rows(self._view.shown)) if self._view else []
+        return list(rows.difference_rows(self._view.compared)) if self._view else []
 
     def _benchmark_rows(self) -> list[Row]:
         return list(compare_json(self._pairs)["comparisons"])
@@ -124,7 +124,7 @@ class OverviewTab:
         pairs = self._context.workspace.pairs(state.selection) if shown else []
         findings = [sides.findings(one) for one in shown]
         tables = {
-            "Differences": sides.difference_table(shown),
+            "Differences": sides.difference_table(view.compared),
             "Benchmarks": benchmarks(pairs, pair.benchmark),
             "Machine and profiler": sides.machines(pair) if shown else "",
         }
