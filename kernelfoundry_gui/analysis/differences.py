@@ -84,11 +84,11 @@ def explain(comparison: Comparison, custom: KernelMetrics, reference: KernelMetr
             return f"uses XMX, while the reference leaves it idle and {busy}"
         return f"leaves XMX idle, unlike the reference, and {busy}"
     shared = [name for name in custom.loads if custom.loads[name] and reference.loads.get(name)]
-    if not shared:
-        return _work_and_rate("DRAM", custom, reference)
-    busiest = max(shared, key=lambda name: max(custom.loads[name], reference.loads[name]))
-    resource = slower.bound if slower.bound in shared else busiest
-    clause = _work_and_rate(resource or busiest, custom, reference)
+    busiest = max(shared, key=lambda name: max(custom.loads[name], reference.loads[name]), default="DRAM")
+    if "DRAM" not in slower.loads and busiest not in (slower.bound, faster.bound):
+        # Without its roof DRAM cannot be ranked, and a pipe that is far from busy explains nothing.
+        busiest = "DRAM"
+    clause = _work_and_rate(slower.bound if slower.bound in shared else busiest, custom, reference)
     conflicts = slower.slm_conflict.value or 0
     if clause and slower.bound == "latency" and conflicts >= (faster.slm_conflict.value or 0) + 10:
         whose = "with" if slower is custom else "without the reference's"

@@ -161,6 +161,13 @@ def _nearest(group: ByKernel, kernel: RunKernel, target_ns: float) -> int:
     return -1 if number is None else int(group.closest_rows(np.full(len(group.kernels), target_ns))[number])
 
 
+def _is_one_whole_device(timeline: Timeline | None) -> bool:
+    if timeline is None or not timeline.complete:
+        return False
+    used = np.unique(timeline.track_index[timeline.on_device])
+    return len({timeline.tracks[index].process for index in used}) == 1
+
+
 def analyse_run(run: Run, gpu: Gpu, timeline: Timeline | None = None) -> RunAnalysis:
     groups = [ByKernel(table) for table in run.groups]
     clocks = [ByKernel(run.timing)] if run.timing is not None else []
@@ -168,8 +175,8 @@ def analyse_run(run: Run, gpu: Gpu, timeline: Timeline | None = None) -> RunAnal
         # Without counters, single launches are better than a table's averages.
         first = not groups and timeline.complete
         clocks.insert(0 if first else len(clocks), ByKernel(timeline_launches(timeline)))
-    # A timing table or a trace covers every device of its process, and part of a trace covers too little.
-    covers_this_run = run.unit is None and (run.timing is not None or bool(timeline and timeline.complete))
+    # A timing table covers every device of its process; a trace can cover too much or too little.
+    covers_this_run = run.unit is None and (run.timing is not None or _is_one_whole_device(timeline))
     found = list_kernels(groups, clocks, may_add=covers_this_run)
     return RunAnalysis(
         run,

@@ -1,0 +1,162 @@
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from kernelfoundry_gui.analysis.findings import RULES, kernel_findings, run_gain
+from kernelfoundry_gui.model.profile import KernelProperties
+from tests.analysis.build import FULL_GRID, analysed, launch, loaded, table, timeline
+
+
+def one(device="arc-b580", **loads):
+    return analysed(table(loaded(**loads)), device=device)
+
+
+def shaped(simd, groups, size, **loads):
+    return one(name=f"k[SIMD{simd} {{{groups}; 1; 1}} {{{size}; 1; 1}}]", **loads)
+
+
+def clocked(*ghz):
+    return analysed(table(*(loaded(ns=200_000 / clock, ghz=clock) for clock in ghz)))
+
+
+def spaced(gap_ns, count=6):
+    slices = [(FULL_GRID, index * (100_000 + gap_ns), 100_000) for index in range(count)]
+    return analysed(table(loaded()), trace=timeline(*slices))
+
+
+def spilling(spill_bytes):
+    return analysed(table(loaded()), properties={"k": KernelProperties(spill_bytes=spill_bytes)})
+
+
+def cached(l3_mb, hits=20, **loads):
+    l3 = {"L3_READ": l3_mb * 1e6 / 64, "L3_WRITE": 0}
+    return one(**l3, LOAD_STORE_CACHE_HIT=hits, LOAD_STORE_CACHE_ACCESS=100, **loads)
+
+
+def in_vtune(calls):
+    return analysed(table(launch(ns=1e6), mode="vtune", calls=np.array([calls])))
+
+
+def findings(analysis):
+    kernel = analysis.main_kernel
+    return {finding.id: finding for finding in kernel_findings(analysis, kernel, analysis.metrics(kernel))}
+
+
+# Each finding: a run where it fires, its gain there, and runs where it must not fire.
+CASES = {
+    "above-roof": (one(dram=120), None, [one(alu0=101), one(L3_READ=1e9, L3_WRITE=0)]),
+    "too-short": (one(ns=2400), None, [one(ns=2500), in_vtune(10)]),
+    "throttled-clock": (clocked(2.8, 2.8, 1.9, 1.9, 1.9), 1.5, [clocked(*[0.9] * 5), clocked(1, 2.8, 2.8)]),
+    "launch-gaps": (spaced(100_000), None, [spaced(10_000), spaced(100_000, count=3)]),
+    "dram-saturated": (one(dram=80, alu0=90), 1.25, [one(dram=59), one(dram=80, device=None)]),
+    "l3-saturated": (one(L3_BUSY=85, dram=25), 4, [one(L3_BUSY=79), one(L3_BUSY=85, dram=70)]),
+    "slm-bank-conflicts": (
+        one(SLM_BANK_CONFLICT_COUNT=40, SLM_ACCESS_COUNT=100, dram=20),
+        5,
+        [
+            one(SLM_BANK_CONFLICT_COUNT=9, SLM_ACCESS_COUNT=100),
+            one(SLM_BANK_CONFLICT_COUNT=40),
+            one(SLM_BANK_CONFLICT_COUNT=0, SLM_ACCESS_COUNT=0),
+        ],
+    ),
+    "poor-cache-reuse": (
+        cached(100, alu0=10),
+        10,
+        # Good hits; one pass over a warm L3; streaming from DRAM; a fill; an L3 that is hardly busy.
+        [
+            cached(100, hits=90),
+            cached(16, dram=0),
+            cached(22.8, dram=50),
+            cached(0, dram=0, L3_BUSY=50),
+            cached(100, L3_BUSY=5),
+        ],
+    ),
+    "integer-heavy": (
+        one(alu1=75, alu0=5),
+        20,
+        [one(alu1=39), one(alu1=70, alu0=50), one(alu1=5, types={"MATH": 70}), one(alu1=70, alu2=80)],
+    ),
+    "fp64-slow": (
+        one(alu1=80, types={"FP64": 70}),
+        10,
+        [one(alu1=80), one(alu1=80, types={"FP64": 5}), one("max-1550", alu0=200, types={"FP64": 200})],
+    ),
+    "pipe-saturated": (one(alu2=80), 1.25, [one(alu2=59), one(alu1=75)]),
+    "xmx-unused": (
+        one(alu0=70),
+        None,
+        [one(alu0=70, alu2=5), one(alu0=20, dram=80), one("arc-mtl-165h", alu0=70)],
+    ),
+    "small-grid": (
+        shaped(32, 8, 256, dram=2),
+        20,
+        [shaped(32, 80, 256), shaped(32, 8, 256, alu2=70), one(name="k")],
+    ),
+    "low-occupancy": (
+        one(XVE_THREADS_OCCUPANCY_ALL=10, dram=25),
+        4,
+        [
+            one(XVE_THREADS_OCCUPANCY_ALL=40),
+            one(XVE_THREADS_OCCUPANCY_ALL=10, alu2=90),
+            one(XVE_THREADS_OCCUPANCY_ALL=0),
+        ],
+    ),
+    "partial-simd": (
+        shaped(32, 999, 8),
+        4,
+        [shaped(32, 999, 64), shaped(1, 999, 3), shaped("_ANY", 999, 3), shaped("?", 999, 3)],
+    ),
+    "register-spills": (spilling(512), None, [spilling(0), spilling(None)]),
+    "stalls": (one(XVE_STALL=70), None, [one(XVE_STALL=39), one(XVE_STALL=45, alu2=70)]),
+}
+
+
+@pytest.mark.parametrize("finding_id", CASES)
+def test_fires(finding_id):
+    analysis, gain, _ = CASES[finding_id]
+    finding = findings(analysis)[finding_id]
+    assert finding.gain == approx(gain)
+    assert "Threshold" in finding.evidence
+    assert bool(finding.gain_reason) or gain is None
+
+
+@pytest.mark.parametrize("finding_id", CASES)
+def test_stays_silent(finding_id):
+    assert [index for index, run in enumerate(CASES[finding_id][2]) if finding_id in findings(run)] == []
+
+
+def test_every_rule_is_tested_and_documented():
+    ids = {rule.__name__.replace("_", "-") for rule in RULES}
+    manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
+    assert ids == set(CASES) == set(re.findall(r"^\| `([a-z0-9]+(?:-[a-z0-9]+)*)` ", manual, re.M))
+
+
+def test_without_counters_there_are_no_findings():
+    assert findings(analysed(table(launch(FULL_GRID)))) == {}
+    assert findings(one(alu0=0, alu1=0, dram=0, XVE_STALL=0, XVE_THREADS_OCCUPANCY_ALL=0)) == {}
+
+
+def test_too_short_in_vtune_goes_by_the_time_that_was_sampled():
+    assert "too-short" in findings(in_vtune(9))
+
+
+def test_the_bound_comes_first_and_symptoms_follow_their_cause():
+    busy = shaped(32, 999, 8, dram=61, XVE_STALL=99)
+    assert list(findings(busy)) == ["dram-saturated", "partial-simd", "stalls"]
+    starved = shaped(32, 2, 256, XVE_THREADS_OCCUPANCY_ALL=1, XVE_STALL=99)
+    assert list(findings(starved)) == ["small-grid", "low-occupancy", "stalls"]
+
+
+def test_stalls_name_their_reasons():
+    stalls = findings(one(XVE_STALL=70, XVE_STALL_SBID=20, XVE_STALL_BARRIER=50))["stalls"]
+    assert stalls.message == "XVEs are stalled 70 % of the time: barrier 50 %, memory wait 20 %."
+    assert "barriers" in stalls.advice
+
+
+def test_the_gain_for_the_run_follows_amdahls_law():
+    finding = findings(shaped(32, 999, 8))["partial-simd"]
+    assert run_gain(finding, 0.5) == approx(1.6)
+    assert run_gain(finding, None) is None

@@ -1,0 +1,58 @@
+"""Profiles for the commands and the workspace to open."""
+
+import random
+from dataclasses import replace
+
+from tests.samples.files import write_json, write_lines
+from tests.samples.gpus import B580
+from tests.samples.kernels import Traffic, slots_for, streaming
+from tests.samples.launches import Launch, run_program
+from tests.samples.metric_text import metric_lines
+from tests.samples.records import Attempt, Job, record
+
+
+def kernel(ns=100_000, name="scale"):
+    """Moves 22.8 MB, which is half of a B580's peak in 100 µs."""
+    slots = slots_for(1_600_000, FP32=2, INT32=3, MATH=1)
+    return replace(
+        streaming(name, (4096, 1, 1), (256, 1, 1), slots, Traffic(15_200_000, 7_600_000)), time_ns=ns
+    )
+
+
+def write_metrics(path, times=(100_000,) * 5, name="scale", **options):
+    """A ComputeBasic file with exactly these times."""
+    launches = [Launch(kernel(name=name), index + 1, index * 10**7, ns) for index, ns in enumerate(times)]
+    write_lines(path, metric_lines(B580, "ComputeBasic", launches, **options))
+    return path
+
+
+def write_noisy(path, seed):
+    write_lines(path, metric_lines(B580, "ComputeBasic", run_program([kernel()] * 15, random.Random(seed))))
+    return path
+
+
+def edit_column(path, ending, value, rows=slice(None)):
+    """Sets the columns whose label ends in `ending`, in a file from `write_metrics`."""
+    lines = [line.split(",") for line in path.read_text(encoding="utf-8").splitlines()]
+    header, *launches = [line for line in lines if len(line) > 1]
+    for launch in launches[rows]:
+        launch[:] = [
+            value if label.endswith(ending) else cell for label, cell in zip(header, launch, strict=True)
+        ]
+    write_lines(path, map(",".join, lines))
+    return path
+
+
+def attempt(row_id, times, reference=None, **fields):
+    """A record of a job of its own, with one kernel per benchmark. The times carry 1 % of noise."""
+
+    def benchmarks(by_label):
+        return {f"test.py::bench[{label}]": [kernel(ns)] for label, ns in by_label.items()}
+
+    job = Job(row_id, "scale", benchmarks(reference or times), "", groups=("ComputeBasic",), iterations=7)
+    return record(job, Attempt(row_id, "", benchmarks(times), trial=1 if reference else 2, **fields))
+
+
+def write_attempt(path, *arguments, **fields):
+    write_json(path, attempt(*arguments, **fields))
+    return path

@@ -1,0 +1,177 @@
+"""Figures worked out from the captures apart from this code."""
+
+import json
+
+import pytest
+from pytest import approx
+
+
+def main_kernel(summary, side="custom"):
+    run = next(run for run in summary["runs"] if run["side"] == side)
+    return run["kernels"][0]
+
+
+def load(kernel, name):
+    return (kernel["pipes"] | kernel["memory"])[name]["utilization_pct"]
+
+
+def finding_ids(kernel):
+    return [finding["id"] for finding in kernel["findings"]]
+
+
+@pytest.fixture
+def capture(shared, as_json):
+    def summarise(name, device):
+        summary = as_json("summary", shared / "captures" / name, "--device", device)
+        (run,) = summary["runs"]
+        assert (run["device"], run["time_ns"]) == (device, approx(main_kernel(summary)["time_ns"]))
+        return summary
+
+    return summarise
+
+
+def test_pvc_fp16_gemm(capture):
+    summary = capture("pvc-fp16-gemm", "max-1550")
+    gemm = main_kernel(summary)
+    assert (gemm["name"], gemm["calls"], gemm["time_ns"]) == ("hgemm_nocopy_nn_64x40_4x8", 2, 4_733_040)
+    assert (gemm["bound"], load(gemm, "ALU2")) == ("ALU2", approx(89.25, abs=0.005))
+    assert gemm["pipes"]["ALU2"]["slots"] * 512 == 2 * 8192 * 8000 * 8000
+    assert gemm["memory"]["DRAM"]["gb_per_s"] == approx(206.0, abs=0.05)
+    assert gemm["ops_per_s"]["XMX_FP16"] == approx(222e12, rel=0.005)
+    assert ["564 µs" in text and "7.36 µs" in text for text in summary["warnings"]] == [True]
+
+
+def test_pvc_bf16_gemm(capture):
+    gemm = main_kernel(capture("pvc-bf16-gemm", "max-1550"))
+    assert (gemm["name"], gemm["calls"], gemm["time_ns"]) == ("gemm_kernel", 30, 4_331_160)
+    assert (load(gemm, "ALU2"), gemm["clock_mhz"]) == (approx(92.03, abs=0.005), approx(904, abs=0.5))
+    assert gemm["pipes"]["ALU2"]["slots"] * 512 == 2 * 2048 * 2048 * 98560
+    dram = gemm["memory"]["DRAM"]
+    assert dram["read_bytes"] + dram["write_bytes"] == approx(807e6, rel=0.002)
+    assert "throttled-clock" in finding_ids(gemm) and "xmx-unused" not in finding_ids(gemm)
+
+
+def test_b570_fp32_gemm(capture):
+    gemm = main_kernel(capture("b570-fp32-gemm", "arc-b570"))
+    assert (gemm["time_ns"], gemm["bound"], finding_ids(gemm)[0]) == (6_409_010, "ALU1", "integer-heavy")
+    assert (load(gemm, "ALU0"), load(gemm, "ALU1")) == approx((4.55, 75.07), abs=0.005)
+    assert gemm["pipes"]["ALU1"]["lower_bound"]
+    assert load(gemm, "DRAM") < 0.1
+    assert gemm["memory"]["L3"]["read_bytes"] == approx(4.08e9, abs=0.01e9)
+
+
+def test_b60_vtune(capture):
+    summary = capture("b60-vtune", "arc-pro-b60")
+    moe = main_kernel(summary)
+    assert moe["name"].startswith("moe_fp4g_t")
+    assert (moe["calls"], moe["time_ns"]) == (9060, approx(207_000, abs=500))
+    assert moe["memory"]["DRAM"]["gb_per_s"] == approx(423.6, abs=0.05)
+    assert [load(moe, name) for name in ("DRAM", "ALU1", "ALU2")] == approx([92.9, 34.2, 1.7], abs=0.05)
+    assert finding_ids(moe)[0] == "dram-saturated"
+    assert sum("never sampled" in text for text in summary["warnings"]) == 3
+    assert sum(load(kernel, "DRAM") is None for kernel in summary["runs"][0]["kernels"]) == 3
+
+
+def test_timing_only(capture, shared, as_json):
+    gemm = main_kernel(capture("timing-only.txt", "arc-b580"))
+    assert (gemm["calls"], gemm["bound"], gemm["findings"]) == (4, None, [])
+    assert gemm["pipes"]["ALU0"]["slots"] is gemm["memory"]["DRAM"]["read_bytes"] is None
+    captures = shared / "captures"
+    comparison = as_json("compare", captures / "b570-fp32-gemm", "--reference", captures / "timing-only.txt")
+    assert comparison["comparisons"][0]["speedup"] == approx(gemm["time_ns"] / 6_409_010)
+    assert "timed differently" in " ".join(comparison["warnings"])
+
+
+def test_an_ambiguous_device_is_asked_for_and_the_rest_is_shown(shared, as_json):
+    summary = as_json("summary", shared / "captures" / "pvc-bf16-gemm")
+    gemm = main_kernel(summary)
+    assert summary["runs"][0]["device"] is load(gemm, "DRAM") is None
+    assert load(gemm, "ALU2") == approx(92.03, abs=0.005)
+    assert "--device with one of max-1550, max-1100" in " ".join(summary["warnings"])
+
+
+@pytest.mark.parametrize(
+    ("row", "speedup", "correct"), [(1, 0.8, True), (2, 3.2, True), (3, 10, False), (5, 0.9, True)]
+)
+def test_speed_ups_of_the_database(as_json, database, row, speedup, correct):
+    comparisons = as_json("compare", database, "--id", row)["comparisons"]
+    benchmarks = 1 if row == 5 else 2
+    assert [(one["speedup"], one["correct"]) for one in comparisons] == [
+        (approx(speedup), correct)
+    ] * benchmarks
+
+
+def test_row_1_in_the_database_and_as_a_file(as_json, database):
+    summary = as_json("summary", database, "--id", 1)
+    times = {(run["side"], run["benchmark"].partition("[")[2]): run["time_ns"] for run in summary["runs"]}
+    assert times == {
+        ("custom", "small]"): 250e3,
+        ("custom", "large]"): 2000e3,
+        ("reference", "small]"): 200e3,
+        ("reference", "large]"): 1600e3,
+    }
+    fused = main_kernel(summary)
+    assert (fused["slm_conflict_pct"], load(fused, "ALU1")) == approx((40, 9), abs=0.01)
+    assert (fused["bound"], finding_ids(fused)[0]) == ("latency", "slm-bank-conflicts")
+    assert as_json("summary", database.with_name("kernel-1.json"))["runs"] == summary["runs"]
+
+
+def test_rows_2_5_and_6(as_json, database):
+    child = main_kernel(as_json("summary", database, "--id", 2, "--benchmark", "small"))
+    assert (child["time_ns"], load(child, "DRAM")) == (62_500, approx(80, abs=0.01))
+    old = as_json("summary", database, "--id", 5)
+    assert [load(main_kernel(old, side), "ALU2") for side in ("custom", "reference")] == approx(
+        [80, 90], abs=0.01
+    )
+    vtune = main_kernel(as_json("summary", database, "--id", 6))
+    assert vtune["time_ns"] == approx(200_000)
+    assert [load(vtune, name) for name in ("ALU0", "ALU1", "DRAM")] == approx([5, 10, 90], abs=0.01)
+
+
+@pytest.mark.parametrize("command", ["summary", "compare"])
+def test_rows_with_nothing_to_show_say_why(cli, database, command):
+    everything = cli(command, database)
+    assert everything.code == 0
+    for row, reason in ((4, "did not build"), (7, "ncu data is not read")):
+        result = cli(command, database, "--id", row)
+        assert (result.code, result.out) == (2, "")
+        assert reason in result.err and reason in everything.err
+
+
+def test_a_row_as_the_reference(as_json, database):
+    for source in ([], ["--reference", database]):
+        result = as_json("compare", database, "--id", 2, *source, "--reference-id", 1)
+        assert result["geometric_mean"] == approx(4)
+
+
+@pytest.mark.parametrize(
+    ("name", "problem"),
+    [
+        ("gemv_broken", "unbound-epilogue"),
+        ("broadcast_broken", "axis-bound-twice"),
+        ("gemv_fixed", None),
+        ("broadcast_fixed", None),
+    ],
+)
+def test_schedules(cli, shared, name, problem):
+    path = shared / "graphs" / "tvm" / f"{name}.tvmscript"
+    result, table = cli("estimate", path, "--format", "json"), cli("estimate", path)
+    assert result.code == table.code == (1 if problem else 0)
+    assert {found["id"] for found in result.json["problems"]} == ({problem} if problem else set())
+    assert (problem or "no proof of correctness") in table.out
+
+
+def test_torch_archives(as_json, shared):
+    folder = shared / "graphs" / "torch"
+    assert as_json("estimate", folder / "mlp.pt2")["matrix_flops"] == 2 * 128 * (32 * 64 + 64 * 16)
+    for name in ("mixed.pt2", "mixed_dynamic.pt2"):
+        assert as_json("estimate", folder / name, "--device", "arc-b580")["not_costed"] == []
+
+
+@pytest.mark.parametrize("name", ["conv_grouped_strided", "scan_matmul"])
+def test_stablehlo(as_json, shared, name):
+    folder = shared / "graphs" / "stablehlo"
+    expected = json.loads((folder / "expected.json").read_bytes())["modules"][name]
+    estimate = as_json("estimate", folder / expected["file"], "--device", "arc-b580")
+    assert estimate["matrix_flops"] == expected["dot_conv_flops"]
+    assert estimate["compulsory_bytes"] == expected["compulsory_bytes"]

@@ -1,0 +1,126 @@
+import pytest
+
+from kernelfoundry_gui.hardware.devices import builtin_devices
+from kernelfoundry_gui.hardware.identify import identify
+from kernelfoundry_gui.model.profile import Run
+from tests.analysis.build import executed, launch, table
+
+DEVICES = builtin_devices()
+INTEGRATED = "Intel(R) Arc(TM) Graphics"
+LUNAR_LAKE = "Core Ultra 200V Series Processors Arc Graphics 130V/140V GPU"
+ARC_140V = {"arc-140v-258v", "arc-140v-268v", "arc-140v-288v"}
+
+BMG = {"ResultUncertainty": 0, "SYSMEM_TRANSACTION_READ": 0}
+LNL = {"ResultUncertainty": 0, "LOAD_STORE_CACHE_NUMBER_OF_BANK_ACCESS_COUNT": 0}
+PVC = {"GpuSliceClocksCount": 1000}
+HPG = {"XVE_BUSY": 1}
+
+
+def counters(columns, xves, **options):
+    slots = executed(ALU0_ALL=xves * 1000 * 0.125, ALU0_ALL_UTILIZATION=12.5)
+    return table(launch(GpuCoreClocks=1000, **columns, **slots), **options)
+
+
+def found(*groups, name="", cpu="", trace=(), chosen=None, arch=None):
+    run = Run("unitrace", groups, worker={"gpu_name": name, "cpu_info": cpu}, arch=arch)
+    return identify(run, DEVICES, DEVICES.get(chosen), trace)
+
+
+@pytest.mark.parametrize(
+    ("name", "device_id"),
+    [
+        ("Intel(R) Arc(TM) B580 Graphics", "arc-b580"),
+        ("Battlemage G21 [Arc B580]", "arc-b580"),
+        ("Intel(R) Graphics [0xe20b]", "arc-b580"),
+        ("Intel(R) Arc(TM) B570 Graphics", "arc-b570"),
+        ("Intel(R) Arc(TM) Pro B50 Graphics", "arc-pro-b50"),
+        ("Intel(R) Arc(TM) Pro B60 Graphics", "arc-pro-b60"),
+        ("Battlemage G21 [Arc Pro B60]", "arc-pro-b60"),
+        ("Battlemage G31 [Arc Pro B70]", "arc-pro-b70"),
+        ("Intel(R) Arc(TM) 130V GPU (8GB)", "arc-130v"),
+        ("Meteor Lake-P [Intel Arc Graphics]", "arc-mtl-165h"),
+        ("Arrow Lake-P [Arc Pro 130T/140T]", "arc-140t"),
+        ("Intel(R) Arc(TM) B390 GPU", "arc-b390"),
+        ("Panther Lake [Arc B390]", "arc-b390"),
+        ("Intel(R) Arc(TM) A770 Graphics", "arc-a770"),
+        ("DG2 [Arc A750]", "arc-a750"),
+        ("Intel(R) Data Center GPU Flex 170", "flex-170"),
+        ("ATS-M [Data Center GPU Flex 170]", "flex-170"),
+        ("Intel(R) Data Center GPU Max 1100", "max-1100"),
+        ("Ponte Vecchio XT (2 Tile) [Data Center GPU Max 1550]", "max-1550"),
+    ],
+)
+def test_reported_names_in_worker_info_and_traces(name, device_id):
+    assert found(name=name).device.id == found(trace=[name]).device.id == device_id
+
+
+@pytest.mark.parametrize(
+    ("name", "cpu", "device_id"),
+    [
+        (INTEGRATED, "Intel(R) Core(TM) Ultra 7 258V", "arc-140v-258v"),
+        (INTEGRATED, "Intel(R) Core(TM) Ultra 7 165H", "arc-mtl-165h"),
+        (INTEGRATED, "Intel(R) Core(TM) Ultra 9 285H", "arc-140t"),
+        (LUNAR_LAKE, "Intel(R) Core(TM) Ultra 7 268V", "arc-140v-268v"),
+        (LUNAR_LAKE, "Intel(R) Core(TM) Ultra 5 226V", "arc-130v"),
+        ("Intel(R) Arc(TM) 140V GPU (16GB)", "Intel(R) Core(TM) Ultra 9 288V", "arc-140v-288v"),
+        ("Intel(R) Arc(TM) B580 Graphics", "Intel(R) Core(TM) Ultra 7 258V", "arc-b580"),
+    ],
+)
+def test_the_processor_tells_integrated_gpus_apart(name, cpu, device_id):
+    assert found(name=name, cpu=cpu).device.id == device_id
+
+
+@pytest.mark.parametrize(
+    ("gpu", "candidates"),
+    [
+        (found(counters(BMG, 160), name="Battlemage G21 [Intel Graphics]"), {"arc-b580", "arc-pro-b60"}),
+        (found(counters(LNL, 64), name=INTEGRATED), ARC_140V),
+        (found(name="Intel(R) Arc(TM) 140V GPU (16GB)"), ARC_140V),
+        (found(name=LUNAR_LAKE), {*ARC_140V, "arc-130v"}),
+        (found(counters(HPG, 128), name=INTEGRATED), {"arc-mtl-165h", "arc-140t"}),
+        (found(counters(PVC, 448)), {"max-1550", "max-1100"}),
+        (found(arch="ptl"), {"arc-b390"}),
+        (found(counters(BMG, 256), name="Intel(R) Arc(TM) B770 Graphics"), {"arc-pro-b70"}),
+        (found(), set(DEVICES)),
+    ],
+)
+def test_an_ambiguous_device_is_not_guessed(gpu, candidates):
+    assert gpu.device is None
+    assert {device.id for device in gpu.candidates} == candidates
+
+
+@pytest.mark.parametrize(
+    ("columns", "xves", "device_id"), [(BMG, 144, "arc-b570"), (LNL, 56, "arc-130v"), (PVC, 512, "max-1550")]
+)
+def test_columns_and_xve_count_can_be_enough(columns, xves, device_id):
+    gpu = found(counters(columns, xves))
+    assert (gpu.device.id, gpu.identified_by) == (device_id, "the counters")
+
+
+def test_the_trace_names_the_gpu_that_ran():
+    assert found(name="DG2 [Arc A770]", trace=["Intel(R) Arc(TM) B580 Graphics"]).device.id == "arc-b580"
+
+
+def test_a_recovered_count_overrides_the_table():
+    gpu = found(counters(PVC, 448), chosen="max-1550")
+    assert (gpu.pipe_roof("ALU2", 1).per_ns, gpu.warnings) == (448, ())
+
+
+def test_two_tiles_have_twice_the_roofs():
+    gpu = found(counters(PVC, 1024, tiles=2), chosen="max-1550")
+    assert (gpu.xves, gpu.memory_roof("DRAM", 1).per_ns, gpu.warnings) == (1024, 3276.8, ())
+
+
+@pytest.mark.parametrize(
+    ("gpu", "warning"),
+    [
+        (found(counters(PVC, 448), chosen="arc-b580"), "those of an Xe-HPC GPU"),
+        (found(counters(BMG, 144), chosen="arc-b580"), "show 144 XVEs"),
+        (
+            found(counters(BMG, 160), name="Arc B580", chosen="arc-pro-b60"),
+            "this is Arc B580, not Arc Pro B60",
+        ),
+    ],
+)
+def test_a_choice_that_the_profile_contradicts_is_warned_of(gpu, warning):
+    assert [warning in text for text in gpu.warnings] == [True]

@@ -1,0 +1,123 @@
+"""Settings, atomic writes and the cache."""
+
+import json
+import os
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.progress import listening
+from kernelfoundry_gui.workspace import settings
+from kernelfoundry_gui.workspace.atomic import atomic_write
+from kernelfoundry_gui.workspace.cache import Cache
+
+VERSION_1 = Path(__file__).with_name("fixtures") / "settings-version-1.json"
+
+
+def test_settings_of_format_version_1(config_dir):
+    shutil.copy(VERSION_1, config_dir / "settings.json")
+    recent, devices = ("runs/kernels.sqlite3", "profiles/é"), {"a1b2c3:run": "max-1550"}
+    assert settings.load_settings() == settings.Settings("dark", recent, devices)
+
+
+def test_a_change_keeps_the_other_settings_and_unknown_keys(config_dir):
+    (config_dir / "settings.json").write_text('{"version": 1, "later": 5}')
+    settings.remember_theme("light")
+    for source in [*"abcdefghijkl", "e"]:
+        settings.remember_source(source)
+    for profile, device in (("p", "arc-b580"), ("q", "arc-b570"), ("p", None)):
+        settings.remember_device(profile, device)
+    assert settings.load_settings() == settings.Settings("light", tuple("elkjihgfdc"), {"q": "arc-b570"})
+    assert json.loads((config_dir / "settings.json").read_bytes())["later"] == 5
+
+
+@pytest.mark.parametrize("text", ['{"version": 2, "theme": "dark"}', '{"version": 1, "theme": 7}', "{", "[]"])
+def test_newer_or_damaged_settings_give_the_defaults_and_are_left_alone(config_dir, text):
+    (config_dir / "settings.json").write_text(text)
+    settings.remember_theme("light")
+    assert settings.load_settings() == settings.Settings()
+    assert (config_dir / "settings.json").read_text() == text
+
+
+@pytest.fixture
+def old(tmp_path):
+    (tmp_path / "old").write_bytes(b"old")
+    return tmp_path / "old"
+
+
+def test_a_file_is_replaced_only_once_it_is_whole(old):
+    with atomic_write(old, [old.with_name("absent")]) as stream:
+        stream.write(b"new")
+        stream.flush()
+        assert old.read_bytes() == b"old"
+    assert [path.read_bytes() for path in old.parent.iterdir()] == [b"new"]
+
+
+def test_a_failed_write_leaves_the_old_file_and_nothing_else(old):
+    with pytest.raises(ValueError), atomic_write(old) as stream:
+        stream.write(b"new")
+        raise ValueError
+    assert [path.read_bytes() for path in old.parent.iterdir()] == [b"old"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs symbolic links and modes")
+def test_links_are_followed_and_the_mode_is_kept(old):
+    link = old.with_name("link")
+    link.symlink_to(old)
+    old.chmod(0o600)
+    with pytest.raises(InputError, match="one of the inputs"), atomic_write(link, [old]):
+        pass
+    with atomic_write(link) as stream:
+        stream.write(b"new")
+    assert (link.is_symlink(), old.read_bytes(), old.stat().st_mode & 0o777) == (True, b"new", 0o600)
+
+
+@pytest.mark.parametrize("name", [".", "absent/out", "old/out", "x" * 5000], ids=lambda name: name[:10])
+def test_a_target_that_cannot_be_written_is_bad_input(old, name):
+    with pytest.raises(InputError), atomic_write(old.parent / name):
+        pass
+    assert list(old.parent.iterdir()) == [old]
+
+
+def test_the_cache_keeps_one_version_and_drops_the_least_recently_used():
+    cache = Cache(2)
+    asked = [("a", 1), ("b", 1), ("a", 1), ("c", 1), ("a", 1), ("b", 1), ("b", 2)]
+    values = [cache.get(key, version, lambda turn=turn: turn) for turn, (key, version) in enumerate(asked)]
+    assert values == [0, 1, 0, 3, 0, 5, 6]
+    assert len(cache) == 2
+
+
+def test_the_two_newest_stay_however_heavy():
+    cache = Cache(10, 100, weigh=lambda value: value)
+    for key in "abc":
+        cache.get(key, 1, lambda: 500)
+    assert [cache.has(key, 1) for key in "abc"] == [False, True, True]
+
+
+def test_a_failure_is_not_kept():
+    cache = Cache(2)
+    with pytest.raises(ZeroDivisionError):
+        cache.get("a", 1, lambda: 1 / 0)
+    assert cache.get("a", 1, lambda: 5) == 5
+
+
+def test_threads_that_ask_together_share_one_computation():
+    cache, started, asked_again = Cache(2), threading.Event(), threading.Event()
+
+    def slow():
+        started.set()
+        asked_again.wait(30)
+        return "first"
+
+    def ask_again():
+        started.wait(30)
+        with listening(lambda _label, _fraction: asked_again.set()):
+            return cache.get("a", 1, lambda: "second")
+
+    with ThreadPoolExecutor(2) as pool:
+        results = pool.submit(cache.get, "a", 1, slow), pool.submit(ask_again)
+    assert [result.result() for result in results] == ["first", "first"]
