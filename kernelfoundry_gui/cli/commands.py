@@ -49,8 +49,8 @@ def summary(
     iterations: options.Iterations = None,
 ) -> None:
     """Each kernel's time, what bounds it, and what to try."""
-    from kernelfoundry_gui.cli.choose import Request
     from kernelfoundry_gui.cli.summary import print_summary
+    from kernelfoundry_gui.workspace.choose import Request
 
     print_summary(Request(sources, row_id, None, None, device, benchmark, arch, unit, iterations), form)
 
@@ -73,8 +73,8 @@ def compare(
     iterations: options.Iterations = None,
 ) -> None:
     """The speed-up over the reference, per benchmark."""
-    from kernelfoundry_gui.cli.choose import Request
     from kernelfoundry_gui.cli.compare import print_comparison
+    from kernelfoundry_gui.workspace.choose import Request
 
     request = Request(sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations)
     if not print_comparison(request, form, min_speedup):
@@ -94,8 +94,8 @@ def trace(
     unit: options.Unit = None,
 ) -> None:
     """Write a Perfetto trace of both sides."""
-    from kernelfoundry_gui.cli.choose import Request
     from kernelfoundry_gui.cli.files import save_trace
+    from kernelfoundry_gui.workspace.choose import Request
 
     save_trace(Request(sources, row_id, reference, reference_id, device, benchmark, arch, unit), output)
 
@@ -115,8 +115,8 @@ def report(
     iterations: options.Iterations = None,
 ) -> None:
     """Write one HTML file that works offline."""
-    from kernelfoundry_gui.cli.choose import Request
     from kernelfoundry_gui.cli.files import save_report
+    from kernelfoundry_gui.workspace.choose import Request
 
     request = Request(sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations)
     save_report(request, graph, output)

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 
 from kernelfoundry_gui.cli import output
-from kernelfoundry_gui.cli.choose import Chosen, Request, choosing
 from kernelfoundry_gui.cli.page import Page
 from kernelfoundry_gui.cli.progress import showing_progress
 from kernelfoundry_gui.export.summary import benchmark_sets, compare_json, mean_speedup, sentence
 from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.units import duration, plural, ratio, significant
+from kernelfoundry_gui.workspace.choose import Chosen, Request, choosing
 from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels, run_label
 
 _HEADER = ("Benchmark", "Custom", "Reference", "Speed-up", "95 % interval", "Iterations", "Verdict")
@@ -27,6 +27,7 @@ def print_comparison(request: Request, form: str, min_speedup: float | None) -> 
             remedy = "Give one with --reference SOURCE, or a database row with --reference-id N."
             cause = "there is no reference profile to compare with"
             raise InputError(chosen.label, cause, " ".join([*dict.fromkeys(notes), remedy]))
+        failures = list(dict.fromkeys(_failures(chosen, min_speedup))) if min_speedup else []
     output.warn(document["warnings"])
     if form == "json":
         output.write_json(document)
@@ -45,7 +46,6 @@ def print_comparison(request: Request, form: str, min_speedup: float | None) -> 
                 page.line()
             page.line(_title(pairs), "bold")
             page.table(_HEADER, _rows(pairs), text_columns=(0, len(_HEADER) - 1))
-    failures = list(dict.fromkeys(_failures(chosen, min_speedup))) if min_speedup else []
     for failure in failures:
         output.tell("failed", failure)
     return not failures
@@ -93,7 +93,7 @@ def _figures(pair: Pair) -> list[str]:
 
 
 def _failures(chosen: Chosen, least: float) -> Iterator[str]:
-    yield from chosen.left_out
+    yield from chosen.unchecked
     for pair in chosen.pairs:
         assert pair.custom
         where = f"{pair.custom.label} ({run_label(pair.custom.run)})"

@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from kernelfoundry_gui.cli import output
-from kernelfoundry_gui.cli.choose import Request, choosing
 from kernelfoundry_gui.cli.progress import showing_progress
-from kernelfoundry_gui.export.summary import distinct_sides, pair_warnings
+from kernelfoundry_gui.export.summary import benchmark_sets, distinct_sides, pair_warnings
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.workspace.atomic import atomic_write
+from kernelfoundry_gui.workspace.choose import Request, choosing
 from kernelfoundry_gui.workspace.workspace import Workspace
 
 
@@ -25,8 +25,16 @@ def save_trace(request: Request, path: Path) -> None:
         sides = [trace_side(side, pair) for side, pair in distinct_sides(chosen.pairs)]
         with atomic_write(path, chosen.inputs) as stream:
             written = write_trace(sides, stream)
-    output.warn([*chosen.warnings, *pair_warnings(chosen.pairs), *written.warnings])
+        warnings = [*chosen.warnings, *pair_warnings(chosen.pairs), *written.warnings]
+        if _is_now_an_input(chosen.workspace, path):
+            warnings.append(f"{path} lies in a source folder and will be read as part of the profile: move it.")
+    output.warn(warnings)
     output.write(output.inert(f"Wrote {plural(written.slices, 'slice')} to {path}\n"))
+
+
+def _is_now_an_input(workspace: Workspace, path: Path) -> bool:
+    workspace.sources.version()
+    return path.resolve() in {source.resolve() for source in workspace.sources.inputs()}
 
 
 def save_report(request: Request, graph: Path | None, path: Path) -> None:
@@ -37,5 +45,11 @@ def save_report(request: Request, graph: Path | None, path: Path) -> None:
         attach_graph(chosen.workspace, graph)
         with atomic_write(path, [*chosen.inputs, *([graph] if graph else [])]) as stream:
             write_report(chosen.workspace, chosen.selections[0], Templates(None), stream)
-    output.warn([*chosen.warnings, *pair_warnings(chosen.pairs)])
+        shown, *others = benchmark_sets(chosen.pairs)
+        warnings = [*chosen.warnings, *pair_warnings(shown)]
+    output.warn(warnings)
+    if others and shown[0].custom:
+        run = shown[0].custom.run
+        where = ", ".join(part for part in (run.arch, run.unit) if part)
+        output.tell("warning", f"The report covers {where} only. Choose another with --arch or --unit.")
     output.write(output.inert(f"Wrote the report to {path}\n"))

@@ -8,13 +8,13 @@ from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.cli import output
-from kernelfoundry_gui.cli.choose import Request, choosing
 from kernelfoundry_gui.cli.page import Page
 from kernelfoundry_gui.cli.progress import showing_progress
 from kernelfoundry_gui.export.summary import distinct_sides, summary_json
 from kernelfoundry_gui.export.tables import summary_rows, to_csv
 from kernelfoundry_gui.model.quantities import PIPES
 from kernelfoundry_gui.model.units import amount, bandwidth, duration, percent, plural, ratio, size
+from kernelfoundry_gui.workspace.choose import Request, choosing
 from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 
 DETAILED_SHARE = 0.1
@@ -110,6 +110,9 @@ def _figures(metrics: KernelMetrics) -> Iterator[tuple[str, str]]:
     if rates:
         yield "Rate", "up to " + ", ".join(rates)
     missing: dict[str, list[str]] = {}
+    for name, pipe in metrics.pipes.items():
+        if pipe.slots is None and pipe.utilization.value is None:
+            missing.setdefault(pipe.utilization.explanation, []).append(name)
     for name, level in metrics.memory.items():
         if level.bytes is None:
             missing.setdefault(level.utilization.explanation, []).append(name)

@@ -56,6 +56,12 @@ class Chosen:
         return [*self.workspace.sources.warnings(), *self.left_out]
 
     @property
+    def unchecked(self) -> list[str]:
+        """Among a search's records, a file that was passed over may have been one more kernel."""
+        is_search = self.request.row_id is None and any(pair.item.entry.status for pair in self.pairs)
+        return self.warnings if is_search else self.left_out
+
+    @property
     def inputs(self) -> list[Path]:
         """What no output may replace."""
         device_file = [Path(self.request.device)] if self.request.device else []
