@@ -1,6 +1,6 @@
 """The app's routes."""
 
-from nicegui import ui
+from nicegui import app, ui
 from starlette.requests import Request
 from starlette.responses import RedirectResponse
 
@@ -14,6 +14,8 @@ _RESPONSE_SECONDS = 120
 
 def register_pages(context: AppContext) -> None:
     context.workspace.device_choices.update(load_settings().devices)
+    # `roofline_page` shows these sources unless it is given one.
+    app.state.kernelfoundry_context = context
 
     @ui.page("/", title="kernelfoundry-gui", response_timeout=_RESPONSE_SECONDS)
     async def window(request: Request) -> None:

@@ -52,7 +52,7 @@ class _Button:
 _buttons: TabKeys[_Button] = TabKeys(_MOST_BUTTONS_PER_TAB)
 
 
-def trace_buttons(sides: Callable[[], Sequence[TraceSide]], name: Callable[[], str]) -> None:
+def trace_buttons(sides: Callable[[], Sequence[TraceSide]], name: Callable[[], str]) -> ui.button:
     """A link to the viewer and a download. Each click asks `sides` and `name` again, on the event loop."""
     button = _Button(ui.context.client, sides, name)
     url = public_url(f"/trace/{_buttons.add(button)}")
@@ -64,6 +64,8 @@ def trace_buttons(sides: Callable[[], Sequence[TraceSide]], name: Callable[[], s
         link.props.update(href=url, target="_blank", rel="noopener")
     save = ui.button(icon="download", on_click=lambda: _download(button)).classes("kf-download-trace")
     save.props('flat dense aria-label="Download the trace"').tooltip("Download the trace, as Perfetto JSON")
+    save.bind_enabled_from(link)
+    return link
 
 
 def _download(button: _Button) -> None:

@@ -31,8 +31,11 @@ class Sources:
 
     def open(self, sources: Sequence[str]) -> list[str]:
         """The ids of the sources, which stay the same across restarts so that bookmarks work."""
+        return self.add(open_sources(sources))
+
+    def add(self, catalogs: Sequence[Catalog]) -> list[str]:
         ids = []
-        for catalog in open_sources(sources):
+        for catalog in catalogs:
             identity = catalog.label if "://" in catalog.label else str(Path(catalog.label).absolute())
             source_id = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:6]
             if replaced := self._catalogs.get(source_id):

@@ -1,5 +1,6 @@
 """Which template draws which GPU family: ours, or those in a user's folder."""
 
+from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -16,6 +17,16 @@ _FAMILY_NAMES = (_XE2, _PVC_HPG)
 class Templates:
     def __init__(self, folder: Path | None = None) -> None:
         self._overrides = _read_folder(folder) if folder is not None else {}
+
+    @staticmethod
+    def from_texts(texts: Mapping[str, str]) -> "Templates":
+        """By the names that their files would have, without `.svg`."""
+        templates = Templates()
+        for name in _FAMILY_NAMES:
+            stems = (file.removesuffix(".svg") for file in (name, _KERNELFOUNDRY))
+            if stem := next((stem for stem in stems if stem in texts), None):
+                templates._overrides[name] = Template(texts[stem], f"The template {stem}")
+        return templates
 
     def for_family(self, family: Family | None) -> Template:
         name = _XE2 if family in (XE2, None) else _PVC_HPG

@@ -100,6 +100,16 @@ def _plot(
     return Plot(options.unit, tuple(points), tuple(ceilings), (), notes, tuple(levels))
 
 
+def chosen_plot(metrics: KernelMetrics, chosen: Sequence[tuple[Series, str]]) -> Plot:
+    """Exactly these series, each against its own memory level."""
+    points = [point for series, level in chosen if (point := _point("custom", metrics, series, level))]
+    levels = tuple(dict.fromkeys(point.level for point in points))
+    roofs = {series.roof_name: series.roof for series, _ in chosen}
+    ceilings = [Ceiling(name, roof, False) for name, roof in roofs.items() if roof]
+    ceilings += [Ceiling(level, roof, True) for level in levels if (roof := metrics.memory[level].roof)]
+    return Plot("slots", tuple(points), tuple(ceilings), levels=levels)
+
+
 def _idle_roofs(metrics: KernelMetrics, unit: Unit) -> dict[str, Roof | None]:
     if unit == "ops":
         return {"FP32": metrics.gpu.ops_roof("FP32", metrics.roof_ghz)}
