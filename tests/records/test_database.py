@@ -11,7 +11,7 @@ from tests.records.support import AXPY, detail, event, slices, times, unitrace
 LISTED = [
     (1, "softmax", 7, 2, "correct", 1.5),
     (2, "Gemm", 9, 1, "correct", float("nan")),
-    (3, "softmax", 8, 1, "compiled", 9.0),
+    (3, "softmax", 8, 1, "Compiled ", 9.0),
     (4, "softmax", 7, 1, "correct", 3.0),
     (5, "axpy_100%", None, None, "error", -1.0),
     (6, "softmax", 7, None, None, 0.5),
@@ -55,7 +55,17 @@ def test_listing_reads_no_profile(listed, statements):
     assert ids(listed.entries(order="speedup")) == [4, 1, 6, 5, 3, 2]
     assert ids(listed.entries(offset=2, limit=3)) == [4, 1, 6]
     assert (ids(listed.job("1")), ids(listed.job("5"))) == ([4, 1, 6], [5])
-    searches = {"": 6, "SOFT  correct": 2, "night-7": 3, "#3": 1, "%": 1, "_": 1, "'; --": 0, "\0gemm": 1}
+    searches = {
+        "": 6,
+        "SOFT  correct": 2,
+        "night-7": 3,
+        "#3": 1,
+        "9": 1,
+        "%": 1,
+        "_": 1,
+        "'; --": 0,
+        "\0gemm": 1,
+    }
     assert {search: listed.count(search) for search in searches} == searches
     assert ids(listed.entries("max", "speedup", 1, 2)) == [1, 6]
     assert statements

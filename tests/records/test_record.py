@@ -1,8 +1,11 @@
 import json
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
@@ -136,6 +139,7 @@ def test_each_architecture_has_its_own_worker_time_and_trace(load):
         ({"bmg": {"b": {"mean": 0.5}}}, 500_000),
         ('{"mean": 0.5}', 500_000),
         ({"mean": -1}, None),
+        ({"mean": 1e308}, None),
         ({"mean": float("nan")}, None),
         ({"a": {"mean": 0.5}, "b": {"mean": 2}}, None),
         ({"lnl": {"b": {"mean": 0.5}}}, None),
@@ -209,6 +213,36 @@ def test_no_truncation_gives_a_traceback(load):
     for length in range(1, len(text), 7):
         with pytest.raises(InputError, match=r"record\.json: the record is"):
             load(text[:length])
+
+
+def places(node, path=()):
+    yield path
+    for key, child in node.items() if isinstance(node, dict) else ():
+        yield from places(child, (*path, key))
+
+
+def with_value(node, path, value):
+    return node | {path[0]: with_value(node[path[0]], path[1:], value)} if path else value
+
+
+FULL_ROW = ROW | {
+    "profiler_data_detail": json.loads(ROW["profiler_data_detail"]),
+    "profiler_data_reference": {"bmg": {"vtune": {"counters": COUNTERS}}},
+    "eval_worker_info": {"bmg": {"gpu_name": "B580"}},
+    "runtime_stats": {"bmg": {"t.py::b[small]": {"mean": 1}}},
+}
+SCALARS = st.sampled_from([None, True, -1, 10**400, 1e308, float("nan"), "", "null", "{", "\udcff"])
+ANYTHING = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(st.just("mean"), inner))
+
+
+@given(st.sampled_from(list(places(FULL_ROW))), ANYTHING)
+def test_any_value_anywhere_gives_a_profile_or_a_message(tmp_path_factory, path, value):
+    record = record_file(tmp_path_factory.mktemp("record"), json.dumps(with_value(FULL_ROW, path, value)))
+    with suppress(InputError):
+        profile = record.load()
+        assert record.entry().title
+        assert bool(profile.runs) != bool(profile.why_empty)
+        assert all(len(run.trace.preview()) <= 2 for run in profile.runs if run.trace)
 
 
 def test_deep_nesting_is_refused(load):

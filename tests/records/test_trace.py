@@ -35,6 +35,7 @@ LAYOUTS = {
     "other members": '{"about": {"list": [{"name": "a"}, {"name": "b"}]},'
     + CLEAN.strip()[1:-1]
     + ', "z": [{"id": 1}]}',
+    "ids with a point": CLEAN.replace('"pid": 8', '"pid": 8.0'),
     "crlf": CLEAN.replace("\n", "\r\n"),
     "utf-16": CLEAN.encode("utf-16"),
     "gzip": gzip.compress(CLEAN.encode()),

@@ -28,6 +28,10 @@ def as_text(stored: object) -> str | None:
     return (str(stored) or None) if isinstance(stored, str | int | float) else None
 
 
+def as_status(stored: object) -> str | None:
+    return (as_text(stored) or "").strip().lower() or None
+
+
 def as_number(stored: object) -> float | None:
     if stored is None or isinstance(stored, bool):
         return None
@@ -64,7 +68,7 @@ def entry_from(row: Mapping[str, object], key: str, name: str | None = None) -> 
         trial=as_integer(row.get("trial")),
         uuid=as_text(row.get("uuid")),
         parent_uuid=as_text(row.get("parent_uuid")),
-        status=as_text(row.get("status")),
+        status=as_status(row.get("status")),
         wall_clock_speedup=as_positive(row.get("improve_over_native")),
     )
 

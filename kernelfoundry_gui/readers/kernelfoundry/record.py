@@ -9,7 +9,7 @@ from msgspec import Raw
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Profile, Run
-from kernelfoundry_gui.readers.kernelfoundry.columns import as_text, why_not_built
+from kernelfoundry_gui.readers.kernelfoundry.columns import as_status, as_text, why_not_built
 from kernelfoundry_gui.readers.kernelfoundry.lazy_json import BadJson, members, value
 from kernelfoundry_gui.readers.kernelfoundry.profiler_data import (
     ByArch,
@@ -95,7 +95,7 @@ class Record:
         return replace(run, arch=arch, worker=_flat(workers))
 
     def _why_empty(self, custom: Side) -> str:
-        if as_text(self.text.get("status")) == "error":
+        if as_status(self.text.get("status")) == "error":
             return why_not_built(self.text.get("eval_log"))
         return _NCU if custom.has_ncu else _NOT_PROFILED
 

@@ -9,6 +9,7 @@ from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.readers.kernelfoundry.columns import as_positive
 
 _NS_PER_MS = 1e6
+_LONGEST_MS = 1e12
 # Holds a made-up time, to rank the kernel last.
 _TIMED_OUT = "timed_out_test"
 _UNLABELLED = (None, "default")
@@ -19,7 +20,7 @@ def with_wall_clock(runs: Sequence[Run], stats: Mapping[str, Any], statistic: st
     timed = []
     for run in runs:
         ms = as_positive(_stats_of(run, runs, stats).get(statistic)) if run.wall_clock_ns is None else None
-        timed.append(replace(run, wall_clock_ns=ms * _NS_PER_MS) if ms else run)
+        timed.append(replace(run, wall_clock_ns=ms * _NS_PER_MS) if ms and ms < _LONGEST_MS else run)
     return tuple(timed)
 
 

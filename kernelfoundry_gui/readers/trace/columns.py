@@ -19,7 +19,7 @@ _NS_PER_US = Decimal(1000)
 _TILE = re.compile(r"Tile #(\d+): ")
 _DEVICE_NAME = re.compile(r"DEVICE<[^>]*>\s*\[(.+)\]")
 
-_Id = int | str | None
+_Id = int | float | str | None
 
 
 def nanoseconds(microseconds: Decimal | None) -> int | None:

@@ -21,7 +21,6 @@ _EVENT_START = re.compile(rb'\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id)"\s*:')
 _PHASE = re.compile(rb'"ph"\s*:\s*"[A-Za-z]"')
 _BETWEEN_EVENTS = re.compile(rb"\}\s*,\s*(?=\{)")
 _FILLER = re.compile(rb"[\s,\x01]*")
-_UNESCAPED_NAME = re.compile(rb'(\{[^\n]{0,200}?"name": ")([^\n\x01]{0,20000}?)(", "cat": [^\n\x01]*\})')
 
 
 def _object_pattern(depth: int) -> bytes:
@@ -41,8 +40,8 @@ class Event(msgspec.Struct, gc=False):
     ph: str = ""
     name: str | None = None
     cat: str | None = None
-    pid: int | str | None = None
-    tid: int | str | None = None
+    pid: int | float | str | None = None
+    tid: int | float | str | None = None
     # Decimal, since a double holds epoch microseconds only to the nearest quarter.
     ts: Decimal | None = None
     dur: Decimal | None = None
@@ -205,8 +204,12 @@ def _ends_closed(text: bytes) -> bool:
 
 def _with_unescaped_name(text: bytes, position: int) -> tuple[Event | None, int]:
     """unitrace escapes nothing, so a quote in a kernel's name breaks that line's JSON."""
-    line = _UNESCAPED_NAME.match(text, position)
-    if line is None or _PHASE.search(line[2]):
+    starts_line = position < 3 or b"\n" in text[position - 3 : position]
+    end = text.find(b"\n", position) if starts_line else -1
+    line = text[position : max(end, 0)].rstrip(b", \r")
+    before, opening, rest = line.partition(b'"name": "')
+    name, closing, after = rest.rpartition(b'", "cat": ')
+    if not closing or _HOLE_MARK in line or _PHASE.search(name):
         return None, position
-    name = msgspec.json.encode(line[2].decode(errors="replace"))[1:-1]
-    return _decode(line[1] + name + line[3]), line.end()
+    escaped = msgspec.json.encode(name.decode(errors="replace"))[1:-1]
+    return _decode(before + opening + escaped + closing + after), end

@@ -70,6 +70,8 @@ def _keys(kernels: Kernels, order: Order) -> list[ColumnElement[Any]]:
     speedup = cast(kernels["improve_over_native"], Double)
     # In PostgreSQL, NaN is greater than every number.
     known = and_(
-        speedup > 0, speedup < float("inf"), func.coalesce(kernels.text("status"), "").not_in(INCORRECT)
+        speedup > 0,
+        speedup < float("inf"),
+        func.lower(func.trim(func.coalesce(kernels.text("status"), ""))).not_in(INCORRECT),
     )
     return [case((known, speedup)).desc().nulls_last(), ID.desc()]
