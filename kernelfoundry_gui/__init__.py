@@ -1,1 +1,20 @@
 """See a GPU kernel on Intel hardware beside its reference. The public names are in docs/api.md."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from kernelfoundry_gui.api import InputError, Profile, ProfileWarning, load
+
+__all__ = ["InputError", "Profile", "ProfileWarning", "load"]
+
+
+def __getattr__(name: str) -> object:
+    # On first use, so that the command line starts without them.
+    if name in __all__:
+        return getattr(import_module("kernelfoundry_gui.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

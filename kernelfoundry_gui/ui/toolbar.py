@@ -23,7 +23,7 @@ class Toolbar:
         self._workspace, self._go = context.workspace, go
         self._view: View | None = None
         self._title = Fragment().classes("kf-title")
-        self._reference = Select("Against", self._choose_reference, "kf-wide")
+        self._reference = Select("Against", self._choose_reference, "kf-wide kf-against")
         self._reference_run = Select("Its benchmark", lambda index: go(reference_run=index))
         self._swap = icon_button("swap_horiz", "Swap sides (S)", swap)
         self._benchmark = Select(

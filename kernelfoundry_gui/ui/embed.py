@@ -1,0 +1,113 @@
+"""Our panel and trace button inside someone else's NiceGUI page."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from nicegui import app, ui
+
+from kernelfoundry_gui.api.records import HeldRecord
+from kernelfoundry_gui.export.page.headline import notices
+from kernelfoundry_gui.export.summary import distinct_sides
+from kernelfoundry_gui.export.trace_sides import trace_side
+from kernelfoundry_gui.figures.diagram import Templates
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.loading import in_thread
+from kernelfoundry_gui.ui.panel import Panel
+from kernelfoundry_gui.ui.state import State
+from kernelfoundry_gui.ui.styling import add_styling
+from kernelfoundry_gui.ui.trace_viewer import trace_buttons
+from kernelfoundry_gui.ui.widgets import Fragment, Section, box
+from kernelfoundry_gui.workspace.selection import Pair, Selection
+from kernelfoundry_gui.workspace.sources import DEFAULT_DATABASE
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+_FRAME = "background: var(--page); border: 1px solid var(--line); border-radius: 10px; overflow: clip"
+_SIZE = "min-width: 0; width: 100%"
+# A section holds one side's counters: no graph, source code or other attempts, and nothing to compare with.
+_SECTION_CSS = """<style>
+.kf-one-side :is(.kf-tabs :is([data-arg=ideal], [data-arg=source], [data-arg=history]), .kf-against) { display: none; }
+</style>"""
+
+
+class _ReferenceAlone(Workspace):
+    """Shows its one profile under the reference's name and colour."""
+
+    def pair(self, selection: Selection) -> Pair:
+        pair = super().pair(replace(selection, iterations=selection.reference_iterations))
+        return replace(pair, custom=replace(pair.custom, role="reference")) if pair.custom else pair
+
+
+def show_row(row_id: int, source: str | Path | None, template_dir: Path | None) -> None:
+    running: AppContext | None = getattr(app.state, "kernelfoundry_context", None)
+    client = ui.context.client
+
+    def open_row() -> tuple[AppContext, str]:
+        if running and source is None:
+            context = running
+        else:
+            context = _context(Workspace([str(DEFAULT_DATABASE if source is None else source)]), Templates())
+            client.on_delete(lambda: context.workspace.close())
+        if template_dir is not None:
+            context = replace(context, templates=Templates(Path(template_dir)))
+        return context, context.workspace.sources.item_by_row(int(row_id)).id
+
+    _panel(open_row)
+
+
+def show_section(record: HeldRecord, label: str, feedback: str | None, templates: Mapping[str, str]) -> None:
+    def open_record() -> tuple[AppContext, str]:
+        workspace = _ReferenceAlone() if label.lower().startswith("ref") else Workspace()
+        return _context(workspace, Templates.from_texts(templates)), record.open_in(workspace).item
+
+    frame = _panel(open_record).classes("kf-one-side")
+    ui.add_head_html(_SECTION_CSS)
+    if feedback:
+        with frame, Section("Profiler feedback").style("margin: -14px 12px 12px"):
+            ui.label(feedback).style("overflow-wrap: anywhere; white-space: pre-wrap")
+
+
+def _context(workspace: Workspace, templates: Templates) -> AppContext:
+    # We cannot know who reaches the host's app, so its visitors may open nothing else.
+    return AppContext(workspace, templates, confined=True)
+
+
+def _panel(open_item: Callable[[], tuple[AppContext, str]]) -> ui.element:
+    """Returns at once. Reading starts when the browser has connected, and never holds up the host's app."""
+
+    async def start() -> None:
+        try:
+            context, item = await in_thread(open_item)
+        except InputError as error:
+            message.show(notices([str(error)], "error"))
+            return
+        if not holder.is_deleted:
+            with holder.clear():
+                Panel(context, State(item=item)).reload()
+
+    add_styling()
+    with box("kf kf-embedded").style(f"{_FRAME}; {_SIZE}") as frame:
+        with box() as holder:
+            message = Fragment()
+            message.show('<p class="kf-empty">Loading…</p>')
+        ui.timer(0, start, once=True)
+    return frame
+
+
+def trace_button(record: HeldRecord, name: str) -> ui.button:
+    """Disabled, with the reason beside it, where the row has nothing to show."""
+    try:
+        workspace = Workspace()
+        pairs = workspace.pairs(record.open_in(workspace), all_units=True)
+        problem = pairs[0].why_empty
+    except InputError as error:
+        pairs, problem = [], str(error)
+    sides = [trace_side(side, pair) for side, pair in distinct_sides(pairs)]
+    add_styling()
+    with box("kf").style("align-items: center; display: flex; gap: 6px"):
+        button = trace_buttons(lambda: sides, lambda: name)
+        if problem:
+            button.disable()
+            ui.label(problem).classes("kf-muted kf-small")
+    return button
