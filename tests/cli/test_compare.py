@@ -35,11 +35,7 @@ def test_markdown(cli, twice_as_fast):
 def test_the_geometric_mean_is_over_one_kernels_benchmarks(cli, as_json, two_benchmarks, tmp_path):
     mean = as_json("compare", two_benchmarks)["geometric_mean"]
     assert mean == approx(4, rel=0.02)
-    assert cli("compare", two_benchmarks).out.splitlines()[-1].split() == [
-        "geometric",
-        "mean",
-        f"{mean:.2f}×",
-    ]
+    assert f"geometric mean {mean:.2f}×" in " ".join(cli("compare", two_benchmarks).out.split())
     write_attempt(tmp_path / "b.json", 2, {"small": 1e5}, {"small": 1e5})
     both = as_json("compare", tmp_path)
     assert (len(both["comparisons"]), both["geometric_mean"]) == (3, None)

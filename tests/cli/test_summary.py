@@ -9,9 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from kernelfoundry_gui.cli import choose
 from kernelfoundry_gui.export.summary import summary_json
 from kernelfoundry_gui.model.bundled import SAMPLES
+from kernelfoundry_gui.workspace import choose
 from tests.cli.profiles import edit_column, kernel, write_attempt, write_metrics
 from tests.samples.files import write_lines
 from tests.samples.gpus import B580, MAX_1550
