@@ -45,7 +45,13 @@ def print_comparison(request: Request, form: str, min_speedup: float | None) -> 
             if index:
                 page.line()
             page.line(_title(pairs), "bold")
-            page.table(_HEADER, _rows(pairs), text_columns=(0, len(_HEADER) - 1))
+            # The verdicts go below, so that the table fits a terminal.
+            rows = _rows(pairs)
+            page.table(_HEADER[:-1], [row[:-1] for row in rows])
+            page.line()
+            for label, *_, verdict in rows:
+                if verdict:
+                    page.line(f"{label}: {verdict}" if len(rows) > 1 else verdict)
     for failure in failures:
         output.tell("failed", failure)
     return not failures

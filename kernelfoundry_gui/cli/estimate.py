@@ -8,6 +8,7 @@ from kernelfoundry_gui.estimate import Estimate, Schedule, estimate_graph, read_
 from kernelfoundry_gui.export.estimate import estimate_json
 from kernelfoundry_gui.hardware.devices import Device
 from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.units import amount, duration, plural, significant, size
 from kernelfoundry_gui.workspace.device_choice import load_devices
 
@@ -20,6 +21,8 @@ def print_estimate(path: Path, device_choice: str | None, form: str, strict: boo
     """False for a schedule with problems."""
     device = load_devices(device_choice)[1]
     graph = read_graph(path)
+    if strict and device is None and not isinstance(graph, Schedule):
+        raise InputError("--strict", "there are no roofs to check", _NEEDS_DEVICE)
     result: Estimate | Schedule
     if isinstance(graph, Schedule):
         result = graph

@@ -27,7 +27,9 @@ def save_trace(request: Request, path: Path) -> None:
             written = write_trace(sides, stream)
         warnings = [*chosen.warnings, *pair_warnings(chosen.pairs), *written.warnings]
         if _is_now_an_input(chosen.workspace, path):
-            warnings.append(f"{path} lies in a source folder and will be read as part of the profile: move it.")
+            warnings.append(
+                f"{path} lies in a source folder and will be read as part of the profile: move it."
+            )
     output.warn(warnings)
     output.write(output.inert(f"Wrote {plural(written.slices, 'slice')} to {path}\n"))
 

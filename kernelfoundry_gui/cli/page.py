@@ -1,7 +1,9 @@
 """Text and tables for people. Nothing is cut off, and nothing is read as markup."""
 
+import io
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from typing import Literal
 
 from rich import box
 from rich.cells import cell_len
@@ -21,13 +23,13 @@ class Page:
     """On a terminal, prose and text columns wrap. In a pipe or file, each line stays one line."""
 
     def __init__(self) -> None:
-        self._console = Console(highlight=False, markup=False, emoji=False)
-        if self._console.legacy_windows:
-            self._console = Console(highlight=False, markup=False, emoji=False, color_system=None)
-        self._width = self._console.width if sys.stdout.isatty() else _UNLIMITED
+        terminal = Console()
+        is_plain = terminal.color_system is None or terminal.legacy_windows or terminal.no_color
+        self._colours: Literal["standard"] | None = None if is_plain else "standard"
+        self._width = terminal.width if sys.stdout.isatty() else _UNLIMITED
 
     def line(self, text: str = "", style: str = "", indent: int = 0) -> None:
-        if self._width == _UNLIMITED:
+        if self._width == _UNLIMITED or not text:
             write(" " * indent + _one_line(text) + "\n")
         else:
             self._show(Padding(Text(_one_line(text), style), (0, 0, 0, indent), expand=False), self._width)
@@ -51,10 +53,12 @@ class Page:
         self._show(table, max(self._width, least))
 
     def _show(self, content: Padding | Table, width: int) -> None:
-        self._console.size = width, self._console.height
-        with self._console.capture() as capture:
-            self._console.print(content)
-        write("".join(line.rstrip(" ") + "\n" for line in capture.get().splitlines()))
+        # Rendered apart, since Rich would end the program on a closed pipe.
+        rendered = io.StringIO()
+        Console(file=rendered, width=width, height=1, color_system=self._colours, legacy_windows=False).print(
+            content
+        )
+        write("".join(line.rstrip(" ") + "\n" for line in rendered.getvalue().splitlines()))
 
 
 def _one_line(text: str) -> str:

@@ -15,7 +15,7 @@ class Passwords:
             return argument
         from kernelfoundry_gui.readers.kernelfoundry import safe_label
 
-        prefix = _OPTION_PREFIX.findall(argument)[0]
+        prefix: str = _OPTION_PREFIX.findall(argument)[0]
         source = argument.removeprefix(prefix)
         label = safe_label(source)
         # Two users of one database share a label.

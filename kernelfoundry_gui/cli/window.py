@@ -16,7 +16,6 @@ COMMANDS = {
     for command in commands.app.registered_commands
     if command.callback
 }
-DEFAULT_PORT = 8080
 
 app = options.new_app()
 
@@ -45,8 +44,9 @@ def window(
     reference_id: options.ReferenceId = None,
     device: options.Device = None,
     port: Annotated[
-        int, typer.Option(metavar="N", min=0, max=65535, help="A free port is taken if this one is busy.")
-    ] = DEFAULT_PORT,
+        int | None,
+        typer.Option(metavar="N", min=0, max=65535, help="A free port is taken if this one is busy."),
+    ] = None,
     host: Annotated[str, typer.Option(metavar="H", help="Off loopback, a token is required.")] = "127.0.0.1",
     no_browser: Annotated[bool, typer.Option("--no-browser", help="Only print the URL.")] = False,
     native: Annotated[bool, typer.Option("--native", help="Open a desktop window, not a browser.")] = False,
