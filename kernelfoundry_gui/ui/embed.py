@@ -28,6 +28,7 @@ _SIZE = "min-width: 0; width: 100%"
 # A section holds one side's counters: no graph, source code or other attempts, and nothing to compare with.
 _SECTION_CSS = """<style>
 .kf-one-side :is(.kf-tabs :is([data-arg=ideal], [data-arg=source], [data-arg=history]), .kf-against) { display: none; }
+.kf-one-side .kf-side-title .kf-name { display: none; }
 </style>"""
 
 

@@ -1,0 +1,121 @@
+"""KernelFoundry's page functions inside an app that is not ours."""
+
+import shutil
+import socket
+import time
+
+import pytest
+from playwright.sync_api import expect
+from pytest import approx
+
+from tests.api.support import bars, database_copy, points
+from tests.browser.harness import CHECKOUT, open_trace, query_number
+
+
+@pytest.fixture(scope="module")
+def host(shared, launch_for_module, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("host")
+    database_copy(shared, folder / "runs")
+    for name in ("other", "templates"):
+        (folder / name).mkdir()
+    shutil.copyfile(shared / "kernelfoundry/kernel-1.json", folder / "other/kernel-1.json")
+    template = '<svg xmlns="http://www.w3.org/2000/svg"><text y="20">mine {SLM.conflicts}</text></svg>'
+    (folder / "templates/intel_mem.svg").write_text(template)
+    app = launch_for_module.python(
+        CHECKOUT / "tests/browser/host_app.py", cwd=folder, env={"PYTHONPATH": CHECKOUT}
+    )
+    # NiceGUI runs its start-up handlers just before it listens.
+    while app.process.poll() is None:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", app.port)) == 0:
+                break
+        time.sleep(0.05)
+    yield app
+    assert "Traceback" not in app.output
+
+
+def plotted(scope, selector):
+    chart = scope.locator(f"{selector}.js-plotly-plot")
+    chart.wait_for()
+    return {"data": chart.evaluate("chart => chart.data")}
+
+
+def check_sections(page):
+    custom, reference = page.locator(".kf-one-side").nth(0), page.locator(".kf-one-side").nth(1)
+    assert bars(plotted(custom, "[data-name$=bars]"))["ALU2"] == approx(80, abs=0.01)
+    assert bars(plotted(reference, "[data-name$=bars]"), "reference")["ALU2"] == approx(90, abs=0.01)
+    # 80 % of 160 XVEs × 2.85 GHz × half a slot.
+    assert points(plotted(custom, "[data-name$=roofline]"))["ALU2 (XMX)", "DRAM", "custom"][1] == approx(
+        182.4, rel=1e-4
+    )
+    expect(custom).to_contain_text("Use <b>XMX</b> more.")
+    expect(reference.locator("h1")).to_have_text("Reference")
+
+
+def test_sections_and_the_trace_button(host, page):
+    page.goto(f"{host.url}/sections")
+    check_sections(page)
+    assert not page.errors
+    page.locator(".kf-embedded .kf-open-trace").evaluate_all("links => links.forEach(link => link.remove())")
+    viewer = open_trace(page)
+    fused = "select count(*) from slice where name like 'FusedSoftmax%' and dur between 240000 and 260000"
+    assert query_number(viewer, fused) == 5
+
+
+def test_added_by_an_event_handler_to_a_dark_page(host, page):
+    page.goto(f"{host.url}/later")
+    page.get_by_role("button", name="Add").click()
+    check_sections(page)
+    row = page.locator(".kf-embedded").nth(2)
+    expect(row.locator(".kf-verdict")).to_contain_text("3.20×")
+    plotted(row, "[data-name=reference-bars]")
+    assert row.evaluate("frame => getComputedStyle(frame).color") == "rgb(228, 232, 238)"
+    assert not page.errors
+
+
+def test_the_page_reads_the_default_database_whatever_the_url_says(host, page):
+    page.goto(f"{host.url}/roofline/1?source=absent&template_dir=templates")
+    drawn = points(plotted(page, "[data-name=custom-roofline]"))
+    assert drawn["ALU0", "DRAM", "custom"] == approx((0.4, 36.48))
+    expect(page.locator(".kf-verdict")).to_contain_text("slower")
+    expect(page.locator(".kf-diagram").first).to_contain_text("68.4 GB/s")
+    page.get_by_label("Benchmark", exact=True).click()
+    page.get_by_role("option", name="large").click()
+    expect(page.locator(".kf-times")).to_contain_text("2.00 ms")
+    page.goto(f"{host.url}/roofline/99")
+    expect(page.locator(".kf-error")).to_contain_text("no kernel has the id 99")
+    assert not page.errors
+
+
+def test_the_page_takes_a_source_and_templates(host, page):
+    page.goto(f"{host.url}/own")
+    expect(page.locator(".kf-diagram").first).to_contain_text("mine 40.0 %")
+
+
+def test_options_in_ui_plotly_and_rows_with_nothing_to_show(host, page):
+    page.goto(f"{host.url}/plain")
+    expect(page.locator(".js-plotly-plot .bars .point").first).to_be_attached()
+    drawn = page.locator(".js-plotly-plot").last.evaluate("chart => chart.data")
+    assert bars({"data": drawn})["ALU2"] == approx(80, abs=0.01)
+    expect(page.locator(".kf-open-trace").nth(0)).to_be_disabled()
+    expect(page.locator(".kf-open-trace").nth(1)).to_be_enabled()
+    expect(page.locator(".kf-error")).to_contain_text("a.metrics.1")
+    expect(page.locator(".kf-one-side").last).to_contain_text("No profiler data")
+    assert not page.errors
+
+
+def test_our_app_redirects_and_lends_its_sources(shared, launch, page, tmp_path):
+    program = """
+from nicegui import ui
+from kernelfoundry_gui.cli import main
+from kernelfoundry_gui.roofline import roofline_page
+ui.page("/mine")(lambda: roofline_page(5))
+main()
+"""
+    app = launch.python("-c", program, database_copy(shared, tmp_path), "--port", "0", "--no-browser")
+    root = app.url.rstrip("/")
+    page.goto(f"{root}/roofline/2")
+    expect(page).to_have_url(f"{root}/?id=2")
+    expect(page.locator(".kf-verdict")).to_contain_text("3.20×")
+    page.goto(f"{root}/mine")
+    assert bars(plotted(page, "[data-name=custom-bars]"))["ALU2"] == approx(80, abs=0.01)
