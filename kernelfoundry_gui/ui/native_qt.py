@@ -22,6 +22,8 @@ def is_used() -> bool:
 
 def prepare() -> None:
     """Qt aborts the process where it cannot start, so the usual causes are dealt with first."""
+    # Or the pages' consoles are copied to the terminal, and Perfetto's is talkative.
+    os.environ.setdefault("QT_LOGGING_RULES", "js=false")
     try:
         importlib.import_module("qtpy.QtWebEngineWidgets")
         if not (os.environ.get("WAYLAND_DISPLAY") or os.environ.get("QT_QPA_PLATFORM")):
