@@ -205,7 +205,8 @@ def test_plot_range_holds_points_and_ridges(xs, ys):
 
 def test_templates_fill_from_every_row(small):
     basic, memory, _ = medians(small)
-    text = "eval[fmtb({GPU_MEMORY_BYTE_READ[bytes]})] eval[round({SLM_BANK_CONFLICT_COUNT[events]} / {SLM_ACCESS_COUNT[events]}, 2)] {X}"
+    text = "eval[fmtb({GPU_MEMORY_BYTE_READ[bytes]})] "
+    text += "eval[round({SLM_BANK_CONFLICT_COUNT[events]} / {SLM_ACCESS_COUNT[events]}, 2)] {X}"
     rows = [
         basic,
         memory[["SLM_BANK_CONFLICT_COUNT[events]", "SLM_ACCESS_COUNT[events]"]],

@@ -44,7 +44,7 @@ def check_sections(page):
     custom, reference = page.locator(".kf-one-side").nth(0), page.locator(".kf-one-side").nth(1)
     assert bars(plotted(custom, "[data-name$=bars]"))["ALU2"] == approx(80, abs=0.01)
     assert bars(plotted(reference, "[data-name$=bars]"), "reference")["ALU2"] == approx(90, abs=0.01)
-    # 80 % of 160 XVEs × 2.85 GHz × half a slot.
+    # 80 % of 160 XVEs at 2.85 GHz, with half a slot per clock.
     assert points(plotted(custom, "[data-name$=roofline]"))["ALU2 (XMX)", "DRAM", "custom"][1] == approx(
         182.4, rel=1e-4
     )
@@ -60,6 +60,24 @@ def test_sections_and_the_trace_button(host, page):
     viewer = open_trace(page)
     fused = "select count(*) from slice where name like 'FusedSoftmax%' and dur between 240000 and 260000"
     assert query_number(viewer, fused) == 5
+
+
+def test_a_reference_alone_has_working_controls(host, page):
+    page.goto(f"{host.url}/sections")
+    reference = page.locator(".kf-one-side").nth(1)
+    with page.expect_download() as saved:
+        reference.locator(".kf-export").click()
+    assert "gemm_kernel" in saved.value.path().read_text(encoding="utf-8")
+    field = reference.locator(".kf-count input:visible")
+    field.fill("1")
+    field.blur()
+    # Three launches of 360 us.
+    expect(reference.locator(".kf-verdict")).to_have_text("1.08 ms")
+    reference.get_by_role("button", name="Launches").click()
+    plotted(reference, "[data-name=reference-launches]")
+    reference.get_by_role("button", name="Counters").click()
+    expect(reference.locator(".kf-tab-counters")).to_contain_text("GpuCoreClocks")
+    assert not page.errors
 
 
 def test_added_by_an_event_handler_to_a_dark_page(host, page):
