@@ -1,17 +1,8 @@
-"""Times reading a 35,000-op StableHLO module against jaxlib's own parse and walk of it.
-
-Run `python benchmarks/estimate.py`. It needs the `stablehlo` extra, and exits 1 over the target.
-"""
+"""Reading a large StableHLO module, against jaxlib's own parse and walk of it. Needs the `stablehlo` extra."""
 
 import json
-import sys
-import tempfile
 import time
-from collections.abc import Callable
-from pathlib import Path
-
-from jaxlib.mlir import ir
-from jaxlib.mlir._mlir_libs import _jax_mlir_ext, _stablehlo
+from functools import partial
 
 from kernelfoundry_gui.estimate import Graph, estimate_graph, read_graph
 from kernelfoundry_gui.figures.graph import graph_figure
@@ -21,7 +12,6 @@ from kernelfoundry_gui.hardware.gpu import Gpu
 LAYERS = 5000
 OPS_PER_LAYER = 7
 TARGET = 5
-REPEATS = 5
 
 
 def module_text(layers: int) -> str:
@@ -43,6 +33,9 @@ def module_text(layers: int) -> str:
 
 def parse_and_walk(text: str) -> None:
     """The least that any reader does: each op's name, and the shapes of its operands and results."""
+    from jaxlib.mlir import ir
+    from jaxlib.mlir._mlir_libs import _jax_mlir_ext, _stablehlo
+
     registry = ir.DialectRegistry()
     _jax_mlir_ext.register_dialects(registry)
     with ir.Context() as context:
@@ -56,42 +49,32 @@ def parse_and_walk(text: str) -> None:
     assert len(seen) == LAYERS * OPS_PER_LAYER + 1
 
 
-def best_seconds(*jobs: Callable[[], object]) -> list[float]:
-    """In turns, so that other load on the machine falls on all jobs alike."""
-    best = [float("inf")] * len(jobs)
-    for _ in range(REPEATS):
-        for index, job in enumerate(jobs):
-            start = time.perf_counter()
-            job()
-            best[index] = min(best[index], time.perf_counter() - start)
-    return best
+def _timed(job):
+    start = time.perf_counter()
+    job()
+    return {"seconds": time.perf_counter() - start}
 
 
-def main() -> int:
+def estimate(bench):
+    """A StableHLO module of 35,000 ops: file to ideal time"""
     text, gpu = module_text(LAYERS), Gpu.rated(builtin_devices()["arc-b580"])
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "large.mlir"
-        path.write_text(text, encoding="utf-8")
-        graph = read_graph(path)
-        assert isinstance(graph, Graph)
-        estimate = estimate_graph(graph, gpu, None)
-        assert estimate.matrix_flops == LAYERS * 2 * 64 * 512 * 512
-        theirs, reading, timing, drawing = best_seconds(
-            lambda: parse_and_walk(text),
-            lambda: read_graph(path),
-            lambda: estimate_graph(graph, gpu, 2.0),
-            lambda: graph_figure(estimate, dark=False),
-        )
-    ratio = (reading + timing) / theirs
-    print(f"{sum(graph.op_counts.values()):,} ops, {len(text) / 1e6:.1f} MB; best of {REPEATS}")
-    print(f"jaxlib's parse and walk, already imported  {theirs:6.2f} s")
-    print(f"read_graph, with the child's start         {reading:6.2f} s")
-    print(f"estimate_graph                             {timing:6.2f} s")
-    print(f"graph_figure                               {drawing:6.2f} s", end="")
-    print(f"  ({len(json.dumps(graph_figure(estimate, dark=False))) / 1e3:.0f} kB)")
-    print(f"read and estimate over jaxlib              {ratio:6.2f}×  (target: under {TARGET}×)")
-    return int(ratio >= TARGET)
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+    path = (
+        bench.made("graph", lambda folder: (folder / "large.mlir").write_text(text, "utf-8")) / "large.mlir"
+    )
+    graph = read_graph(path)
+    assert isinstance(graph, Graph)
+    result = estimate_graph(graph, gpu, None)
+    assert result.matrix_flops == LAYERS * 2 * 64 * 512 * 512
+    parse_and_walk(text)
+    jobs = {
+        "jaxlib's parse and walk, already imported": lambda: parse_and_walk(text),
+        "read_graph, with the child's start": lambda: read_graph(path),
+        "estimate_graph": lambda: estimate_graph(graph, gpu, 2.0),
+        "graph_figure": lambda: graph_figure(result, dark=False),
+    }
+    results = bench.in_turns(min(bench.runs, 3), **{name: partial(_timed, job) for name, job in jobs.items()})
+    for name, figures in results.items():
+        bench.show(name, figures["seconds"], "s")
+    theirs, reading, timing, _ = (figures["seconds"] for figures in results.values())
+    bench.show("the figure's size", len(json.dumps(graph_figure(result, dark=False))) / 1e3, "kB")
+    bench.show("read and estimate over jaxlib", (reading + timing) / theirs, "×", at_most=TARGET)

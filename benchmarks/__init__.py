@@ -1,0 +1,1 @@
+"""Timings of the product beside KernelFoundry's viewer. Run `python -m benchmarks`."""

@@ -1,0 +1,106 @@
+"""What every case works with: a folder of inputs, the peer's environment, processes and a report."""
+
+import json
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import venv
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from benchmarks import inputs
+from tests.browser.harness import CHECKOUT, App
+
+# Its `ui` extra lacks omegaconf, which the viewer imports. Torch is not needed.
+_PEER_PACKAGES = ("kernelfoundry[ui]==0.5.0", "omegaconf")
+
+
+class Bench:
+    def __init__(self, work, runs):
+        self.work, self.runs = work, runs
+        self.missed = []
+
+    @cached_property
+    def peer_python(self):
+        def install(folder):
+            venv.create(folder, with_pip=True)
+            pip = [folder / "bin" / "python", "-m", "pip", "install", "--quiet", *_PEER_PACKAGES]
+            subprocess.run(pip, check=True, stdout=sys.stderr)
+
+        return self.made("peer", install) / "bin" / "python"
+
+    def made(self, name, make):
+        """A folder that `make` fills the first time."""
+        folder, done = self.work / name, self.work / f"{name}.done"
+        if not (done.exists() and folder.exists()):
+            print(f"Making {name}", file=sys.stderr)
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir(parents=True)
+            make(folder)
+            done.touch()
+        return folder
+
+    def database(self, name, rows):
+        """A folder with `runs/kernels.sqlite3`, which both viewers open. The peer makes its tables."""
+
+        def make(folder):
+            command = [self.peer_python, "-m", "benchmarks.programs.peer_viewer", "--only-tables"]
+            subprocess.run(command, cwd=folder, env={"PYTHONPATH": str(CHECKOUT)}, check=True)
+            inputs.add_rows(folder / "runs" / "kernels.sqlite3", rows())
+
+        return self.made(name, make)
+
+    def metrics(self, name, launches, **options):
+        return self.made(name, lambda folder: inputs.write_metrics(folder, launches, **options))
+
+    def program(self, name, *arguments, peer=False):
+        """What one of `benchmarks.programs` prints."""
+        command = [self.peer_python if peer else sys.executable, "-m", f"benchmarks.programs.{name}"]
+        done = subprocess.run(
+            [*command, *map(str, arguments)], cwd=CHECKOUT, check=True, stdout=subprocess.PIPE
+        )
+        return json.loads(done.stdout.splitlines()[-1])
+
+    def ours(self, *sources, cwd=None):
+        return self.server("kernelfoundry_gui", *sources, "--port", "0", "--no-browser", cwd=cwd)
+
+    def peer(self, cwd):
+        return self.server("benchmarks.programs.peer_viewer", cwd=cwd, python=self.peer_python)
+
+    @contextmanager
+    def server(self, *arguments, **options):
+        environment = {"PYTHONPATH": CHECKOUT, "PYTHONUNBUFFERED": 1}
+        with tempfile.TemporaryDirectory() as folder:
+            app = App(["-m", *arguments], Path(folder), env=environment, **options)
+            try:
+                if app.url is None:
+                    raise RuntimeError(f"{arguments[0]} did not start:\n{app.output}")
+                app.url = f"http://127.0.0.1:{app.port}"
+                yield app
+            finally:
+                app.process.kill()
+                app.wait()
+
+    def in_turns(self, runs=None, **jobs):
+        """By job, the median of each figure that it returns. Other load falls on all jobs alike."""
+        results = {name: [] for name in jobs}
+        for _ in range(runs or self.runs):
+            for name, job in jobs.items():
+                results[name].append(job())
+        return {name: medians(figures) for name, figures in results.items()}
+
+    def show(self, label, value, unit, at_least=None, at_most=None):
+        verdict = ""
+        if (target := at_least or at_most) is not None:
+            met = value >= at_least if at_least else value <= at_most
+            verdict = f"{'met' if met else 'MISSED'}: at {'least' if at_least else 'most'} {target:g}"
+            self.missed += [] if met else [label]
+        digits = 2 if unit in ("s", "×") else 0
+        print(f"  {label:<62}{value:>10,.{digits}f} {unit:<3} {verdict}".rstrip(), flush=True)
+
+
+def medians(figures):
+    return {key: statistics.median(each[key] for each in figures) for key in figures[0]}

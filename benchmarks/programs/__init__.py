@@ -1,0 +1,1 @@
+"""Programs that a case starts in a process of their own."""

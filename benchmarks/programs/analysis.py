@@ -1,0 +1,17 @@
+"""From a folder's metric files to every kernel's figures and findings."""
+
+import sys
+
+import pyarrow.csv  # noqa: F401 - imports are not timed
+
+from benchmarks.programs.measure import reported
+from kernelfoundry_gui.export.summary import summary_json
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+with reported() as figures:
+    workspace = Workspace([sys.argv[1]])
+    [item], _ = workspace.sources.page()
+    [run] = summary_json([workspace.pair(Selection(item.id))])["runs"]
+    figures["kernels"] = sum(kernel["bound"] is not None for kernel in run["kernels"])
+    figures["launches"] = sum(kernel["calls"] for kernel in run["kernels"])
