@@ -26,17 +26,8 @@ def save_trace(request: Request, path: Path) -> None:
         with atomic_write(path, chosen.inputs) as stream:
             written = write_trace(sides, stream)
         warnings = [*chosen.warnings, *pair_warnings(chosen.pairs), *written.warnings]
-        if _is_now_an_input(chosen.workspace, path):
-            warnings.append(
-                f"{path} lies in a source folder and will be read as part of the profile: move it."
-            )
     output.warn(warnings)
     output.write(output.inert(f"Wrote {plural(written.slices, 'slice')} to {path}\n"))
-
-
-def _is_now_an_input(workspace: Workspace, path: Path) -> bool:
-    workspace.sources.version()
-    return path.resolve() in {source.resolve() for source in workspace.sources.inputs()}
 
 
 def save_report(request: Request, graph: Path | None, path: Path) -> None:

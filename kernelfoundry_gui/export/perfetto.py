@@ -16,7 +16,7 @@ from kernelfoundry_gui.model.kernel import parse_kernel
 from kernelfoundry_gui.model.launches import NO_ID, Ints
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.progress import report_progress
-from kernelfoundry_gui.model.timeline import Timeline
+from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START, Timeline
 
 FORMAT_VERSION = 1
 _BATCH_EVENTS = 2000
@@ -42,7 +42,7 @@ def write_trace(sides: Sequence[TraceSide], out: BinaryIO) -> TraceStats:
     written, warnings, separator = 0, [], b"\n"
     # Perfetto takes a thread with its process's number for the main one, so none shares a number.
     thread_ids = count(len(sides) + 1)
-    out.write(b'{"traceEvents":[')
+    out.write(b'%b,"version":%d},"traceEvents":[' % (EXPORTED_TRACE_START, FORMAT_VERSION))
     for pid, side in enumerate(sides, start=1):
         slices = slices_of(side.run)
         for events in _process(side, slices, pid, thread_ids):
@@ -50,8 +50,7 @@ def write_trace(sides: Sequence[TraceSide], out: BinaryIO) -> TraceStats:
             separator = b",\n"
         written += len(slices.timeline)
         warnings += [f"{side.label}: {warning}" for warning in slices.warnings]
-    about = {"generator": "kernelfoundry-gui", "version": FORMAT_VERSION}
-    out.write(b'\n],"displayTimeUnit":"ns","otherData":%b}\n' % msgspec.json.encode(about))
+    out.write(b'\n],"displayTimeUnit":"ns"}\n')
     return TraceStats(written, tuple(warnings))
 
 

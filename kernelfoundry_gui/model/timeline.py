@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from kernelfoundry_gui.model.launches import Ints
 
+# Tells a trace that we wrote from a profiler's, so that saving one beside a profile does not change it.
+EXPORTED_TRACE_START = b'{"otherData":{"generator":"kernelfoundry-gui"'
+
 
 @dataclass(frozen=True)
 class Track:

@@ -8,6 +8,7 @@ from typing import Literal
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START
 from kernelfoundry_gui.readers import limits, unitrace, unsupported, vtune
 from kernelfoundry_gui.readers.contents import Format
 from kernelfoundry_gui.readers.files import InputFile
@@ -68,6 +69,12 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> Found:
         return Found(file, "database")
     if head.startswith(_ZIP_MAGIC):
         return Found(file, "zip")
+    if head.startswith(EXPORTED_TRACE_START):
+        cause, remedy = (
+            "is a trace that kernelfoundry-gui wrote",
+            "Open it in Perfetto, or open its profile here.",
+        )
+        return Found(file, "unrelated", problem=InputError(file.name, cause, remedy))
     if looks_like_trace(head):
         return Found(file, "trace")
     if vtune.is_counters_json(head):
