@@ -196,11 +196,11 @@ def _slope_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Par
     for side, middle in ((side, middle) for side in (1, -1) for middle in (0.55, 0.4, 0.7, 0.3, 0.2)):
         x, y = line.at(middle)
         boxes = []
-        for width in (placer.widths[0], placer.widths[-2]):
+        for width in placer.widths:
             cos, sin = width / math.hypot(width, rise), rise / math.hypot(width, rise)
             for along in range(-half + 4, half, 10):
                 shift_x, shift_y = along * cos - side * 11 * sin, along * sin + side * 11 * cos
-                boxes.append(Box(axes.x_share(x), shift_x, height * axes.y_share(y) + shift_y, 9, 9))
+                boxes.append(Box(axes.x_share(x), shift_x, height * axes.y_share(y) + shift_y, 9, 9, width))
         if all(map(placer.is_free, boxes)):
             for box in boxes:
                 placer.reserve(box)
@@ -244,9 +244,8 @@ def _corner_label(text: str, height: float, placer: Placer) -> _Part | None:
     width, rows = text_width(text), range(LINE_HEIGHT // 2, int(height) // 2, LINE_HEIGHT)
     box = placer.place(Box(0, width / 2 + 2, height - row, width, LINE_HEIGHT) for row in rows)
     place = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "middle", "borderpad": 0}
-    return (
-        box and {"text": plain(text), "font": {"size": 11}, "showarrow": False, "y": box.y / height} | place
-    )
+    label = {"text": plain(text), "font": {"size": 11}, "showarrow": False}
+    return label | place | {"y": box.y / height} if box else None
 
 
 def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Placer) -> _Part | None:

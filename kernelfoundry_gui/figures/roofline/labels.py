@@ -18,15 +18,24 @@ class Box:
     y: float
     width: float
     height: float
+    only_at: int | None = None
+    """A chart width. Turned text lies differently at each."""
 
     def centre(self, chart_width: float) -> float:
         return self.x_share * chart_width + self.shift_x
+
+    def exists_at(self, chart_width: int) -> bool:
+        return self.only_at in (None, chart_width)
 
     def overlaps(self, other: "Box", widths: Iterable[int]) -> bool:
         if abs(self.y - other.y) >= (self.height + other.height) / 2:
             return False
         reach = (self.width + other.width) / 2
-        return any(abs(self.centre(width) - other.centre(width)) < reach for width in widths)
+        return any(
+            abs(self.centre(width) - other.centre(width)) < reach
+            for width in widths
+            if self.exists_at(width) and other.exists_at(width)
+        )
 
 
 def text_width(text: str) -> float:
@@ -44,7 +53,8 @@ class Placer:
 
     def is_free(self, box: Box) -> bool:
         inside = box.height / 2 <= box.y <= self._height - box.height / 2 and all(
-            box.width / 2 <= box.centre(width) <= width - box.width / 2 for width in self.widths
+            box.width / 2 <= box.centre(width) <= width - box.width / 2
+            for width in filter(box.exists_at, self.widths)
         )
         return inside and not any(box.overlaps(other, self.widths) for other in self._taken)
 
