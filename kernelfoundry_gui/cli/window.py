@@ -74,9 +74,11 @@ def window(
         attach_graph(workspace, graph)
         output.warn(workspace.sources.warnings())
         # Last, so that bad input is reported without the wait for NiceGUI.
+        from kernelfoundry_gui.ui.browsing import remember_opened
         from kernelfoundry_gui.ui.context import AppContext
         from kernelfoundry_gui.ui.server import is_loopback, serve
 
+        remember_opened(sources or [], workspace.sources.labels.values())
         context = AppContext(workspace, templates, showing_samples, not is_loopback(host), native)
         serve(context, host=host, port=port, open_browser=not no_browser)
 

@@ -3,7 +3,7 @@
 import os
 import re
 import string
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -47,6 +47,16 @@ def given_paths(workspace: Workspace) -> dict[Path, Path]:
         paths += [Path(label)] if os.path.isdir(label) else workspace.sources.catalog(source_id).inputs()  # noqa: PTH112
     given = {_absolute(str(path)) for path in paths}
     return {path: _real(path) for path in sorted(given) if given.isdisjoint(path.parents)}
+
+
+def remember_opened(sources: Sequence[str], open_labels: Collection[str]) -> None:
+    for source in reversed(sources):
+        if is_database_url(source):
+            remember_source(without_password(source))
+        else:
+            # Several loose files are one run, which only their folder can name.
+            alone = len(sources) == 1 or source in open_labels or str(Path(source)) in open_labels
+            remember_source(str(_absolute(source) if alone else _absolute(source).parent))
 
 
 class Browser:
@@ -99,11 +109,7 @@ class Browser:
         sources = [source if is_database_url(source) else str(self._permitted(source)) for source in sources]
         ids = self._sources.open(sources)
         if self._roots is None:
-            labels = [label for key, label in self._sources.labels.items() if key in ids]
-            for source in reversed(sources):
-                # Several loose files are one run, which only their folder can name.
-                alone = len(sources) == 1 or source in labels or is_database_url(source)
-                remember_source(without_password(source) if alone else str(Path(source).parent))
+            remember_opened(sources, self._sources.labels.values())
         return ids
 
     def _top(self) -> list[Path]:

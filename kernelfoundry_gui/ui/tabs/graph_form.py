@@ -25,7 +25,8 @@ class GraphForm:
         with box("kf-form"):
             upload = ui.upload(on_upload=self._read, auto_upload=True, max_file_size=_LARGEST_UPLOAD)
             upload.on("rejected", lambda: self._refuse("The file is over 4 GiB."))
-            upload.on("finish", upload.reset).set_visibility(False)
+            # Hidden by style, since NiceGUI refuses uploads to an element that it knows to be hidden.
+            upload.on("finish", upload.reset).style("display: none")
             choose = ui.button("Graph or schedule file…", icon="account_tree", color=None).classes(
                 "kf-button"
             )
