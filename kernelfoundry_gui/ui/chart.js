@@ -5,23 +5,50 @@ const loadPlotly = (src) =>
     document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror })),
   ));
 
+// One row of charts a frame, from the top, so that the rooflines do not wait for what is below them.
+const waiting = new Set();
+let isDrawing = false;
+const afterPaint = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
+async function drawInTurn(chart) {
+  waiting.add(chart);
+  if (isDrawing) return;
+  isDrawing = true;
+  try {
+    // The other charts of this update join first.
+    await Vue.nextTick();
+    while (waiting.size) {
+      const tops = new Map([...waiting].map((each) => [each, each.$el.getBoundingClientRect().top]));
+      const highest = Math.min(...tops.values());
+      for (const [each, top] of tops) if (top < highest + 50 && waiting.delete(each)) each.draw();
+      if (waiting.size) await afterPaint();
+    }
+  } finally {
+    isDrawing = false;
+  }
+}
+
 export default {
-  template: `<div class="kf-chart" :style="{ height: (layoutHeight ?? 0) + 'px' }"></div>`,
+  render() {
+    return Vue.h("div", { class: "kf-chart", style: { height: `${this.layoutHeight ?? 0}px` } });
+  },
   props: { figure: String, layoutHeight: Number, library: String },
   async mounted() {
     await loadPlotly(this.library);
     if (!this.$el.isConnected) return;
+    this.ready = true;
+    // The observer would tell only after the next frame.
+    if (this.$el.offsetParent && this.$el.getBoundingClientRect().top < innerHeight) drawInTurn(this);
     this.visibility = new IntersectionObserver(
       (entries) => {
         this.inView = entries.at(-1).isIntersecting;
-        this.draw();
+        if (this.inView) drawInTurn(this);
       },
       { scrollMargin: "100px" },
     );
     this.visibility.observe(this.$el);
     kfPlots.resizing.observe(this.$el);
     // The rest follow when the browser is idle, for printing and for fast scrolling.
-    this.ready = true;
     this.schedule();
   },
   unmounted() {
@@ -32,17 +59,17 @@ export default {
   },
   watch: {
     figure() {
-      if (this.inView) this.draw();
+      if (this.inView) drawInTurn(this);
       else this.schedule();
     },
   },
   methods: {
     schedule() {
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.$el.offsetParent && this.draw(true), 400);
+      this.timer = setTimeout(() => this.$el.offsetParent && this.draw(), 400);
     },
-    draw(anyway = false) {
-      if (!this.ready || !(anyway || this.inView) || !this.figure || this.figure === this.drawn) return;
+    draw() {
+      if (!this.ready || !this.figure || this.figure === this.drawn) return;
       const first = !this.drawn;
       this.drawn = this.figure;
       kfPlots.draw(this.$el, JSON.parse(this.figure));

@@ -13,6 +13,9 @@ from kernelfoundry_gui.model.progress import Cancelled, listening
 Result = TypeVar("Result")
 
 _TERMINAL_SECONDS = 2
+_YIELD_SECONDS = 0.25
+_awaited: set[asyncio.Future[Any]] = set()
+"""The results of the jobs with a subject, which someone is waiting to see."""
 
 
 class Job(Generic[Result]):
@@ -32,6 +35,9 @@ class Job(Generic[Result]):
         self.result = asyncio.wrap_future(outcome)
         # Nobody waits for a job that was superseded.
         self.result.add_done_callback(lambda result: result.cancelled() or result.exception())
+        if subject is not None:
+            _awaited.add(self.result)
+            self.result.add_done_callback(_awaited.discard)
         threading.Thread(target=self._run, args=(work, outcome), daemon=True).start()
 
     def cancel(self) -> None:
@@ -62,3 +68,10 @@ class Job(Generic[Result]):
 
 async def in_thread(work: Callable[[], Result]) -> Result:
     return await Job(work).result
+
+
+async def when_idle(work: Callable[[], Result]) -> Result:
+    """For work that nobody waits for: threads share one interpreter, so it would slow a load down."""
+    while _awaited:
+        await asyncio.sleep(_YIELD_SECONDS)
+    return await in_thread(work)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -10,7 +11,7 @@ from nicegui import background_tasks
 from kernelfoundry_gui.export.page.headline import notices
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.model.catalog import Order
-from kernelfoundry_gui.ui.loading import in_thread
+from kernelfoundry_gui.ui.loading import in_thread, when_idle
 from kernelfoundry_gui.ui.state import State
 from kernelfoundry_gui.ui.widgets import Choice, Fragment, search_box
 from kernelfoundry_gui.workspace.selection import Item
@@ -19,7 +20,7 @@ from kernelfoundry_gui.workspace.workspace import Workspace
 PAGE_SIZE = 30
 _ORDERS = {"task": "Task", "newest": "Newest", "speedup": "Speed-up"}
 # The selected kernel's charts go first.
-_SPEEDUPS_AFTER_SECONDS = 0.5
+_SPEEDUPS_AFTER_SECONDS = 0.8
 _SPEEDUPS_AT_ONCE = 5
 
 
@@ -89,7 +90,7 @@ class KernelList:
         for count, item in enumerate(items := self.items, 1):
             if generation != self._generation or self._list.is_deleted:
                 return
-            self._speedups[item.id] = await in_thread(lambda item=item: self._workspace.gpu_speedup(item))  # type: ignore[misc]
+            self._speedups[item.id] = await when_idle(partial(self._workspace.gpu_speedup, item))
             if count % _SPEEDUPS_AT_ONCE == 0 or count == len(items):
                 self._draw()
 

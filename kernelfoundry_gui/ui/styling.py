@@ -6,13 +6,18 @@ from weakref import WeakSet
 
 from nicegui import Client, ui
 from starlette.requests import Request
-from starlette.responses import FileResponse, Response
+from starlette.responses import Response
 
 from kernelfoundry_gui.export.page.render import ASSETS, plotly_script
+from kernelfoundry_gui.ui.plotly_bundle import TRACE_TYPES, window_plotly
 from kernelfoundry_gui.ui.routes import install_routes, public_url, router
 
 _OWN_ASSETS = Path(__file__).with_name("assets")
 _styled: WeakSet[Client] = WeakSet()
+
+
+class Theme(ui.dark_mode, component="theme.js"):
+    """Light, dark, or None for the system's choice."""
 
 
 @cache
@@ -28,7 +33,8 @@ def _inline() -> tuple[str, str]:
 
 
 def plotly_url() -> str:
-    return public_url(f"/plotly-{plotly_script().stat().st_size}.js")
+    """Browsers keep it for good, so it names what it depends on."""
+    return public_url(f"/plotly-{plotly_script().stat().st_size}-{'-'.join(TRACE_TYPES)}.js")
 
 
 def add_styling() -> None:
@@ -46,9 +52,9 @@ def add_styling() -> None:
         ui.add_body_html(script)
 
 
-async def _send_plotly(_request: Request) -> Response:
+def _send_plotly(_request: Request) -> Response:
     headers = {"Cache-Control": "private, max-age=31536000, immutable"}
-    return FileResponse(plotly_script(), headers=headers, media_type="text/javascript")
+    return Response(window_plotly(), headers=headers, media_type="text/javascript")
 
 
-router.add_route("/plotly-{size}.js", _send_plotly)
+router.add_route("/plotly-{version}.js", _send_plotly)

@@ -5,7 +5,7 @@ import json
 from collections.abc import Hashable, Mapping
 from urllib.parse import parse_qsl
 
-from nicegui import ui
+from nicegui import background_tasks, ui
 from nicegui.events import GenericEventArguments
 
 from kernelfoundry_gui.export.page.render import render
@@ -17,13 +17,14 @@ from kernelfoundry_gui.ui.open_dialog import open_dialog
 from kernelfoundry_gui.ui.panel import Panel
 from kernelfoundry_gui.ui.sidebar import KernelList
 from kernelfoundry_gui.ui.state import FRESH_PROFILE, State
+from kernelfoundry_gui.ui.styling import Theme
 from kernelfoundry_gui.ui.tabs import TAB_NAMES
 from kernelfoundry_gui.ui.widgets import Fragment, box, icon_button
 from kernelfoundry_gui.workspace.settings import load_settings, remember_theme
 
 _WATCH_SECONDS = 1
-# A profile that loads this quickly goes into the page's HTML; a slower one follows over the websocket.
-_FIRST_LOAD_SECONDS = 1
+# A profile that loads this quickly goes into the page's HTML; a slower one loads while the browser starts.
+_FIRST_LOAD_SECONDS = 0.1
 _THEMES = {"auto": None, "dark": True, "light": False}
 _THEME_ICONS = {"auto": "brightness_auto", "dark": "dark_mode", "light": "light_mode"}
 _KEYS = {
@@ -43,7 +44,7 @@ class Window:
         self._context, self._sources = context, context.workspace.sources
         self._version: Hashable = None
         self._theme: str = load_settings().theme
-        self._dark = ui.dark_mode(_THEMES[self._theme])
+        self._dark = Theme(_THEMES[self._theme])
         ui.colors(primary="#1b72b1")
         with box("kf kf-window") as self._root:
             with box("kf-sidebar", "nav").props('aria-label="Kernels"'):
@@ -67,9 +68,15 @@ class Window:
         ui.timer(_WATCH_SECONDS, self._watch, immediate=False)
 
     async def start(self, query: Mapping[str, str]) -> None:
+        filling = background_tasks.create(self._fill(query), name="fill the window")
+        await asyncio.wait([filling], timeout=_FIRST_LOAD_SECONDS)
+
+    async def _fill(self, query: Mapping[str, str]) -> None:
         self._version = await in_thread(self._sources.version)
-        await self._list.refresh()
-        await asyncio.wait([await self._restore(query)], timeout=_FIRST_LOAD_SECONDS)
+        listing = background_tasks.create(self._list.refresh(), name="list kernels")
+        if not (query.get("item") or "id" in query):
+            await listing
+        await asyncio.wait([listing, await self._restore(query)])
 
     async def _restore(self, query: Mapping[str, str]) -> asyncio.Task[None]:
         state, problem = State.from_query(query), None
