@@ -1,5 +1,6 @@
 """Quantities read from chosen launches, each with the time and clocks of its own group's launch."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -53,8 +54,20 @@ class Readings:
 
 
 def read_launches(launches: Sequence[tuple[Launches, int]]) -> Readings:
-    one = np.ones(1)
-    return Readings([_read(table, np.array([row]), one, 0) for table, row in launches])
+    return Readings([_read_row(table, row) for table, row in launches])
+
+
+def _read_row(table: Launches, row: int) -> dict[str, Reading]:
+    """A sum of one launch, without the array work that would be most of the time of a click."""
+    rows = slice(row, row + 1)
+    time, counted = float(np.nan_to_num(table.time_ns[row])), table.values("clocks", rows)
+    clocks = float(counted[0]) if counted is not None and counted[0] > 0 else None
+    readings = {}
+    for quantity in _QUANTITIES:
+        values = table.values(quantity, rows)
+        if values is not None and 0 <= (value := float(values[0])) < math.inf:
+            readings[quantity] = Reading(abs(value), _label(table, quantity), table.group, time, clocks)
+    return readings
 
 
 def read_sum(chosen: Sequence[tuple[Launches, Ints]], weights: Floats, times: Floats) -> Readings:
@@ -68,7 +81,7 @@ def read_sum(chosen: Sequence[tuple[Launches, Ints]], weights: Floats, times: Fl
 
 
 def _read(
-    table: Launches, rows: Ints, weights: Floats, absent_share: float, share: Floats | None = None
+    table: Launches, rows: Ints, weights: Floats, absent_share: float, share: Floats
 ) -> dict[str, Reading]:
     times = np.nan_to_num(table.time_ns[rows])
     clocks = table.values("clocks", rows)
@@ -78,7 +91,7 @@ def _read(
         if values is None:
             continue
         known = np.isfinite(values) & (values >= 0)
-        left_out = absent_share + (share[~known].sum() if share is not None else 0)
+        left_out = absent_share + share[~known].sum()
         if not known.any() or left_out > _NEGLIGIBLE_SHARE:
             continue
         weight, time = weights[known], weights[known] * times[known]

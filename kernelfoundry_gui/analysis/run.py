@@ -20,6 +20,7 @@ from kernelfoundry_gui.model.timeline import Timeline
 
 MAIN_KERNELS_SHARE = 0.8
 WHOLE_RUN = "Whole run"
+_METRICS_KEPT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,6 +126,19 @@ class RunAnalysis:
         return [(group.table, row) for group, row in zip(self.groups, rows, strict=True) if row >= 0]
 
     def metrics(self, kernel: RunKernel, launch: int | None = None, rated: bool = False) -> KernelMetrics:
+        key, recent = (kernel, launch, rated), self._recent_metrics
+        if (metrics := recent.get(key)) is None:
+            if len(recent) >= _METRICS_KEPT:
+                recent.clear()
+            metrics = recent[key] = self._metrics(*key)
+        return metrics
+
+    @cached_property
+    def _recent_metrics(self) -> dict[tuple[RunKernel, int | None, bool], KernelMetrics]:
+        """One page asks for the same kernel several times."""
+        return {}
+
+    def _metrics(self, kernel: RunKernel, launch: int | None, rated: bool) -> KernelMetrics:
         launches = self.launches_shown(kernel, launch)
         counters: dict[str, float] = {}
         for table, row in launches:
@@ -161,23 +175,18 @@ def _nearest(group: ByKernel, kernel: RunKernel, target_ns: float) -> int:
     return -1 if number is None else int(group.closest_rows(np.full(len(group.kernels), target_ns))[number])
 
 
-def _is_one_whole_device(timeline: Timeline | None) -> bool:
-    if timeline is None or not timeline.complete:
-        return False
-    used = np.unique(timeline.track_index[timeline.on_device])
-    return len({timeline.tracks[index].process for index in used}) == 1
-
-
 def analyse_run(run: Run, gpu: Gpu, timeline: Timeline | None = None) -> RunAnalysis:
     groups = [ByKernel(table) for table in run.groups]
     clocks = [ByKernel(run.timing)] if run.timing is not None else []
-    if timeline is not None and timeline.on_device.any():
-        # Without counters, single launches are better than a table's averages.
-        first = not groups and timeline.complete
-        clocks.insert(0 if first else len(clocks), ByKernel(timeline_launches(timeline)))
-    # A timing table covers every device of its process; a trace can cover too much or too little.
-    covers_this_run = run.unit is None and (run.timing is not None or _is_one_whole_device(timeline))
-    found = list_kernels(groups, clocks, may_add=covers_this_run)
+    knows_every_launch = bool(clocks)
+    if timeline is not None and (devices := timeline.count_devices()):
+        is_own = devices == 1 and not run.trace_is_shared
+        if is_own or not (groups or clocks):
+            # Without counters, single launches are better than a table's averages.
+            first = not groups and timeline.complete
+            clocks.insert(0 if first else len(clocks), ByKernel(timeline_launches(timeline)))
+            knows_every_launch |= timeline.complete
+    found = list_kernels(groups, clocks, may_add=knows_every_launch)
     return RunAnalysis(
         run,
         gpu,

@@ -52,7 +52,7 @@ class Header:
             before = self._pop_cells(rest, self.name_at, from_right=False)
             if not rest:
                 continue
-            name, cells = self._name(self.delimiter.join(reversed(rest))), before + after[::-1]
+            name, cells = self.name_in(self.delimiter.join(reversed(rest))), before + after[::-1]
             if name is not None and fits(cells):
                 return name, cells
         return None
@@ -73,7 +73,7 @@ class Header:
             cells.append(cell)
         return cells
 
-    def _name(self, text: str) -> str | None:
+    def name_in(self, text: str) -> str | None:
         text = text.strip()
         if _CELLS_IN_NAME[self.delimiter].search(text):
             return None

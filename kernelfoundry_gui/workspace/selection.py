@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
+from weakref import WeakKeyDictionary
 
 from kernelfoundry_gui.analysis.comparison import Comparison, compare
 from kernelfoundry_gui.analysis.differences import explain
@@ -17,6 +18,9 @@ Role = Literal["custom", "reference"]
 NO_REFERENCE = "none"
 MODELLED_WARNING = "These figures are modelled, not measured on a GPU."
 INCORRECT_WARNING = "This kernel gives wrong results, so its speed means little."
+
+# Every click makes a new pair, and the bootstrap is slow where there are many kernels.
+_comparisons: WeakKeyDictionary[RunAnalysis, WeakKeyDictionary[RunAnalysis, Comparison]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -103,9 +107,12 @@ class Pair:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        return (
-            compare(self.custom.analysis, self.reference.analysis) if self.custom and self.reference else None
-        )
+        if not (self.custom and self.reference):
+            return None
+        known = _comparisons.setdefault(self.custom.analysis, WeakKeyDictionary())
+        if self.reference.analysis not in known:
+            known[self.reference.analysis] = compare(self.custom.analysis, self.reference.analysis)
+        return known[self.reference.analysis]
 
     @cached_property
     def explanation(self) -> str | None:

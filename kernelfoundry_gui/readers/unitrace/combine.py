@@ -63,7 +63,8 @@ def combine(
     """
     spans, times = _Spans(starts, len(rows[TIME])), rows[TIME]
     with np.errstate(all="ignore"):
-        shares = spans.shares(rows.get(_SLICE_CLOCKS, rows.get(_CORE_CLOCKS, times)))
+        clock = next(key for key in reversed(_ELAPSED) if key in rows)
+        shares, mean_clocks = spans.shares(rows[clock]), spans.sum(rows[clock]) / spans.lengths
         elapsed = {
             key: (spans.max if side_by_side else spans.sum)(rows[key]) for key in _ELAPSED if key in rows
         }
@@ -89,6 +90,9 @@ def combine(
                 ]
             elif unit in _COUNTS or not (unit or _is_percentage(key)):
                 result = spans.sum(values)
+            elif side_by_side and key.endswith("_UTILIZATION"):
+                # Over the whole launch, as the slots are. Or the XVE count could not be recovered from it.
+                result = spans.mean(values, shares) * mean_clocks / elapsed[clock]
             else:
                 result = spans.mean(values, shares)
             if result.dtype.kind == "f" and not is_constant(result):

@@ -166,7 +166,7 @@ class RowParser:
     def _split_rows(self, batch: Batch, keep_plain: bool) -> SplitRows:
         header, rows = batch.header.header, SplitRows()
         for at, (prefix, rest) in enumerate(zip(batch.prefixes, batch.rests, strict=True)):
-            if keep_plain and prefix and _is_plain(rest, header):
+            if keep_plain and prefix and is_plain(rest, header):
                 rows[at] = self._prefix_names[prefix], rest
             elif split := batch.header.split(decode(self._spellings[prefix] + rest).rstrip("\n")):
                 rows[at] = self.name_number(split[0]), split[1]
@@ -191,7 +191,7 @@ class RowParser:
             )
 
 
-def _is_plain(rest: bytes, header: Header) -> bool:
+def is_plain(rest: bytes, header: Header) -> bool:
     return (
         rest.count(b",") == len(header.value_labels) + header.trailing
         and _PLAIN_ROW.fullmatch(rest) is not None

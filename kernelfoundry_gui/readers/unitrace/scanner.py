@@ -16,7 +16,7 @@ from kernelfoundry_gui.readers.numbers import NumberStyle
 from kernelfoundry_gui.readers.text import LONGEST_HEADER, decode, lines_with
 from kernelfoundry_gui.readers.unitrace import headers
 from kernelfoundry_gui.readers.unitrace.headers import Kind, MetricHeader, metric_header, read_header
-from kernelfoundry_gui.readers.unitrace.rows import WHOLE_LINE, Batch, RawTable, RowParser
+from kernelfoundry_gui.readers.unitrace.rows import WHOLE_LINE, Batch, RawTable, RowParser, is_plain
 from kernelfoundry_gui.readers.unitrace.tables import device_tables, is_oneprof
 from kernelfoundry_gui.readers.unitrace.timing import Summaries
 
@@ -27,6 +27,7 @@ _BANNER = re.compile(
     re.IGNORECASE,
 )
 _HEADER_WORD = re.compile(rb"gputime|globalinstanceid|calls|per thread|kernelid|ip\[address", re.IGNORECASE)
+_QUOTED_NAME = re.compile(rb'"[^"]+"')
 _BATCH_ROWS, _BATCH_BYTES = 8192, 32 << 20
 _SIX_DECIMALS = re.compile(rb"[.,][0-9]{6}$")
 _BLANK = b' \t\n,;|"'
@@ -170,7 +171,24 @@ class _Scanner:
                 return line
         return None
 
+    def _take_new_kernel(self, line: bytes) -> bool:
+        """Take a kernel's first row without a look at each cell, if it is just as unitrace writes it."""
+        batch, quoted = self._batch, _QUOTED_NAME.match(line)
+        if not (batch and quoted) or self._identity:
+            return False
+        header, rest = batch.header.header, line[quoted.end() :]
+        if header.name_at or header.delimiter != "," or not is_plain(rest, header):
+            return False
+        name = header.name_in(decode(quoted[0]))
+        if name is None or not (prefix := self._prefix(line, name, header)):
+            return False
+        batch.prefixes.append(prefix)
+        batch.rests.append(rest)
+        return True
+
     def _other(self, line: bytes) -> None:
+        if self._take_new_kernel(line):
+            return
         if not line.strip(_BLANK):
             if self._batch and not self._identity:
                 self._batch.breaks.add(len(self._batch.rests))

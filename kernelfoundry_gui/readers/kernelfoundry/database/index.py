@@ -40,6 +40,7 @@ class IndexedListing(SqlListing):
         super().__init__(backend)
         self._lock = Lock()
         self._index = _Index(backend, None, None)
+        self._last_job: tuple[Hashable, list[int]] | None = None
 
     def count(self, search: str) -> int:
         with self._lock:
@@ -60,8 +61,13 @@ class IndexedListing(SqlListing):
             return ids[offset : offset + limit]
 
     def job(self, entry: Entry) -> list[int]:
+        # Finding a job takes a scan of the table, and every click asks for the same one again.
+        key = entry.task, entry.job_id, self._backend.version()
         with suppress(Damaged):
-            return super().job(entry)
+            last = self._last_job
+            if last is None or last[0] != key:
+                last = self._last_job = key, super().job(entry)
+            return list(last[1])
         with self._lock:
             index = self._current()
             places = index.places([row_id for row_id, task in index.tasks.items() if task == entry.task])

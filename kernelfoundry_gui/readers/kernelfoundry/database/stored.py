@@ -40,6 +40,7 @@ class StoredRecords:
     def __init__(self, backend: Backend, listing: SqlListing) -> None:
         self._backend = backend
         self._listing = listing
+        self._last_borrowed: tuple[Hashable, Side] | None = None
 
     def load(self, entry: Entry) -> Profile:
         assert entry.row_id is not None
@@ -90,8 +91,12 @@ class StoredRecords:
         return Detail(fetch, size > LARGEST_PREVIEWED_DETAIL)
 
     def _borrow(self, entry: Entry) -> Side | None:
+        """A job's rows share one reference, so the last one is kept."""
+        version = self._backend.version()
         problems: list[InputError] = []
         for lender in islice(self._lenders(entry), _MOST_LENDERS):
+            if (last := self._last_borrowed) and last[0] == (lender, version):
+                return last[1]
             try:
                 record = self._record(lender)
             except Damaged as error:
@@ -102,6 +107,7 @@ class StoredRecords:
                 side.runs = list(
                     with_wall_clock(side.runs, record.small_column("runtime_stats"), "ref_speed")
                 )
+                self._last_borrowed = (lender, version), side
                 return side
             problems += side.problems
         return Side(problems=problems[:1])
