@@ -32,7 +32,7 @@ def _long(bench):
 
 def _visit(browser, server, folder, row=1, weigh=False):
     """The first visit to a new server. Both viewers answer at this path."""
-    with server(cwd=folder) as app, new_tab(browser) as tab:
+    with new_tab(browser) as tab, server(cwd=folder) as app:
         page_data = counting_page_data(tab)
         path = f"/roofline/{row}" if "kernelfoundry-gui" not in app.stdout else f"/?id={row}"
         figures = {"seconds": first_chart(tab, app.url + path)}
@@ -102,7 +102,7 @@ def switching(bench):
         return statistics.median(times)
 
     def session(browser):
-        with bench.ours(cwd=_small(bench)) as app, new_tab(browser) as tab:
+        with new_tab(browser) as tab, bench.ours(cwd=_small(bench)) as app:
             figures = {"first": first_chart(tab, app.url + "/?id=1")}
             figures["another attempt"] = median_switch(tab, _NEXT_ROW)
             figures["another benchmark"] = median_switch(

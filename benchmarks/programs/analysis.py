@@ -12,6 +12,8 @@ from kernelfoundry_gui.workspace.workspace import Workspace
 with reported() as figures:
     workspace = Workspace([sys.argv[1]])
     [item], _ = workspace.sources.page()
-    [run] = summary_json([workspace.pair(Selection(item.id))])["runs"]
+    pair = workspace.pair(Selection(item.id))
+    [run] = summary_json([pair])["runs"]
+    figures["events"] = len(pair.custom.analysis.timeline or ())
     figures["kernels"] = sum(kernel["bound"] is not None for kernel in run["kernels"])
     figures["launches"] = sum(kernel["calls"] for kernel in run["kernels"])

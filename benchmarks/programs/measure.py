@@ -1,4 +1,4 @@
-"""Time, memory and reading of a process, as Linux reports them."""
+"""Time and memory of a process, as Linux reports them."""
 
 import json
 import re
@@ -19,14 +19,10 @@ def resident_mb(pid="self"):
     return _field(pid, "status", "VmRSS") * 1024 / 1e6
 
 
-def read_mb():
-    return _field("self", "io", "rchar") / 1e6
-
-
 @contextmanager
 def reported():
     """Prints the figures of the block, with those that it adds to the dictionary."""
-    figures, read, start = {}, read_mb(), time.perf_counter()
+    figures, start = {}, time.perf_counter()
     yield figures
     seconds = time.perf_counter() - start
-    print(json.dumps({"seconds": seconds, "peak_mb": peak_mb(), "read_mb": read_mb() - read, **figures}))
+    print(json.dumps({"seconds": seconds, "peak_mb": peak_mb(), **figures}))
