@@ -67,6 +67,8 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
     warnings = [*analysis.run.warnings, *analysis.gpu.warnings]
     if analysis.timeline:
         warnings += analysis.timeline.warnings
+        if not analysis.groups and (devices := analysis.timeline.count_devices()) > 1:
+            warnings.append(f"The trace has {devices} devices, whose launches are mixed in these times.")
     nearly = [k for k in analysis.kernels if analysis.iterations / 2 < k.launched < analysis.iterations]
     if nearly:
         warnings.append(

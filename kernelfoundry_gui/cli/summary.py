@@ -74,7 +74,7 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
     return [
         analysis.display_name(kernel),
         metrics.bound or _UNKNOWN,
-        f"{kernel.calls:,}",
+        f"{kernel.calls:,}" + (f" of {kernel.launched:,}" if kernel.launched > kernel.calls else ""),
         duration(kernel.time_ns),
         percent(100 * share, 0) if share else aside,
         *loads,

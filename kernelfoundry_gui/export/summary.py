@@ -109,7 +109,7 @@ def _run(side: Side, pair: Pair) -> Json:
 
 def _timing(kernel: RunKernel) -> Json:
     names = {"name": kernel.kernel.short_name, "full_name": kernel.kernel.full_name}
-    return names | {"calls": kernel.calls, "time_ns": kernel.time_ns}
+    return names | {"calls": kernel.calls, "launched": kernel.launched, "time_ns": kernel.time_ns}
 
 
 def _kernel(side: Side, kernel: RunKernel) -> Json:
@@ -187,4 +187,5 @@ def sentence(pair: Pair) -> str:
     text = pair.comparison.verdict + (f": {pair.explanation}" if pair.explanation else "")
     if pair.comparison.why_no_interval:
         text += f" ({pair.comparison.why_no_interval})"
-    return f"wrong results; {text}" if pair.custom and pair.custom.correct is False else text
+    marks = {"custom": "wrong results", "reference": "the reference gives wrong results"}
+    return "; ".join([*(marks[side.role] for side in pair.sides if side.correct is False), text])

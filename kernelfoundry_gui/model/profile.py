@@ -27,8 +27,10 @@ class Run:
     groups: tuple[Launches, ...] = ()
     """At most one table per metric group. Empty where there are only times."""
     timing: Launches | None = None
-    """unitrace's timing table. Its names can lack the shape."""
+    """unitrace's timing table, where it covers this run alone. Its names can lack the shape."""
     trace: Trace | None = None
+    trace_is_shared: bool = False
+    """The trace may be another process's or hold other tiles, so its times say nothing of this run's."""
     properties: Mapping[str, KernelProperties] = field(default_factory=dict)
     """By printed name, with or without the shape."""
     benchmark: str | None = None

@@ -1,5 +1,6 @@
 """A trace: a lazy handle, and the columns that it reads into."""
 
+import re
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -17,6 +18,16 @@ class Track:
     process: str
     thread: str
     is_device: bool
+
+    @property
+    def device(self) -> str:
+        """The process without its tile: unitrace ends a name with `#0`, or with `#0.1` for a tile."""
+        return re.sub(r"(#\d+)\.\d+$", r"\1", self.process.strip())
+
+    @property
+    def device_number(self) -> int | None:
+        number = re.search(r"#(\d{1,9})$", self.device)
+        return int(number[1]) if number else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +53,14 @@ class Timeline:
     @property
     def on_device(self) -> NDArray[np.bool_]:
         return np.array([track.is_device for track in self.tracks], dtype=np.bool_)[self.track_index]
+
+    def device_tracks(self) -> list[Track]:
+        """Those that have slices."""
+        used = np.flatnonzero(np.bincount(self.track_index)).tolist()
+        return [self.tracks[index] for index in used if self.tracks[index].is_device]
+
+    def count_devices(self) -> int:
+        return len({track.device for track in self.device_tracks()})
 
 
 class Trace(Protocol):

@@ -19,7 +19,11 @@ from kernelfoundry_gui.readers.pairing import (
     spare_trace,
     timing_of,
 )
+from kernelfoundry_gui.readers.trace import DeviceTrace
 from kernelfoundry_gui.readers.worker import device_key
+
+# The processes of one run write their files within this of each other.
+_SAME_RUN_NS = 5 * 10**9
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,22 +52,66 @@ def assemble(
     common = (*map(str, problems), *(w for f in files if id(f) not in leading for w in f.contents.warnings))
     if not units:
         return _traces_alone(traces, problems, files, common, worker)
+    labels = unit_labels(units)
+    found = [_assembled(unit, units, files, traces, worker) for unit in units]
     wholes, parts = [], []
-    for unit, label in zip(units, unit_labels(units), strict=True):
-        own = {m.table.launches.group: t.trace for m in unit.members if (t := own_trace(m, units, traces))}
-        run = _run(unit, files, worker)
-        run = replace(
-            run,
-            unit=label,
-            trace=next(iter(own.values()), None) or spare_trace(unit, units, traces),
-            warnings=tuple(dict.fromkeys((*run.warnings, *common))),
-        )
-        wholes.append(Assembled(run, own))
+    for unit, label, one in zip(units, labels, found, strict=True):
+        whole = _kept_apart(one, unit, list(zip(units, found, strict=True)))
+        warnings = (*whole.run.warnings, *_superseded(unit, units, labels), *common)
+        run = replace(whole.run, unit=label, warnings=tuple(dict.fromkeys(warnings)))
+        wholes.append(Assembled(run, whole.traces))
         for tile in sorted(unit.lead.table.tiles):
             groups = tuple(m.table.tiles[tile] for m in unit.members if tile in m.table.tiles)
             name = f"{label}, tile {tile}" if label else f"tile {tile}"
-            parts.append(Assembled(replace(run, groups=groups, timing=None, unit=name, is_part=True), own))
+            part = replace(run, groups=groups, timing=None, trace_is_shared=True, unit=name, is_part=True)
+            parts.append(Assembled(part, whole.traces))
     return wholes + parts
+
+
+def _assembled(
+    unit: Unit,
+    units: Sequence[Unit],
+    files: Sequence[TableFile],
+    traces: Sequence[TraceFile],
+    worker: Mapping[str, str],
+) -> Assembled:
+    own = {m.table.launches.group: t.trace for m in unit.members if (t := own_trace(m, units, traces))}
+    trace = next(iter(own.values()), None) or spare_trace(unit, units, traces)
+    return Assembled(replace(_run(unit, files, worker), trace=trace), own)
+
+
+def _kept_apart(one: Assembled, unit: Unit, everyone: Sequence[tuple[Unit, Assembled]]) -> Assembled:
+    """Without what it would take over from other units through a timing table or trace that they share."""
+    run, others = one.run, [(other, theirs.run) for other, theirs in everyone if other is not unit]
+    if run.groups and any(theirs.timing is run.timing for _, theirs in others):
+        run = replace(run, timing=None)
+    devices = [other.lead.device for other, theirs in others if theirs.trace is run.trace]
+    if run.trace is None or not devices:
+        return Assembled(run, one.traces)
+    device = unit.lead.device
+    if device is None or device in devices:
+        return Assembled(replace(run, trace_is_shared=True), one.traces)
+    cut = {trace: DeviceTrace(trace, device) for trace in (run.trace, *one.traces.values())}
+    return Assembled(replace(run, trace=cut[run.trace]), {g: cut[trace] for g, trace in one.traces.items()})
+
+
+def _superseded(unit: Unit, units: Sequence[Unit], labels: Sequence[str | None]) -> list[str]:
+    """unitrace names its files by process id, so profiling again leaves the earlier run in the folder."""
+
+    def place(lead: Member) -> tuple[object, ...]:
+        return lead.file.where.folder.parent, lead.file.where.rank, lead.device, lead.table.launches.group
+
+    later = [
+        (other.lead.file.changed_ns, label)
+        for other, label in zip(units, labels, strict=True)
+        if other.lead.file.changed_ns > unit.lead.file.changed_ns + _SAME_RUN_NS
+        and place(other.lead) == place(unit.lead)
+    ]
+    if not later:
+        return []
+    return [
+        f"“{max(later)[1]}” was written later. If that is a newer run, select it or remove this one's files."
+    ]
 
 
 def _traces_alone(
@@ -80,9 +128,18 @@ def _traces_alone(
     traces = sorted(traces, key=lambda trace: -trace.size)
     labels = distinct_labels([file_label(trace.where, [other.where for other in traces]) for trace in traces])
     return [
-        Assembled(Run("unitrace", trace=trace.trace, unit=label, worker=worker, warnings=warnings), {})
+        Assembled(Run("unitrace", trace=part, unit=unit, worker=worker, warnings=warnings), {})
         for trace, label in zip(traces, labels, strict=True)
+        for unit, part in _by_device(trace.trace, label)
     ]
+
+
+def _by_device(trace: Trace, label: str | None) -> list[tuple[str | None, Trace]]:
+    numbers = {track.device_number for track in trace.preview().device_tracks()}
+    devices = sorted(number for number in numbers if number is not None)
+    if len(devices) < 2:
+        return [(label, trace)]
+    return [(f"{label}, device {n}" if label else f"device {n}", DeviceTrace(trace, n)) for n in devices]
 
 
 def _run(unit: Unit, files: Sequence[TableFile], worker: Mapping[str, str]) -> Run:

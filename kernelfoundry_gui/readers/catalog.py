@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from threading import Lock
 
 from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
@@ -105,19 +105,15 @@ class FileCatalog:
         return [item for item in self.scan.items if all(word in _searched(item.entry) for word in words)]
 
     def _job(self, item: Item) -> list[Item]:
-        job = item.entry.task, item.entry.job_id
         if item.entry.job_id is None:
             return [item]
-        return sorted(
-            (other for other in self.scan.items if (other.entry.task, other.entry.job_id) == job),
-            key=_by_task,
-        )
+        return sorted((other for other in self.scan.items if _job_of(other) == _job_of(item)), key=_by_task)
 
     def _load_record(self, item: Item) -> Profile:
         profile = _record(item).load()
-        for other in self._job(item) if profile.runs and not profile.reference_runs else ():
+        for other in _lenders(item, self._job(item)) if profile.runs and not profile.reference_runs else ():
             try:
-                lender = profile if other is item else _record(other).load()
+                lender = _record(other).load()
             except InputError:
                 continue
             if lender.reference_runs:
@@ -134,7 +130,7 @@ def _load_runs(side: RunFiles) -> tuple[Run, ...]:
         if found.format:
             try:
                 with closing(read_blocks(file)) as blocks:
-                    tables.append(TableFile(where, found.format.read(blocks, file.name)))
+                    tables.append(TableFile(where, found.format.read(blocks, file.name), file.changed))
             except InputError as error:
                 problems.append(error)
         elif found.problem:
@@ -150,6 +146,19 @@ def _load_runs(side: RunFiles) -> tuple[Run, ...]:
                 raise
             runs.append(replace(part.run, trace=None, warnings=(*part.run.warnings, str(error))))
     return tuple(runs)
+
+
+def _job_of(item: Item) -> Hashable:
+    return item.entry.task, item.entry.job_name, item.entry.job_id
+
+
+def _lenders(item: Item, job: list[Item]) -> list[Item]:
+    """The nearest earlier attempt first, as in a database. Two searches in two folders can share a job id."""
+    at, folders = job.index(item), set(PurePosixPath(item.entry.key).parents)
+    nearest = [*reversed(job[:at]), *job[at + 1 :]]
+    return sorted(
+        nearest, key=lambda other: -len(folders.intersection(PurePosixPath(other.entry.key).parents))
+    )
 
 
 def _record(item: Item) -> RecordFile:

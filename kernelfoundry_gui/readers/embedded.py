@@ -1,7 +1,6 @@
 """Profiler output that a KernelFoundry record holds as text or JSON."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from pathlib import PurePosixPath
 
 from kernelfoundry_gui.model.errors import InputError
@@ -9,7 +8,7 @@ from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Trace
 from kernelfoundry_gui.readers import unitrace, unsupported, vtune
 from kernelfoundry_gui.readers.assemble import assemble
-from kernelfoundry_gui.readers.pairing import TableFile
+from kernelfoundry_gui.readers.pairing import TableFile, TraceFile
 from kernelfoundry_gui.readers.provenance import provenance
 from kernelfoundry_gui.readers.text import BLOCK_BYTES, tidy
 
@@ -32,7 +31,8 @@ def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None =
             problems.append(known or error)
     if not (files or problems):
         return []
-    return [replace(found.run, trace=trace) for found in assemble(files, problems=problems)]
+    traces = [TraceFile(provenance(PurePosixPath("timeline")), trace, 0)] if trace and files else []
+    return [found.run for found in assemble(files, traces, problems)]
 
 
 def run_from_vtune_counters(counters: Mapping[str, Mapping[str, object]], origin: str) -> Run:

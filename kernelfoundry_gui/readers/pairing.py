@@ -18,6 +18,7 @@ from kernelfoundry_gui.readers.provenance import Provenance, closeness, compatib
 class TableFile:
     where: Provenance
     contents: Contents
+    changed_ns: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +98,11 @@ def _may_join(lead: Member, member: Member) -> bool:
 def _distance(lead: Member, member: Member) -> tuple[float, ...]:
     overlap = len(lead.names & member.names) / len(lead.names | member.names)
     times = sorted((lead.busy_ns, member.busy_ns))
+    folders = (one.file.where.folder for one in (lead, member))
+    shared_parents = set.intersection(*({folder, *folder.parents} for folder in folders))
     return (
         -overlap,
+        -len(shared_parents),
         abs(len(lead.table.launches) - len(member.table.launches)),
         -times[0] / max(times[1], 1),
     )

@@ -152,3 +152,13 @@ def test_corrupt_text_among_good_ones():
     assert run.warnings[0].startswith("row 4, B.metrics.2:") and len(run.warnings) == 1
     with pytest.raises(InputError, match="stall sampling"):
         runs_from_texts({"A.metrics.1": (FIXTURES / "refused/stall_sampling.csv").read_text()}, "row 4")
+
+
+def test_loose_files_join_the_groups_of_their_own_folder(tmp_path):
+    by_folder = {"a": [1010, 999], "b": [1000, 1020]}
+    paths = [
+        write(tmp_path / folder / f"{group}.csv", metrics(group, time))
+        for folder, pair in by_folder.items()
+        for group, time in zip(("ComputeBasic", "MemoryProfile"), pair, strict=True)
+    ]
+    assert [times(run) for run in runs_of(*paths)] == list(by_folder.values())

@@ -10,7 +10,7 @@ from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline, Trace
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers.trace.columns import take
-from kernelfoundry_gui.readers.trace.handles import CutTrace, JsonTrace, Span, within
+from kernelfoundry_gui.readers.trace.handles import CutTrace, DeviceTrace, JsonTrace, Span, within
 from kernelfoundry_gui.readers.trace.match import NO_ROW, kernel_codes, launch_rows
 
 _RANGE = "ittapi::model run loop"
@@ -69,7 +69,8 @@ def split_by_benchmark(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
 
 
 def _find_ranges(trace: Trace) -> _Marked | None:
-    if isinstance(trace, JsonTrace) and not trace.mentions(_RANGE.encode()):
+    whole = trace.whole if isinstance(trace, DeviceTrace) else trace
+    if isinstance(whole, JsonTrace) and not whole.mentions(_RANGE.encode()):
         return None
     timeline = trace.read()
     labels = {

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from threading import Lock
 
@@ -138,6 +138,28 @@ class CutTrace:
 
     def _cut(self, timeline: Timeline) -> Timeline:
         return take(timeline, np.flatnonzero(within(timeline, self.spans)))
+
+
+@dataclass(frozen=True, eq=False)
+class DeviceTrace:
+    """A trace without the slices of other devices."""
+
+    whole: Trace
+    device: int
+
+    def preview(self) -> Timeline:
+        return self._cut(self.whole.preview())
+
+    def read(self) -> Timeline:
+        return self._cut(self.whole.read())
+
+    def _cut(self, timeline: Timeline) -> Timeline:
+        kept = [
+            not track.is_device or track.device_number in (None, self.device) for track in timeline.tracks
+        ]
+        part = take(timeline, np.flatnonzero(np.array(kept, dtype=np.bool_)[timeline.track_index]))
+        processes = " ".join(track.process for track in part.device_tracks())
+        return replace(part, device_names=tuple(n for n in part.device_names if f"[{n}]" in processes))
 
 
 def within(timeline: Timeline, spans: Sequence[Span]) -> NDArray[np.bool_]:
