@@ -46,6 +46,11 @@ def identify(run: Run, table: DeviceTable, chosen: Device | None, trace_names: S
         warnings.append(
             f"By {evidence} this is {identified.name}, not {device.name}: the device may be wrong."
         )
+    elif device.chip not in (chips := {candidate.chip for candidate in candidates}):
+        warnings.append(
+            f"The profile is of {' or '.join(sorted(chip.id for chip in chips))}, but {device.name} is "
+            f"{device.platform}: the device may be wrong."
+        )
     return Gpu(
         device,
         device.chip.family,

@@ -1,9 +1,12 @@
 """Which graph and schedule belong to a benchmark."""
 
+from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from kernelfoundry_gui.estimate import Graph, Schedule, read_graph
+from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.selection import Pair, short_benchmark
@@ -34,13 +37,21 @@ class Graphs:
                 return error
 
         try:
-            status = path.stat()
+            version = _version(path)
         except OSError as error:
             raise InputError(path, error.strerror or "cannot be read") from error
-        result = self._files.get(path, (status.st_mtime_ns, status.st_size), attempt)
+        result = self._files.get(path, version, attempt)
         if isinstance(result, InputError):
             raise InputError(result.source, result.cause, result.remedy)
         return result
+
+    def stamp(self, entry: Entry) -> Hashable:
+        """Changes when a file that `attached` may read does."""
+        versions = []
+        for path in filter(None, (self.default, *entry.graphs)):
+            with suppress(OSError):
+                versions.append((path, _version(path)))
+        return tuple(versions)
 
     def attach(self, pair: Pair, found: Graph | Schedule | None) -> None:
         """For this benchmark of every attempt of the job. None takes back what was attached."""
@@ -66,6 +77,11 @@ class Graphs:
             next((schedule for schedule in found if isinstance(schedule, Schedule)), None),
             tuple(problems),
         )
+
+
+def _version(path: Path) -> Hashable:
+    status = path.stat()
+    return status.st_mtime_ns, status.st_size
 
 
 def _problem_of(pair: Pair) -> tuple[object, ...]:

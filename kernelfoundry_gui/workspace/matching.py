@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from kernelfoundry_gui.model.profile import Run
-from kernelfoundry_gui.workspace.selection import Selection, short_benchmark
+from kernelfoundry_gui.workspace.selection import Selection, benchmark_labels, short_benchmark
 
 
 def is_benchmark(run: Run, label: str | None) -> bool:
@@ -22,6 +22,13 @@ def choose_run(runs: Sequence[Run], selection: Selection) -> Run:
     )
 
 
+def benchmark_note(run: Run, reference: Run) -> str | None:
+    if not (run.benchmark and reference.benchmark) or run.benchmark == reference.benchmark:
+        return None
+    labels = benchmark_labels((run, reference)).values()
+    return "Different benchmarks are compared: “{}” and “{}”.".format(*labels)
+
+
 def match_reference(
     run: Run, runs: Sequence[Run], references: Sequence[Run]
 ) -> tuple[Run | None, str | None]:
@@ -37,8 +44,7 @@ def match_reference(
         if any(len({other.benchmark for other in side}) > 1 for side in (runs, references)):
             return None, f"The reference has no benchmark that matches “{label}”."
         same = list(references)
-        if run.benchmark and same[0].benchmark:
-            note = f"Different benchmarks are compared: “{label}” and “{short_benchmark(same[0].benchmark)}”."
+        note = benchmark_note(run, same[0])
     reference = _prefer(
         same,
         lambda other: other.arch == run.arch,

@@ -1,6 +1,7 @@
 """The open sources as one list of kernels."""
 
 import hashlib
+import os
 import threading
 import time
 from collections.abc import Hashable, Iterator, Sequence
@@ -21,6 +22,14 @@ def default_sources() -> list[str]:
     return [str(DEFAULT_DATABASE if DEFAULT_DATABASE.is_file() else SAMPLES)]
 
 
+def _identity(catalog: Catalog) -> str:
+    if "://" in catalog.label:
+        return catalog.label
+    # The label of several loose files names only the first.
+    paths = [catalog.label] if os.path.lexists(catalog.label) else [*map(str, catalog.inputs())]
+    return "\n".join(sorted(map(os.path.abspath, paths))) or catalog.label
+
+
 class Sources:
     def __init__(self) -> None:
         self._catalogs: dict[str, Catalog] = {}
@@ -36,8 +45,7 @@ class Sources:
     def add(self, catalogs: Sequence[Catalog]) -> list[str]:
         ids = []
         for catalog in catalogs:
-            identity = catalog.label if "://" in catalog.label else str(Path(catalog.label).absolute())
-            source_id = hashlib.sha256(identity.encode(errors="replace")).hexdigest()[:6]
+            source_id = hashlib.sha256(_identity(catalog).encode(errors="replace")).hexdigest()[:6]
             if replaced := self._catalogs.get(source_id):
                 replaced.close()
             # A new dict each time, so that other threads can iterate over the old one.

@@ -15,7 +15,7 @@ from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.graphs import Graphs
-from kernelfoundry_gui.workspace.matching import choose_run, match_reference
+from kernelfoundry_gui.workspace.matching import benchmark_note, choose_run, match_reference
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Pair, Selection, Side
 from kernelfoundry_gui.workspace.sources import Sources
 
@@ -63,7 +63,7 @@ class Workspace:
             on_failure.callback(self.sources.close)
             self.given = self.sources.open(sources) if sources else []
             """The ids of the sources given at the start, without the reference."""
-            self.reference = self._reference_item(reference, reference_id)
+            self._reference = self._reference_item(reference, reference_id)
             on_failure.pop_all()
         self.device_choices: dict[str, str] = {}
         """By item id, for profiles that do not name their device."""
@@ -85,11 +85,20 @@ class Workspace:
             raise InputError(label, cause, "Give one run's folder or file, or use --reference-id for a row.")
         return items[0].id
 
+    @property
+    def reference(self) -> str | None:
+        """The item that was given as the reference, while its source is open."""
+        is_open = self._reference and self._reference.partition(":")[0] in self.sources.labels
+        return self._reference if is_open else None
+
     def close(self) -> None:
         self.sources.close()
 
     def stamp(self, selection: Selection) -> Hashable:
-        """Changes when the selection's profiles may have."""
+        """Changes when the selection's profiles or graphs may have."""
+        return self._profile_stamps(selection), self.graphs.stamp(self.sources.item(selection.item).entry)
+
+    def _profile_stamps(self, selection: Selection) -> Hashable:
         ids = (selection.item, selection.reference or self.reference)
         return tuple(self._stamp(item_id) for item_id in ids if item_id and item_id != NO_REFERENCE)
 
@@ -114,7 +123,14 @@ class Workspace:
             device_by_id(device_id, self.devices, "The chosen device") if device_id else self.device
         )
         remembered = self.devices.get(self.device_choices.get(item.id, ""))
-        return on(remembered) if remembered and analysis.gpu.device is None else analysis
+        # The choice was made for whatever was at this path then, or for another of its architectures.
+        if remembered and analysis.gpu.device is None and not on(remembered).gpu.warnings:
+            return on(remembered)
+        return analysis
+
+    def _named_device(self, run: Run) -> Device | None:
+        names = run.trace.preview().device_names if run.trace else ()
+        return identify(run, self.devices, None, names).device
 
     def pair(self, selection: Selection) -> Pair:
         item = self.sources.item(selection.item)
@@ -149,14 +165,18 @@ class Workspace:
             ]
         run, note = match_reference(pair.custom.run, pair.runs, runs)
         if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):
-            run, note = runs[selection.reference_run], None
+            run = runs[selection.reference_run]
+            note = benchmark_note(pair.custom.run, run)
         pair = replace(pair, reference_runs=runs, notes=(*notes, *([note] if note else [])))
         if run is None:
             return pair
-        if other_id and self._analysis(item, loaded, run, None).gpu.device:
-            # Another profile that names its own GPU keeps it.
-            device = selection.reference_device
-        analysis = self._analysis(item, loaded, run, device).with_iterations(selection.reference_iterations)
+        analysis = self._analysis(item, loaded, run, device)
+        if analysis.gpu.warnings and not selection.reference_device:
+            # The choice was made for the custom side. A reference that names another GPU keeps it.
+            named = self._named_device(run)
+            if named and named is not self._named_device(pair.custom.run):
+                analysis = self._analysis(item, loaded, run, named.id)
+        analysis = analysis.with_iterations(selection.reference_iterations)
         return replace(pair, reference=Side("reference", label, item, analysis, correct))
 
     def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:
@@ -190,7 +210,7 @@ class Workspace:
             )
 
         try:
-            stamp, own_stamp = self.stamp(Selection(item.id)), self._stamp(item.id)
+            stamp, own_stamp = self._profile_stamps(Selection(item.id)), self._stamp(item.id)
         except InputError:
             return None
         if self._profiles.has(item.id, own_stamp):

@@ -3,12 +3,14 @@ from contextlib import ExitStack, closing
 import pytest
 from pytest import approx
 
+from kernelfoundry_gui.export.summary import sentence
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.workspace import sources
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
-from tests.cli.profiles import write_attempt, write_metrics
+from tests.cli.profiles import attempt, write_attempt, write_metrics
+from tests.samples.files import write_json
 
 
 @pytest.fixture
@@ -103,3 +105,88 @@ def test_the_default_source_is_the_searchs_database_or_else_the_samples(tmp_path
     assert [tmp_path / source for source in sources.default_sources()] == [
         tmp_path / "runs" / "kernels.sqlite3"
     ]
+
+
+def write_job(folder, rows, job_name="search"):
+    """From row id to its reference's time, if it has one. Every job has the id 1."""
+    for row_id, reference_ns in rows.items():
+        row = attempt(row_id, {"a": 1e5}, reference_ns and {"a": reference_ns})
+        row |= {"job_id": 1, "job_name": job_name, "trial": row_id}
+        write_json(folder / f"{row_id}.json", row)
+
+
+def test_a_record_borrows_the_nearest_earlier_reference_of_its_own_folder(opened, tmp_path):
+    write_job(tmp_path / "monday", {1: 2e5, 3: 3e5, 5: None})
+    write_job(tmp_path / "tuesday", {2: 8e5, 6: None})
+    write_job(tmp_path / "other", {7: None}, "another search")
+    workspace, items = opened(tmp_path)
+    speedups = {item.entry.row_id: workspace.gpu_speedup(item) for item in items}
+    assert [speedups[5], speedups[6]] == approx([3, 8], rel=0.02)
+    assert speedups[7] is None
+
+
+def test_closing_the_given_reference_leaves_the_kernels_usable(opened, tmp_path):
+    record = write_attempt(tmp_path / "1.json", 1, {"a": 1e5}, {"a": 2e5})
+    workspace, (item,) = opened(record, reference=str(write_metrics(tmp_path / "old.csv", [400_000] * 3)))
+    assert workspace.gpu_speedup(item) == approx(4, rel=0.02)
+    workspace.sources.close(workspace.reference.partition(":")[0])
+    assert workspace.gpu_speedup(item) == approx(2, rel=0.02)
+
+
+def test_a_benchmark_chosen_by_hand_says_that_it_is_another(opened, tmp_path):
+    times = {"small": 1e5, "large": 8e5}
+    workspace, (item,) = opened(write_attempt(tmp_path / "1.json", 1, times, times))
+    notes = [workspace.pair(Selection(item.id, "small", reference_run=index)).notes for index in (0, 1)]
+    assert notes == [(), ("Different benchmarks are compared: “small” and “large”.",)]
+
+
+def test_a_wrong_kernel_is_marked_on_either_side(opened, tmp_path):
+    workspace, (item,) = opened(
+        write_attempt(tmp_path / "1.json", 1, {"a": 1e5}, {"a": 2e5}, status="compiled")
+    )
+    assert sentence(workspace.pair(Selection(item.id))).startswith("wrong results; ")
+    swapped = workspace.pair(Selection(item.id, swapped=True))
+    assert sentence(swapped).startswith("the reference gives wrong results; ")
+
+
+def test_a_remembered_device_is_dropped_when_the_profile_contradicts_it(opened, tmp_path):
+    workspace, (item,) = opened(write_metrics(tmp_path / "run.csv"))
+    for remembered, used in (("arc-pro-b60", "arc-pro-b60"), ("arc-b570", None), ("max-1550", None)):
+        workspace.device_choices = {item.id: remembered}
+        device = workspace.pair(Selection(item.id)).custom.analysis.gpu.device
+        assert (device and device.id) == used
+
+
+def test_the_device_option_leaves_a_reference_the_other_gpu_that_it_names(opened, tmp_path):
+    raw, named = write_metrics(tmp_path / "run.csv"), write_attempt(tmp_path / "1.json", 1, {"a": 1e5})
+    also_named = write_attempt(tmp_path / "2.json", 2, {"a": 1e5})
+    for source, other in ((raw, "arc-b580"), (also_named, "arc-pro-b60")):
+        workspace, (item,) = opened(source, reference=str(named), device="arc-pro-b60")
+        pair = workspace.pair(Selection(item.id))
+        assert [side.analysis.gpu.device.id for side in pair.sides] == ["arc-pro-b60", other]
+
+
+def test_a_changed_graph_changes_the_stamp(opened, tmp_path):
+    write_metrics(tmp_path / "run.csv")
+    workspace, (item,) = opened(tmp_path)
+    stamps = []
+    for text in (None, "a", "ab"):
+        if text:
+            (tmp_path / "graph.mlir").write_text(text)
+        workspace.sources.version()
+        stamps.append(workspace.stamp(Selection(item.id)))
+    assert len(set(stamps)) == 3
+
+
+def test_sources_have_one_id_however_they_are_named(opened, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    write_metrics(tmp_path / "run" / "a.csv")
+    assert opened("../run")[1][0].id == opened(tmp_path / "run")[1][0].id
+
+
+def test_loose_files_that_start_alike_are_different_sources(opened, tmp_path):
+    first, slow, fast = (write_metrics(tmp_path / f"{ns}.csv", [ns]) for ns in (100_000, 900_000, 300_000))
+    workspace, (item,) = opened(first, slow)
+    assert workspace.sources.open([str(first), str(fast)]) != workspace.given
+    assert workspace.pair(Selection(item.id)).custom.analysis.time_ns == 900_000
