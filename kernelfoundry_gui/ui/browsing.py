@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import quote
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import printable
@@ -18,7 +18,6 @@ from kernelfoundry_gui.workspace.workspace import Workspace
 
 MOST_LISTED = 1000
 _CONFINED = "Other machines can reach this server, so it opens only what it was started with."
-_REMEMBERED_OPTIONS = ("host", "port", "dbname", "sslmode")
 
 
 @dataclass(frozen=True)
@@ -109,7 +108,7 @@ class Browser:
         sources = [source if is_database_url(source) else str(self._permitted(source)) for source in sources]
         ids = self._sources.open(sources)
         if self._roots is None:
-            remember_opened(sources, self._sources.labels.values())
+            remember_opened(sources, [label for key, label in self._sources.labels.items() if key in ids])
         return ids
 
     def _top(self) -> list[Path]:
@@ -137,11 +136,9 @@ def without_password(source: str) -> str:
     if not isinstance(address, ServerAddress):
         return str(_absolute(str(address)))
     user = f"{quote(address.options['user'], safe='')}@" if "user" in address.options else ""
-    kept = {name: text for name in _REMEMBERED_OPTIONS if (text := address.options.get(name))}
-    query = urlencode(
-        {name: text for name, text in kept.items() if text not in address.label}, quote_via=quote
-    )
-    return address.label.replace("://", f"://{user}", 1) + (f"?{query}" if query else "")
+    url = address.label.replace("://", f"://{user}", 1)
+    mode = address.options.get("sslmode")
+    return f"{url}{'&' if '?' in url else '?'}sslmode={quote(mode, safe='')}" if mode else url
 
 
 def _absolute(path: str) -> Path:

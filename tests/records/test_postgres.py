@@ -2,12 +2,14 @@ import logging
 import socket
 import sys
 import traceback
+from contextlib import closing
 from urllib.parse import quote
 
 import pytest
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.kernelfoundry import is_database_url, safe_label
+from kernelfoundry_gui.workspace.sources import Sources
 from tests.records.databases import PASSWORD
 
 
@@ -113,3 +115,14 @@ def test_a_missing_driver(server, open_catalog, monkeypatch):
     monkeypatch.setitem(sys.modules, "psycopg", None)
     with pytest.raises(InputError, match=r"driver is not installed.*`postgres` extra"):
         open_catalog(server.source)
+
+
+def test_databases_named_in_the_parameters_are_different_sources(postgres, server):
+    postgres.add(1)
+    postgres.execute("CREATE SCHEMA IF NOT EXISTS old")
+    postgres.execute("CREATE TABLE IF NOT EXISTS old.kernels (id INTEGER)")
+    with closing(Sources()) as sources:
+        ids = sources.open([server.source, f"{server.source}?options=-csearch_path%3Dold"])
+        assert [sources.catalog(source_id).count() for source_id in ids] == [1, 0]
+    labels = [safe_label(f"postgresql://?password=hunter2&dbname={name}") for name in "ab"]
+    assert labels == ["postgresql://?dbname=a", "postgresql://?dbname=b"]

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
+from urllib.parse import quote, unquote, urlencode
 
 from kernelfoundry_gui.model.errors import InputError
 
@@ -18,6 +18,8 @@ _QUERY_IN_CREDENTIALS = re.compile(r"[\w.-]*:\d{1,5}(?:/[\w-]*)?\?\w+=")
 # A bare `?` may be part of a password that was not encoded.
 _QUERY = re.compile(r"[?&;](?=(?:user|password|host|port|dbname|options|application_name|ssl\w+)=)", re.I)
 _LOCATION = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.%-]*))(?::(\d{1,5}))?(?:/([^/:=&;]*))?", re.I)
+# Parameters that decide which table is read, and so belong in the label that tells sources apart.
+_SELECTING = ("host", "port", "dbname", "service", "options")
 
 
 @dataclass(frozen=True)
@@ -88,4 +90,6 @@ def _server(rest: str) -> ServerAddress:
     given = {"user": user, "password": password, "host": parts[1] or parts[2], "port": parts[3]}
     given |= {"dbname": parts[4]} | {name.lower(): text for name, _, text in pairs}
     options = {name: unquote(text) for name, text in given.items() if text}
-    return ServerAddress(f"postgresql://{location}", options)
+    named = {name: options[name] for name, _, _ in pairs if name in _SELECTING and name in options}
+    query = f"?{urlencode(named, quote_via=quote)}" if named else ""
+    return ServerAddress(f"postgresql://{location}{query}", options)
