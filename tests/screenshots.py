@@ -9,7 +9,7 @@ from tests.browser.harness import CHECKOUT, CHROMIUM_ARGUMENTS, App, chromium_pa
 
 # Name: query, height and colour scheme.
 PICTURES = {
-    "overview": ("id=7", 1400, "light"),
+    "overview": ("id=7", 1510, "light"),
     "overlay": ("id=8&overlay=1", 900, "dark"),
     "history": ("id=7&tab=history", 720, "light"),
 }

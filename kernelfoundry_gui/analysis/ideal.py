@@ -1,6 +1,7 @@
 """A measured run beside the least that its computation needs."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
@@ -10,6 +11,9 @@ from kernelfoundry_gui.model.units import ratio, size
 # What a pipe's slots are taken to be where only its total was collected.
 ASSUMED_TYPES = {"ALU0": "FP32", "ALU2": "XMX_FP16"}
 _COLD_CACHE_SHARE = 0.98
+
+# Every click asks again, for two sides at two clocks, and a large graph is slow to time.
+_estimate = lru_cache(maxsize=8)(estimate_graph)
 
 
 @dataclass(frozen=True)
@@ -64,10 +68,10 @@ class Ideal:
 
 def ideal(analysis: RunAnalysis, graph: Graph) -> Ideal:
     whole, gpu = analysis.summed_metrics(), analysis.gpu
-    at_rated = estimate_graph(graph, gpu, gpu.rated_ghz)
+    at_rated = _estimate(graph, gpu, gpu.rated_ghz)
     return Ideal(
         analysis.time_ns,
-        estimate_graph(graph, gpu, whole.clock.value) if whole.clock.value else at_rated,
+        _estimate(graph, gpu, whole.clock.value) if whole.clock.value else at_rated,
         at_rated,
         whole.clock.value is not None,
         whole.memory["DRAM"].bytes,

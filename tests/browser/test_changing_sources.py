@@ -99,3 +99,30 @@ def test_a_users_template_is_filled(page, launch, tmp_path):
     (tmp_path / "templates/mine.svg").write_text(svg)
     page.goto(launch(tmp_path / "m.csv", "--template-dir", tmp_path / "templates").url)
     expect(page.locator(".kf-diagram.kf-custom text")).to_have_text(f"{500_000 / 1024:.2f} KB")
+
+
+def test_a_long_graph_reaches_the_page_thinned_and_paged(page, launch, tmp_path):
+    write_metrics(tmp_path / "m.csv", 50_000)
+    steps = [f"%v{n + 1} = stablehlo.add %v{n}, %v{n} : tensor<1024xf32>" for n in range(3000)]
+    head = "func.func @main(%v0: tensor<1024xf32>) -> tensor<1024xf32> {"
+    (tmp_path / "chain.mlir").write_text("\n".join([head, *steps, "return %v3000 : tensor<1024xf32>", "}"]))
+    page.goto(launch(tmp_path, "--device", "arc-b580").url + "?tab=ideal")
+    expect(page.locator("[data-row=vector] td").nth(1)).to_have_attribute("title", f"{3000 * 1024:,}")
+    expect(page.locator(".kf-pager")).to_contain_text("1 to 25 of 3,000")
+    assert sum(len(trace["x"]) for trace in traces(page, "graph")) < 500
+
+
+def test_a_dropped_file_opens_and_a_bad_one_is_named(page, launch, tmp_path):
+    write_metrics(tmp_path / "m.csv", 50_000)
+    page.goto(launch().url)
+    page.wait_for_function("() => window.did_handshake")
+    drop = """([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }"""
+    page.evaluate(drop, ["empty.csv", ""])
+    expect(page.locator(".q-notification")).to_contain_text("probably crashed")
+    page.evaluate(drop, ["mine.csv", (tmp_path / "m.csv").read_text()])
+    expect(page.locator(".kf-verdict")).to_have_text("50.0 µs")
+    expect(page.locator(".kf-title")).to_have_text("mine.csv")

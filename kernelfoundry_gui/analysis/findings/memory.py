@@ -22,7 +22,7 @@ def dram_saturated(subject: Subject) -> Finding | None:
         f"DRAM moves {size(dram.bytes)} at {bandwidth(dram.gb_per_s)}, {percent(load, 0)} of its peak.",
         f"{dram.utilization.explanation}\nThreshold: {SATURATED_PCT} %.",
         "Large gains need fewer bytes: fuse this kernel with its neighbours, keep intermediates in registers "
-        "or local memory, and store narrower types. The Ideal tab shows how many bytes are compulsory.",
+        "or local memory, and store narrower types. The ideal floor tells how many bytes are compulsory.",
         load / 100,
         subject.metrics.bound == "DRAM",
         100 / load if load < 100 else None,

@@ -59,9 +59,7 @@ def roofline_figure(plot: Plot, axes: Axes, height: int = 330, wide: bool = Fals
     placer, lines = Placer(inner, wide), _lines(plot, axes)
     for point in plot.points:
         placer.reserve(Box(axes.x_share(point.intensity), 0, inner * axes.y_share(point.per_ns), 13, 13))
-    arrows = [_Line([], "", (a.intensity, a.per_ns), (b.intensity, b.per_ns)) for a, b in plot.arrows]
-    for x, y in (place for line in (*lines, *arrows) for place in line.samples(40)):
-        placer.reserve(Box(axes.x_share(x), 0, inner * axes.y_share(y), 1, 1))
+    _keep_clear(lines, axes, inner, placer)
     labels: list[_Part | None] = []
     shapes: list[_Part | None] = []
     crowded_out = []
@@ -69,7 +67,9 @@ def roofline_figure(plot: Plot, axes: Axes, height: int = 330, wide: bool = Fals
         if label := (_slope_label if line.is_slope else _flat_label)(line, axes, inner, placer):
             (shapes if line.is_slope else labels).append(label)
         else:
-            crowded_out.append(line.label)
+            crowded_out.append(f"Also drawn: {line.label}")
+    arrows = (_Line([], "", (a.intensity, a.per_ns), (b.intensity, b.per_ns)) for a, b in plot.arrows)
+    _keep_clear(arrows, axes, inner, placer)
     labels += [_corner_label(text, inner, placer) for text in crowded_out]
     labels += [_point_label(point, plot, axes, inner, placer) for point in reversed(plot.points)]
     noun = "slots" if plot.unit == "slots" else "FLOPs"
@@ -138,6 +138,11 @@ def _lines(plot: Plot, axes: Axes) -> list[_Line]:
                 _Line(ceilings, f"{names} {rate}", (max(left, value / steepest), value), (right, value))
             )
     return sorted(lines, key=lambda line: -line.ceilings[0].roof.per_ns)
+
+
+def _keep_clear(lines: Iterable[_Line], axes: Axes, height: float, placer: Placer) -> None:
+    for x, y in (place for line in lines for place in line.samples(40)):
+        placer.reserve(Box(axes.x_share(x), 0, height * axes.y_share(y), 1, 1))
 
 
 def _line_trace(line: _Line) -> _Part:
@@ -242,8 +247,16 @@ def _flat_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part
 def _corner_label(text: str, height: float, placer: Placer) -> _Part | None:
     """For a roof with no room along it. Nothing is ever drawn above the roofs, at the top left."""
     width, rows = text_width(text), range(LINE_HEIGHT // 2, int(height) // 2, LINE_HEIGHT)
-    box = placer.place(Box(0, width / 2 + 2, height - row, width, LINE_HEIGHT) for row in rows)
-    place = {"xref": "paper", "yref": "paper", "x": 0, "xanchor": "left", "yanchor": "middle", "borderpad": 0}
+    box = placer.place(Box(0, width / 2 + 6, height - row, width, LINE_HEIGHT) for row in rows)
+    place = {
+        "xref": "paper",
+        "yref": "paper",
+        "x": 0,
+        "xshift": 6,
+        "xanchor": "left",
+        "yanchor": "middle",
+        "borderpad": 0,
+    }
     label = {"text": plain(text), "font": {"size": 11}, "showarrow": False}
     return label | place | {"y": box.y / height} if box else None
 
@@ -270,7 +283,13 @@ def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Pl
 def _arrow(start: Point, end: Point, axes: Axes) -> _Part:
     x0, y0, x1, y1 = map(math.log10, (start.intensity, start.per_ns, end.intensity, end.per_ns))
     apart = math.hypot((x1 - x0) / (axes.x[1] - axes.x[0]), (y1 - y0) / (axes.y[1] - axes.y[0])) > 0.05
-    style = {"arrowhead": 2, "arrowwidth": 1.3, "arrowcolor": NEUTRAL, "standoff": 7, "startstandoff": 7}
+    style = {
+        "arrowhead": 2,
+        "arrowwidth": 1.3,
+        "arrowcolor": tint(_COLOURS[end.role], 0.7),
+        "standoff": 7,
+        "startstandoff": 7,
+    }
     return {
         "text": "",
         "visible": apart,

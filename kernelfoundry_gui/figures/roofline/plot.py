@@ -162,12 +162,17 @@ def _notes(
 
 
 def overlay_plot(custom: Plot, reference: Plot) -> Plot:
-    """Both sides, with an arrow from each point of the reference to the same point of the custom kernel."""
+    """Both sides, with an arrow from each point of the reference to the same point of the custom kernel.
+
+    Only the outermost level has arrows: the others' would run parallel and say little more.
+    """
+    levels = {point.level for point in custom.points} & {point.level for point in reference.points}
+    outermost = next((level for level in LEVELS if level in levels), None)
     arrows = tuple(
         (start, end)
         for start in reference.points
         for end in custom.points
-        if (start.name, start.level) == (end.name, end.level)
+        if start.name == end.name and start.level == end.level == outermost
     )
     ceilings = list(custom.ceilings)
     for ceiling in reference.ceilings:
