@@ -26,10 +26,10 @@
       : points(".js-plotly-plot") || hasColour(document.querySelector(".nicegui-echart canvas"));
   window.firstChart = frameWith(isDrawn, 400);
 
-  const caption = () => document.querySelector("[data-name=custom-roofline]").layout.meta.caption;
+  const traces = () => document.querySelector("[data-name=custom-roofline]").data;
   window.timeSwitch = async (act) => {
-    const [before, start] = [caption(), performance.now()];
+    const [before, start] = [traces(), performance.now()];
     act();
-    return (await frameWith(() => caption() !== before && isDrawn(), 20)) - start;
+    return (await frameWith(() => traces() !== before && isDrawn(), 20)) - start;
   };
 })();

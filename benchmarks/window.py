@@ -106,7 +106,7 @@ def switching(bench):
             figures = {"first": first_chart(tab, app.url + "/?id=1")}
             figures["another attempt"] = median_switch(tab, _NEXT_ROW)
             figures["another benchmark"] = median_switch(
-                tab, ".q-menu .q-item[aria-selected=false]", ".kf-select:has-text('Benchmark')"
+                tab, ".q-menu .q-item[aria-selected=false]", ".kf-select:visible:has-text('Benchmark')"
             )
         with bench.ours(cwd=_wide(bench)) as app, new_tab(browser) as tab:
             first_chart(tab, app.url + "/?id=1")
