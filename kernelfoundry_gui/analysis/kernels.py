@@ -33,10 +33,16 @@ class RunKernel:
     mean_ns: float
     untimed: int
     other_time: OtherTime | None = None
+    is_stand_in: bool = False
+    """A later group's run launched this in place of another shape of the kernel, which is the one to count."""
 
     @property
     def total_ns(self) -> float:
         return (self.time_ns or 0) * self.launched
+
+    @property
+    def may_count(self) -> bool:
+        return not (self.kernel.is_transfer or self.is_stand_in)
 
     @property
     def is_averaged(self) -> bool:
@@ -58,8 +64,14 @@ def list_kernels(groups: Sequence[ByKernel], clocks: Sequence[ByKernel], may_add
     """
     found: dict[str, RunKernel] = {}
     for group in groups:
-        for kernel in _kernels_of(group):
-            found.setdefault(kernel.kernel.full_name, kernel)
+        own = _kernels_of(group)
+        known = {kernel.kernel.base_name for kernel in found.values()}
+        reshaped = known - {k.kernel.base_name for k in own if k.kernel.full_name in found}
+        for kernel in own:
+            is_stand_in = kernel.kernel.base_name in reshaped
+            found.setdefault(
+                kernel.kernel.full_name, replace(kernel, is_stand_in=True) if is_stand_in else kernel
+            )
     kernels = list(found.values())
     for index, clock in enumerate(clocks):
         kernels = _merge(kernels, _kernels_of(clock), (may_add and index == 0) or not kernels)

@@ -75,6 +75,11 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
             f"Not counted in the run time, with fewer calls than the {analysis.iterations} iterations: "
             f"{_names(nearly)}. Set the iterations if that is wrong."
         )
+    if stand_ins := [kernel for kernel in analysis.kernels if kernel.is_stand_in]:
+        warnings.append(
+            f"Launched in another shape when {stand_ins[0].source.table.group} was collected: "
+            f"{_names(stand_ins)}. Only the first shape is counted, and it lacks that group's counters."
+        )
     if untimed := [k for k in analysis.kernels if analysis.is_counted(k) and k.time_ns is None]:
         warnings.append(f"The run time leaves out what has no usable time: {_names(untimed)}.")
     listed = {kernel.kernel.full_name for kernel in (*analysis.kernels, *analysis.transfers)}

@@ -40,9 +40,10 @@ class RunAnalysis:
     @cached_property
     def detected_iterations(self) -> int:
         """The fewest calls among the largest kernels that together cover 80 % of kernel time."""
-        goal = MAIN_KERNELS_SHARE * sum(kernel.total_ns for kernel in self.kernels)
+        kernels = [kernel for kernel in self.kernels if kernel.may_count]
+        goal = MAIN_KERNELS_SHARE * sum(kernel.total_ns for kernel in kernels)
         covered, calls = 0.0, []
-        for kernel in self.kernels:
+        for kernel in kernels:
             calls.append(kernel.launched)
             covered += kernel.total_ns
             if covered >= goal:
@@ -54,7 +55,7 @@ class RunAnalysis:
         return self.chosen_iterations or self.detected_iterations
 
     def is_counted(self, kernel: RunKernel) -> bool:
-        return not kernel.kernel.is_transfer and kernel.launched >= self.iterations
+        return kernel.may_count and kernel.launched >= self.iterations
 
     @cached_property
     def counted(self) -> list[RunKernel]:

@@ -113,7 +113,8 @@ def median_rows(frame: pd.DataFrame, column: str) -> list["pd.Series[Any]"]:
         codes, names = pd.factorize(part[KERNEL].fillna("").astype(str), sort=True)
         # Ranks, since the column may hold zeros, which as times would mean "not measured".
         order = part[column] if column == TIME else part[column].rank(method="first")
-        table = _table(names, codes, order.to_numpy(dtype=np.float64, na_value=np.nan), {})
+        times = np.asarray(order.to_numpy(dtype=np.float64, na_value=np.nan), dtype=np.float64)
+        table = _table(names, codes, times, {})
         rows += [part.iloc[row] for row in ByKernel(table).median_rows()]
     return rows
 

@@ -64,7 +64,8 @@ def _print_run(page: Page, side: Side, pair: Pair) -> None:
 
 def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
     share = analysis.share(kernel)
-    aside = "copy" if kernel.kernel.is_transfer else _UNKNOWN if analysis.is_counted(kernel) else "set-up"
+    is_set_up = kernel.may_count and not analysis.is_counted(kernel)
+    aside = "copy" if kernel.kernel.is_transfer else "set-up" if is_set_up else _UNKNOWN
     loads = [
         "≥" * (name in PIPES and metrics.pipes[name].is_lower_bound) + percent(metrics.loads[name])
         if name in metrics.loads

@@ -53,10 +53,10 @@ def assemble(
     if not units:
         return _traces_alone(traces, problems, files, common, worker)
     labels = unit_labels(units)
-    found = [_assembled(unit, units, files, traces, worker) for unit in units]
+    found = {unit: _assembled(unit, units, files, traces, worker) for unit in units}
     wholes, parts = [], []
-    for unit, label, one in zip(units, labels, found, strict=True):
-        whole = _kept_apart(one, unit, list(zip(units, found, strict=True)))
+    for unit, label in zip(units, labels, strict=True):
+        whole = _kept_apart(unit, found)
         warnings = (*whole.run.warnings, *_superseded(unit, units, labels), *common)
         run = replace(whole.run, unit=label, warnings=tuple(dict.fromkeys(warnings)))
         wholes.append(Assembled(run, whole.traces))
@@ -80,9 +80,10 @@ def _assembled(
     return Assembled(replace(_run(unit, files, worker), trace=trace), own)
 
 
-def _kept_apart(one: Assembled, unit: Unit, everyone: Sequence[tuple[Unit, Assembled]]) -> Assembled:
+def _kept_apart(unit: Unit, everyone: Mapping[Unit, Assembled]) -> Assembled:
     """Without what it would take over from other units through a timing table or trace that they share."""
-    run, others = one.run, [(other, theirs.run) for other, theirs in everyone if other is not unit]
+    one = everyone[unit]
+    run, others = one.run, [(other, theirs.run) for other, theirs in everyone.items() if other is not unit]
     if run.groups and any(theirs.timing is run.timing for _, theirs in others):
         run = replace(run, timing=None)
     devices = [other.lead.device for other, theirs in others if theirs.trace is run.trace]

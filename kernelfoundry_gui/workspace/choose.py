@@ -113,8 +113,10 @@ def _items(chosen: Chosen, only_one: bool) -> list[Item]:
     else:
         items, count = workspace.sources.page(limit=MOST_ENTRIES, among=workspace.given)
         # A reference that lies among the sources is not compared with itself.
-        if count > 1 and workspace.reference in [item.id for item in items]:
-            items, count = [item for item in items if item.id != workspace.reference], count - 1
+        if count > 1 and workspace.reference:
+            reference = workspace.sources.location(workspace.sources.item(workspace.reference))
+            others = [item for item in items if workspace.sources.location(item) != reference]
+            items, count = others, count - len(items) + len(others)
     if not items:
         raise InputError(chosen.label, " ".join(["holds no kernels.", *chosen.warnings]))
     if count > (1 if only_one else MOST_ENTRIES):

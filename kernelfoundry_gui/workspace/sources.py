@@ -99,6 +99,12 @@ class Sources:
         source_id, _, key = item_id.partition(":")
         return Item(source_id, self.catalog(source_id).entry(key))
 
+    def location(self, item: Item) -> Path:
+        """The same for an entry whether it was opened itself or found in a folder."""
+        source = Path(_identity(self.catalog(item.source_id)))
+        is_the_file = source.name == item.entry.key and not os.path.isdir(source)  # noqa: PTH112
+        return source if is_the_file else source / item.entry.key
+
     def item_by_row(self, row_id: int, among: Sequence[str] | None = None) -> Item:
         return next(self._by_row(row_id, among))
 

@@ -150,11 +150,12 @@ class Workspace:
         return pair
 
     def _with_reference(self, pair: Pair, loaded: _Loaded, selection: Selection) -> Pair:
-        assert pair.custom
+        custom = pair.custom
+        assert custom
         other_id = selection.reference or self.reference
         if other_id == NO_REFERENCE or (other_id == pair.item.id and not selection.reference):
             return pair
-        item, notes, device = pair.item, list(pair.notes), selection.reference_device or selection.device
+        item, notes = pair.item, list(pair.notes)
         runs, label, correct = loaded.profile.reference_runs, loaded.profile.reference_label, None
         if other_id:
             item = self.sources.item(other_id)
@@ -163,21 +164,29 @@ class Workspace:
             notes += [
                 f"Reference: {note}" for note in (*loaded.profile.warnings, loaded.profile.why_empty) if note
             ]
-        run, note = match_reference(pair.custom.run, pair.runs, runs)
+        run, note = match_reference(custom.run, pair.runs, runs)
         if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):
             run = runs[selection.reference_run]
-            note = benchmark_note(pair.custom.run, run)
+            note = benchmark_note(custom.run, run)
         pair = replace(pair, reference_runs=runs, notes=(*notes, *([note] if note else [])))
         if run is None:
             return pair
-        analysis = self._analysis(item, loaded, run, device)
-        if analysis.gpu.warnings and not selection.reference_device:
-            # The choice was made for the custom side. A reference that names another GPU keeps it.
-            named = self._named_device(run)
-            if named and named is not self._named_device(pair.custom.run):
-                analysis = self._analysis(item, loaded, run, named.id)
+        analysis = self._reference_analysis(custom, item, loaded, run, selection)
         analysis = analysis.with_iterations(selection.reference_iterations)
         return replace(pair, reference=Side("reference", label, item, analysis, correct))
+
+    def _reference_analysis(
+        self, custom: Side, item: Item, loaded: _Loaded, run: Run, selection: Selection
+    ) -> RunAnalysis:
+        """On the device chosen for the custom side, unless the reference has another of its own."""
+        if selection.reference_device:
+            return self._analysis(item, loaded, run, selection.reference_device)
+        has_own_choice = item != custom.item and item.id in self.device_choices
+        analysis = self._analysis(item, loaded, run, None if has_own_choice else selection.device)
+        named = self._named_device(run) if analysis.gpu.warnings else None
+        if named and named is not self._named_device(custom.run):
+            return self._analysis(item, loaded, run, named.id)
+        return analysis
 
     def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:
         """One pair per benchmark of the selected architecture and unit or, with `all_units`, per run."""

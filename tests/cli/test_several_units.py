@@ -121,3 +121,25 @@ def test_an_earlier_run_left_in_the_folder_says_so(as_json, tmp_path):
     os.utime(new, (1060, 1060))
     (note,) = notes()
     assert note.startswith("[whole run, process 11] “process 12” was written later")
+
+
+def test_a_kernel_that_another_group_launched_in_another_shape_counts_once(as_json, cli, tmp_path):
+    """As when an autotuner decides differently in each run of the program."""
+    for group, time, size in (("ComputeBasic", 5000, 64), ("MemoryProfile", 5200, 128)):
+        write(tmp_path / f"{group}.csv", metrics(group, time, f"k[SIMD16 {{8; 1; 1}} {{{size}; 1; 1}}]"))
+    summary = as_json("summary", tmp_path)
+    (run,) = summary["runs"]
+    assert run["time_ns"] == 5000
+    assert [(kernel["time_ns"], kernel["counted"]) for kernel in run["kernels"]] == [
+        (5200, False),
+        (5000, True),
+    ]
+    assert any("another shape" in warning for warning in summary["warnings"])
+    assert "set-up" not in cli("summary", tmp_path).out
+
+
+def test_a_reference_inside_the_source_is_not_compared_with_itself(as_json, tmp_path):
+    write(tmp_path / "old" / "p.csv", metrics(time=6000))
+    write(tmp_path / "new" / "p.csv", metrics(time=2000))
+    found = as_json("compare", tmp_path, "--reference", tmp_path / "old")["comparisons"]
+    assert [(one["label"], one["speedup"]) for one in found] == [("new", 3)]

@@ -124,3 +124,10 @@ def test_two_tiles_have_twice_the_roofs():
 )
 def test_a_choice_that_the_profile_contradicts_is_warned_of(gpu, warning):
     assert [warning in text for text in gpu.warnings] == [True]
+
+
+def test_a_choice_of_another_architecture_is_doubted():
+    devices, run = builtin_devices(), Run("VTune", arch="bmg")
+    assert identify(run, devices, devices["arc-b570"]).warnings == ()
+    (warning,) = identify(run, devices, devices["max-1550"]).warnings
+    assert "is of bmg" in warning and "may be wrong" in warning

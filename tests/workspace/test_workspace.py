@@ -190,3 +190,12 @@ def test_loose_files_that_start_alike_are_different_sources(opened, tmp_path):
     workspace, (item,) = opened(first, slow)
     assert workspace.sources.open([str(first), str(fast)]) != workspace.given
     assert workspace.pair(Selection(item.id)).custom.analysis.time_ns == 900_000
+
+
+def test_a_reference_keeps_the_device_that_was_chosen_for_it(opened, tmp_path):
+    workspace, (new,) = opened(
+        write_metrics(tmp_path / "new.csv"), reference=str(write_metrics(tmp_path / "old.csv"))
+    )
+    workspace.device_choices = {workspace.reference: "arc-pro-b60"}
+    sides = workspace.pair(Selection(new.id, device="arc-b580")).sides
+    assert [side.analysis.gpu.device.id for side in sides] == ["arc-b580", "arc-pro-b60"]
