@@ -8,7 +8,7 @@ import numpy as np
 
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.model.launches import Floats
-from kernelfoundry_gui.model.units import duration, ratio
+from kernelfoundry_gui.model.units import duration, megahertz, ratio
 
 FEWEST_LAUNCHES = 5
 CONFIDENCE = 0.95
@@ -111,7 +111,7 @@ def _warnings(custom: RunAnalysis, reference: RunAnalysis) -> list[str]:
     ]
     if ghz[0] and ghz[1] and abs(ghz[0] / ghz[1] - 1) > CLOCKS_DIFFER:
         warnings.append(
-            f"The clocks differ: {ghz[0] * 1000:,.0f} MHz against {ghz[1] * 1000:,.0f} MHz. "
+            f"The clocks differ: {megahertz(ghz[0])} against {megahertz(ghz[1])}. "
             "Part of the speed-up may come from that."
         )
     if any(kernel.other_time for side in (custom, reference) for kernel in side.counted):

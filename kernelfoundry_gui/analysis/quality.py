@@ -4,7 +4,7 @@ from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.model.kernel import UNNAMED, parse_kernel
-from kernelfoundry_gui.model.units import duration, percent, plural
+from kernelfoundry_gui.model.units import duration, listed, percent, plural
 
 # Drivers' own percentages overshoot 100 slightly.
 ABOVE_ROOF_PCT = 102
@@ -82,10 +82,10 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
         )
     if untimed := [k for k in analysis.kernels if analysis.is_counted(k) and k.time_ns is None]:
         warnings.append(f"The run time leaves out what has no usable time: {_names(untimed)}.")
-    listed = {kernel.kernel.full_name for kernel in (*analysis.kernels, *analysis.transfers)}
+    shown = {kernel.kernel.full_name for kernel in (*analysis.kernels, *analysis.transfers)}
     discarded = {parse_kernel(name) for table in analysis.run.groups for name in table.discarded}
-    if lost := sorted(kernel.short_name for kernel in discarded if kernel.full_name not in listed):
-        warnings.append(f"The run time leaves out what has no usable row: {_listed(lost)}.")
+    if lost := sorted(kernel.short_name for kernel in discarded if kernel.full_name not in shown):
+        warnings.append(f"The run time leaves out what has no usable row: {listed(lost, _NAMES_LISTED)}.")
     if analysis.transfers and not analysis.kernels:
         warnings.append("Only copies and fills ran, so there is no run time.")
     if analysis.kernels and all(k.launched < analysis.iterations for k in analysis.kernels):
@@ -99,9 +99,4 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
 
 
 def _names(kernels: list[RunKernel]) -> str:
-    return _listed([kernel.kernel.short_name for kernel in kernels])
-
-
-def _listed(names: list[str]) -> str:
-    more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
-    return ", ".join(names[:_NAMES_LISTED]) + more
+    return listed([kernel.kernel.short_name for kernel in kernels], _NAMES_LISTED)

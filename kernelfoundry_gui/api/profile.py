@@ -12,6 +12,7 @@ from kernelfoundry_gui.export.tables import summary_rows
 from kernelfoundry_gui.figures.diagram import Templates
 from kernelfoundry_gui.figures.roofline import RooflineOptions
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.workspace.choose import Chosen, Request, choosing
 from kernelfoundry_gui.workspace.matching import is_benchmark
 from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
@@ -21,8 +22,6 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 Source = str | os.PathLike[str]
-
-_LISTED = 8
 
 
 def load(
@@ -146,11 +145,7 @@ def _reworded(document: dict[str, Any]) -> dict[str, Any]:
 
 
 def _runs(pairs: list[Pair]) -> str:
-    return _listed([f"{pair.own.label} ({run_label(pair.own.run)})" for pair in pairs if pair.own])
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:_LISTED]) + (f" and {len(names) - _LISTED:,} more" if names[_LISTED:] else "")
+    return listed([f"{pair.own.label} ({run_label(pair.own.run)})" for pair in pairs if pair.own])
 
 
 def _shown(pair: Pair, kernel: str | None, reference_kernel: str | None) -> list[Shown]:
@@ -166,7 +161,7 @@ def _show(side: Side, name: str | None) -> Shown:
     named = [k for k in kernels if k.kernel.full_name == name]
     named = named or [k for k in kernels if k.kernel.short_name == name]
     if len(named) != 1:
-        names = _listed([repr(k.kernel.full_name) for k in named or kernels])
+        names = listed([repr(k.kernel.full_name) for k in named or kernels])
         raise InputError(side.label, f"{len(named)} kernels are named {name!r}", f"Give one of {names}.")
     return show(side, Focus(kernel_id(named[0])))
 

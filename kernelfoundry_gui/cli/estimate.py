@@ -9,7 +9,7 @@ from kernelfoundry_gui.export.estimate import estimate_json
 from kernelfoundry_gui.hardware.devices import Device
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.units import amount, duration, plural, significant, size
+from kernelfoundry_gui.model.units import amount, duration, listed, plural, significant, size
 from kernelfoundry_gui.workspace.device_choice import load_devices
 
 _NEEDS_DEVICE = "Times need a device's roofs: pass --device with an id from `kernelfoundry-gui devices`."
@@ -91,8 +91,7 @@ def _figures(estimate: Estimate) -> list[tuple[str, str]]:
     if estimate.parallelism is not None:
         rows.append(("Parallelism", significant(estimate.parallelism)))
     if path := estimate.critical_path:
-        more = f" and {len(path) - _PATH_SHOWN:,} more" if len(path) > _PATH_SHOWN else ""
-        names = " → ".join(path[:_PATH_SHOWN]) + more
+        names = listed(path, _PATH_SHOWN, between=" → ")
         rows.append(("Critical path", f"{duration(estimate.critical_path_ns)}: {names}"))
     if estimate.energy_joules is not None:
         rows.append(

@@ -13,7 +13,7 @@ from kernelfoundry_gui.cli.progress import showing_progress
 from kernelfoundry_gui.export.summary import distinct_sides, summary_json
 from kernelfoundry_gui.export.tables import summary_rows, to_csv
 from kernelfoundry_gui.model.quantities import PIPES
-from kernelfoundry_gui.model.units import amount, bandwidth, duration, percent, plural, ratio, size
+from kernelfoundry_gui.model.units import amount, bandwidth, duration, megahertz, percent, plural, ratio, size
 from kernelfoundry_gui.workspace.choose import Request, choosing
 from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 
@@ -98,7 +98,7 @@ def _figures(metrics: KernelMetrics) -> Iterator[tuple[str, str]]:
     if not metrics.has_counters:
         yield "Load", metrics.pipes["ALU0"].utilization.explanation
         return
-    state = [f"{metrics.clock.value * 1000:,.0f} MHz"] if metrics.clock.value else []
+    state = [megahertz(metrics.clock.value)] if metrics.clock.value else []
     shares = {"occupancy": metrics.occupancy, "active": metrics.active, "stalled": metrics.stalled}
     state += [f"{name} {percent(share.value)}" for name, share in shares.items() if share.value is not None]
     if state:

@@ -1,10 +1,12 @@
 """What the costing could not settle, and the warnings that say so."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from kernelfoundry_gui.model.units import plural
+from kernelfoundry_gui.model.units import listed, plural
+
+_MOST_NAMED = 5
 
 
 @dataclass
@@ -19,22 +21,21 @@ class Gaps:
 
     def warnings(self) -> Iterator[str]:
         if self.unknown_kinds:
-            kinds = _some([f"{kind} ({plural(count, 'use')})" for kind, count in self.unknown_kinds.items()])
+            kinds = listed(
+                [f"{kind} ({plural(count, 'use')})" for kind, count in self.unknown_kinds.items()],
+                _MOST_NAMED,
+            )
             yield (
                 f"Not costed, for want of a rule: {kinds}. The totals leave out the work of such ops; "
                 "their operands count as read whole."
             )
         if self.open_loops:
             yield (
-                f"The trips of {_some(self.open_loops)} do not follow from a constant start, step and limit. "
+                f"The trips of {listed(self.open_loops, _MOST_NAMED)} do not follow from a constant start, step and limit. "
                 "One trip is counted, so the totals are partial."
             )
         if self.uneven_branches:
             yield (
-                f"The branches of {_some(self.uneven_branches)} differ. The totals take the dearest, and the "
+                f"The branches of {listed(self.uneven_branches, _MOST_NAMED)} differ. The totals take the dearest, and the "
                 "floor takes only what all of them need."
             )
-
-
-def _some(names: Sequence[str], most: int = 5) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

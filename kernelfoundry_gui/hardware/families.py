@@ -77,5 +77,3 @@ HPG = Family(
     ops_source="inferred from lane counts and peak rates",
     groups={"basic": "ComputeOverview", "types": "Ext1005", "caches": "L1ProfileReads L1ProfileWrites"},
 )
-
-FAMILIES = {family.id: family for family in (XE2, PVC, HPG)}

@@ -1,6 +1,7 @@
 """Numbers as people read them. Decimal prefixes throughout: GB is 10^9."""
 
 import math
+from collections.abc import Sequence
 
 NOT_COLLECTED = "not collected"
 
@@ -49,6 +50,10 @@ def bandwidth(gb_per_s: float | None) -> str:
     return f"{gb_per_s:,.1f} GB/s" if gb_per_s >= 10 else f"{significant(gb_per_s, 2)} GB/s"
 
 
+def megahertz(ghz: float) -> str:
+    return f"{ghz * 1000:,.0f} MHz"
+
+
 def percent(value: float | None, decimals: int = 1) -> str:
     if value is None:
         return NOT_COLLECTED
@@ -63,6 +68,12 @@ def ratio(value: float) -> str:
 def exact(value: float) -> str:
     """A counter as a person would check it against the file."""
     return f"{int(value):,}" if float(value).is_integer() else f"{value:,.10g}"
+
+
+def listed(names: Sequence[str], most: int = 8, count: int | None = None, between: str = ", ") -> str:
+    """The first few, and how many more there are. `count` is for `names` that are themselves only the first."""
+    more = (len(names) if count is None else count) - most
+    return between.join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def plural(count: int, noun: str) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.workspace.matching import is_benchmark
 from kernelfoundry_gui.workspace.selection import (
     NO_REFERENCE,
@@ -20,7 +21,6 @@ from kernelfoundry_gui.workspace.settings import config_folder
 from kernelfoundry_gui.workspace.workspace import Workspace, selecting
 
 MOST_ENTRIES = 200
-_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -122,7 +122,7 @@ def _items(chosen: Chosen, only_one: bool) -> list[Item]:
     if count > (1 if only_one else MOST_ENTRIES):
         has_ids = row_id is None and any(item.entry.row_id is not None for item in items)
         how = "Choose one with --id, or name its file or folder" if has_ids else "Name one file or folder"
-        names = _listed([item.entry.label for item in items], count)
+        names = listed([item.entry.label for item in items], count=count)
         limit = "this command takes one" if only_one else f"at most {MOST_ENTRIES} are read at once"
         raise InputError(chosen.label, f"holds {count:,} kernels, and {limit}", f"{how}: {names}.")
     return items
@@ -160,13 +160,9 @@ def _nothing_chosen(chosen: Chosen, runs: Sequence[Run]) -> InputError:
     given = {name: option for name, option in options.items() if option[0] is not None}
     asked = " ".join(f"{name} {value!r}" for name, (value, _) in given.items())
     offers = [
-        f"{name} takes {_listed([repr(value) for value in known], len(known))}."
+        f"{name} takes {listed([repr(value) for value in known])}."
         if known
         else f"Leave out {name}: the profile names none."
         for name, (_, known) in given.items()
     ]
     return InputError(chosen.label, f"no run matches {asked}", " ".join(offers))
-
-
-def _listed(names: Sequence[str], count: int) -> str:
-    return ", ".join(names[:_LISTED]) + (f" and {count - _LISTED:,} more" if count > _LISTED else "")

@@ -5,7 +5,7 @@ import numpy as np
 from kernelfoundry_gui.analysis import quality
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.load import launch_ghz
-from kernelfoundry_gui.model.units import duration, exact, percent
+from kernelfoundry_gui.model.units import duration, exact, megahertz, percent
 
 THROTTLED_SHARE = 0.9
 IDLE_PCT = 30
@@ -47,16 +47,16 @@ def throttled_clock(subject: Subject) -> Finding | None:
     ceiling = max(rated or 0, high)
     return Finding(
         "throttled-clock",
-        f"The clock is unsteady: {ghz * 1000:,.0f} MHz here, and from {launches.min() * 1000:,.0f} to "
-        f"{launches.max() * 1000:,.0f} MHz over the launches.",
+        f"The clock is unsteady: {megahertz(ghz)} here, and from {launches.min() * 1000:,.0f} to "
+        f"{megahertz(launches.max())} over the launches.",
         f"{subject.metrics.clock.explanation}\nThreshold: under {THROTTLED_SHARE:.0%} of the launches' 95th "
-        f"percentile, {high * 1000:,.0f} MHz.",
+        f"percentile, {megahertz(high)}.",
         "The GPU is at its power or thermal limit, or still ramping up. Pin the frequency (xpu-smi config "
         "--frequencyrange) before comparing kernels; the Launches tab shows the clock over time.",
         1 - ghz / high,
         False,
         ceiling / ghz if rated else None,
-        f"at a steady {ceiling * 1000:,.0f} MHz",
+        f"at a steady {megahertz(ceiling)}",
     )
 
 
