@@ -6,8 +6,6 @@ from dataclasses import dataclass, field
 
 from kernelfoundry_gui.model.units import listed, plural
 
-_MOST_NAMED = 5
-
 
 @dataclass
 class Gaps:
@@ -22,8 +20,7 @@ class Gaps:
     def warnings(self) -> Iterator[str]:
         if self.unknown_kinds:
             kinds = listed(
-                [f"{kind} ({plural(count, 'use')})" for kind, count in self.unknown_kinds.items()],
-                _MOST_NAMED,
+                [f"{kind} ({plural(count, 'use')})" for kind, count in self.unknown_kinds.items()], most=5
             )
             yield (
                 f"Not costed, for want of a rule: {kinds}. The totals leave out the work of such ops; "
@@ -31,11 +28,11 @@ class Gaps:
             )
         if self.open_loops:
             yield (
-                f"The trips of {listed(self.open_loops, _MOST_NAMED)} do not follow from a constant start, step and limit. "
+                f"The trips of {listed(self.open_loops, most=5)} do not follow from a constant start, step and limit. "
                 "One trip is counted, so the totals are partial."
             )
         if self.uneven_branches:
             yield (
-                f"The branches of {listed(self.uneven_branches, _MOST_NAMED)} differ. The totals take the dearest, and the "
+                f"The branches of {listed(self.uneven_branches, most=5)} differ. The totals take the dearest, and the "
                 "floor takes only what all of them need."
             )
