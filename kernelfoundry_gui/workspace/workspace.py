@@ -98,9 +98,11 @@ class Workspace:
         """Changes when the selection's profiles or graphs may have."""
         return self._profile_stamps(selection), self.graphs.stamp(self.sources.item(selection.item).entry)
 
-    def _profile_stamps(self, selection: Selection) -> Hashable:
+    def _profile_stamps(self, selection: Selection) -> tuple[tuple[str, Hashable], ...]:
         ids = (selection.item, selection.reference or self.reference)
-        return tuple(self._stamp(item_id) for item_id in ids if item_id and item_id != NO_REFERENCE)
+        return tuple(
+            (item_id, self._stamp(item_id)) for item_id in ids if item_id and item_id != NO_REFERENCE
+        )
 
     def _stamp(self, item_id: str) -> Hashable:
         source_id, _, key = item_id.partition(":")
@@ -219,14 +221,14 @@ class Workspace:
             )
 
         try:
-            stamp, own_stamp = self._profile_stamps(Selection(item.id)), self._stamp(item.id)
+            stamp = self._profile_stamps(Selection(item.id))
         except InputError:
             return None
-        if self._profiles.has(item.id, own_stamp):
-            # Cheap now, and it replaces the None of a load that was given up.
-            return self._speedups.get(item.id, (stamp, "loaded"), compute)
-        known = (stamp, "loaded") if self._speedups.has(item.id, (stamp, "loaded")) else stamp
-        return self._speedups.get(item.id, known, compute)
+        # Once both sides are loaded it is cheap, and replaces the None of a load that was given up.
+        loaded = all(self._profiles.has(*side) for side in stamp) or self._speedups.has(
+            item.id, (stamp, True)
+        )
+        return self._speedups.get(item.id, (stamp, loaded), compute)
 
 
 def selecting(selection: Selection, run: Run) -> Selection:

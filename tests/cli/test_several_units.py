@@ -143,3 +143,15 @@ def test_a_reference_inside_the_source_is_not_compared_with_itself(as_json, tmp_
     write(tmp_path / "new" / "p.csv", metrics(time=2000))
     found = as_json("compare", tmp_path, "--reference", tmp_path / "old")["comparisons"]
     assert [(one["label"], one["speedup"]) for one in found] == [("new", 3)]
+
+
+def test_a_record_and_benchmark_ranges_keep_devices_apart(as_json, tmp_path):
+    timeline = json.loads(two_device_trace())
+    benchmark = {"ph": "X", "pid": 9, "tid": 9, "name": "ittapi::model run loop::a", "ts": 15, "dur": 30}
+    timeline["traceEvents"].append(benchmark)
+    record = {"unitrace": {"p.metrics.7": two_device_metrics(), "timeline": timeline}}
+    summary = as_json("summary", write(tmp_path / "record.json", json.dumps(record)))
+    assert figures(summary, "benchmark", "device", "calls", "time_ns", "time_without_counters_ns") == [
+        ("a", "arc-b580", 2, 4000, None),
+        ("a", "arc-b570", 2, 1000, None),
+    ]

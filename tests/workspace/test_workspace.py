@@ -199,3 +199,13 @@ def test_a_reference_keeps_the_device_that_was_chosen_for_it(opened, tmp_path):
     workspace.device_choices = {workspace.reference: "arc-pro-b60"}
     sides = workspace.pair(Selection(new.id, device="arc-b580")).sides
     assert [side.analysis.gpu.device.id for side in sides] == ["arc-b580", "arc-pro-b60"]
+
+
+def test_a_speedup_that_was_given_up_fills_in_once_the_reference_is_loaded(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr("kernelfoundry_gui.workspace.workspace._LIST_LOAD_SECONDS", -1)
+    reference = write_metrics(tmp_path / "old.csv", [400_000] * 3)
+    workspace, (item,) = opened(write_metrics(tmp_path / "new.csv"), reference=str(reference))
+    workspace.pair(Selection(item.id, reference=NO_REFERENCE))
+    assert workspace.gpu_speedup(item) is None
+    workspace.pair(Selection(item.id))
+    assert workspace.gpu_speedup(item) == approx(4)
