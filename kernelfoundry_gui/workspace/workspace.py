@@ -202,12 +202,12 @@ class Workspace:
             runs = [run for run in first.runs if (run.arch, run.unit) == (shown.arch, shown.unit)]
         return [first if run is shown else self.pair(selecting(selection, run)) for run in runs]
 
-    def gpu_speedup(self, item: Item) -> float | None:
-        """The geometric mean over benchmarks, for lists. None too for a profile that is slow to read."""
+    def gpu_speedup(self, item: Item, patient: bool = False) -> float | None:
+        """The geometric mean over benchmarks. Unless `patient`, None too for a profile that is slow to read."""
         deadline = time.monotonic() + _LIST_LOAD_SECONDS
 
         def give_up_if_slow(_label: str, _fraction: float) -> None:
-            if time.monotonic() > deadline:
+            if not patient and time.monotonic() > deadline:
                 raise Cancelled
 
         def compute() -> float | None:
@@ -225,10 +225,9 @@ class Workspace:
         except InputError:
             return None
         # Once both sides are loaded it is cheap, and replaces the None of a load that was given up.
-        loaded = all(self._profiles.has(*side) for side in stamp) or self._speedups.has(
-            item.id, (stamp, True)
-        )
-        return self._speedups.get(item.id, (stamp, loaded), compute)
+        loaded = all(self._profiles.has(*side) for side in stamp)
+        final = patient or loaded or self._speedups.has(item.id, (stamp, True))
+        return self._speedups.get(item.id, (stamp, final), compute)
 
 
 def selecting(selection: Selection, run: Run) -> Selection:

@@ -39,3 +39,17 @@ def launch_for_module(tmp_path_factory):
     """For a server that the tests of one module share."""
     with Launcher(tmp_path_factory) as launcher:
         yield launcher
+
+
+@pytest.fixture
+def visit(page, app):
+    """Opens a query on the module's `app`. The test fails on an error in the console or the server's log."""
+
+    def show(query=""):
+        page.goto(f"{app.url}?{query}")
+        page.wait_for_function("() => window.did_handshake")
+        return page
+
+    yield show
+    assert page.errors == []
+    assert "Traceback" not in app.output

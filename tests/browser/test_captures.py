@@ -14,9 +14,9 @@ def app(launch_for_module, shared):
 
 
 @pytest.fixture
-def capture(page, app):
+def capture(visit):
     def show(name, device=None):
-        page.goto(app.url)
+        page = visit()
         pick(page, name)
         expect(page.locator(".kf-title")).to_have_text(name)
         if device:
@@ -24,9 +24,7 @@ def capture(page, app):
             expect(page.locator(".kf-ask")).to_have_count(0)
         return page
 
-    yield show
-    assert page.errors == []
-    assert "Traceback" not in app.output
+    return show
 
 
 def test_an_ambiguous_device_is_asked_for_and_remembered(capture, app, shared):

@@ -31,20 +31,8 @@ def app(launch_for_module, shared):
     return launch_for_module(shared / "kernelfoundry/kernels.sqlite3")
 
 
-@pytest.fixture
-def row(page, app):
-    def show(query):
-        page.goto(f"{app.url}?{query}")
-        page.wait_for_function("() => window.did_handshake")
-        return page
-
-    yield show
-    assert page.errors == []
-    assert "Traceback" not in app.output
-
-
-def test_a_picked_kernel_shows_beside_its_reference_and_opens_in_perfetto(row):
-    page = row("id=5")
+def test_a_picked_kernel_shows_beside_its_reference_and_opens_in_perfetto(visit):
+    page = visit("id=5")
     pick(page, "softmax #1")
     expect(page.locator(".kf-verdict")).to_have_text("1.25× slower")
     expect(page.locator(".kf-times")).to_contain_text("Custom 250 µs")
@@ -81,8 +69,8 @@ def test_a_picked_kernel_shows_beside_its_reference_and_opens_in_perfetto(row):
     page.errors.clear()
 
 
-def test_each_side_has_its_own_kernel_and_the_url_holds_the_choices(row):
-    page = row("id=2")
+def test_each_side_has_its_own_kernel_and_the_url_holds_the_choices(visit):
+    page = visit("id=2")
     reference = page.locator(".kf-key-figures").nth(1)
     page.locator(".kf-kernels.kf-reference button", has_text="ReduceKernel").click()
     expect(reference).to_contain_text("40.0 µs")
@@ -99,8 +87,8 @@ def test_each_side_has_its_own_kernel_and_the_url_holds_the_choices(row):
     expect(reference).to_contain_text("40.0 µs")
 
 
-def test_any_other_kernel_can_be_the_reference_and_iterations_can_be_set(row):
-    page = row("id=2")
+def test_any_other_kernel_can_be_the_reference_and_iterations_can_be_set(visit):
+    page = visit("id=2")
     choose(page, "Against", "softmax #1")
     expect(page.locator(".kf-verdict")).to_have_text("4.00× faster")
     iterations = page.locator(".kf-count input").first
@@ -123,12 +111,12 @@ def test_any_other_kernel_can_be_the_reference_and_iterations_can_be_set(row):
         (99, "no kernel has the id 99"),
     ],
 )
-def test_rows_without_a_plain_speed_up_say_why(row, row_id, text):
-    expect(row(f"id={row_id}").locator(".kf-top")).to_contain_text(text)
+def test_rows_without_a_plain_speed_up_say_why(visit, row_id, text):
+    expect(visit(f"id={row_id}").locator(".kf-top")).to_contain_text(text)
 
 
-def test_the_list_searches_and_sorts(row):
-    page = row("id=1")
+def test_the_list_searches_and_sorts(visit):
+    page = visit("id=1")
     names = page.locator(".kf-item .kf-name")
     page.get_by_label("Search kernels").fill("softmax")
     expect(names).to_have_text(["#1", "#2", "#3", "#4"])
@@ -138,8 +126,8 @@ def test_the_list_searches_and_sorts(row):
     expect(page.locator(".kf-item", has_text="#3")).to_contain_text("wrong results 10.0×")
 
 
-def test_the_overlay_sets_the_fused_kernel_against_the_whole_reference(row):
-    page = row("id=2")
+def test_the_overlay_sets_the_fused_kernel_against_the_whole_reference(visit):
+    page = visit("id=2")
     press(page, "Overlay")
     both = points(page, "custom-roofline", "data.some((t) => t.meta.role === 'reference')")
     assert both["ALU0", "custom", "DRAM"][1] == pytest.approx(ALU0 / 62_500)
@@ -158,8 +146,8 @@ def test_the_overlay_sets_the_fused_kernel_against_the_whole_reference(row):
     expect(page.locator(".kf-differences tbody tr", has_text="DRAM bytes")).to_contain_text("3.12× less")
 
 
-def test_history_shows_the_job_and_opens_a_clicked_attempt(row):
-    page = row("id=2&tab=history")
+def test_history_shows_the_job_and_opens_a_clicked_attempt(visit):
+    page = visit("id=2&tab=history")
     loaded = "data.find((t) => t.name === 'Wrong results').y[0] > 0"
     history = {trace["name"]: trace for trace in traces(page, "history", loaded)}
     assert history["GPU time"]["y"] == pytest.approx([0.8, 3.2])
@@ -172,15 +160,15 @@ def test_history_shows_the_job_and_opens_a_clicked_attempt(row):
     expect(page.locator(".kf-title")).to_have_text("softmax #1")
 
 
-def test_source_shows_the_diff_against_the_parent(row):
-    page = row("id=2&tab=source")
+def test_source_shows_the_diff_against_the_parent(visit):
+    page = visit("id=2&tab=source")
     expect(page.locator(".kf-removed")).to_have_text("-// first attempt")
     expect(page.locator(".kf-added")).to_have_text("+// padded local memory")
     expect(page.locator(".kf-code").last).to_contain_text("return x.softmax(-1)")
 
 
-def test_a_clicked_launch_is_inspected_in_every_tab(row):
-    page = row("id=1&tab=launches")
+def test_a_clicked_launch_is_inspected_in_every_tab(visit):
+    page = visit("id=1&tab=launches")
     assert traces(page, "custom-launches")[0]["y"] == [250, 245.778, 253.79, 254.222, 246.21]
     assert [sum(trace["y"]) for trace in traces(page, "distribution")] == [5, 5]
     click_point(page, "custom-launches", "time", 3)
@@ -191,15 +179,15 @@ def test_a_clicked_launch_is_inspected_in_every_tab(row):
     expect(page.locator(".kf-counters tbody tr")).to_contain_text("724,533")
 
 
-def test_counters_come_a_page_at_a_time(row):
-    page = row("id=1&tab=counters")
+def test_counters_come_a_page_at_a_time(visit):
+    page = visit("id=1&tab=counters")
     expect(page.locator(".kf-counters tbody tr")).to_have_count(25)
     page.get_by_role("button", name="Next").click()
     expect(page.locator(".kf-pager")).to_contain_text("26 to 50")
 
 
-def test_figures_and_points_download(row):
-    page = row("id=1")
+def test_figures_and_points_download(visit):
+    page = visit("id=1")
     traces(page, "custom-roofline")
     text = downloaded(page, page.get_by_label("Download roofline as CSV")).path().read_text("utf-8-sig")
     values = {(r["kind"], r["side"], r["name"]): float(r["value"]) for r in csv.DictReader(io.StringIO(text))}
@@ -222,8 +210,8 @@ def test_figures_and_points_download(row):
         )
 
 
-def test_the_exported_report_works_with_no_network(row, tmp_path):
-    page = row("id=1")
+def test_the_exported_report_works_with_no_network(visit, tmp_path):
+    page = visit("id=1")
     downloaded(page, page.locator(".kf-export")).save_as(tmp_path / "report.html")
     page.close()
     report = page.context.new_page()

@@ -18,22 +18,10 @@ def app(launch_for_module):
     return launch_for_module()
 
 
-@pytest.fixture
-def window(page, app):
-    def show(query=""):
-        page.goto(f"{app.url}?{query}")
-        page.wait_for_function("() => window.did_handshake")
-        return page
-
-    yield show
-    assert page.errors == []
-    assert "Traceback" not in app.output
-
-
 @pytest.mark.parametrize("query", ["", CROWDED, f"{CROWDED}&rate=ops&overlay=1"])
-def test_no_label_overlaps_and_the_sides_line_up_at_1280_px(window, page, query):
+def test_no_label_overlaps_and_the_sides_line_up_at_1280_px(visit, page, query):
     page.set_viewport_size({"width": 1280, "height": 1400})
-    window(query)
+    visit(query)
     for story in STORIES:
         pick(page, story)
         expect(page.locator(".kf-title")).to_have_text(re.compile(rf"{story}\s+modelled"))
@@ -50,8 +38,8 @@ def test_no_label_overlaps_and_the_sides_line_up_at_1280_px(window, page, query)
 
 
 @pytest.mark.parametrize("tab", ["overview", "launches", "counters", "ideal", "source", "history"])
-def test_every_control_has_a_name_and_takes_the_focus(window, tab):
-    page = window(f"id=7&tab={tab}")
+def test_every_control_has_a_name_and_takes_the_focus(visit, tab):
+    page = visit(f"id=7&tab={tab}")
     expect(page.locator(f".kf-tab-{tab}")).to_be_visible()
     unusable = page.evaluate("""() => [...document.querySelectorAll(".kf :is(button, input, a, [role=combobox])")]
         .filter((control) => control.offsetParent && !control.closest(".modebar"))
@@ -60,8 +48,8 @@ def test_every_control_has_a_name_and_takes_the_focus(window, tab):
     assert unusable == []
 
 
-def test_the_keyboard_walks_searches_and_swaps(window):
-    page = window("id=2")
+def test_the_keyboard_walks_searches_and_swaps(visit):
+    page = visit("id=2")
     title = page.locator(".kf-title h1")
     page.keyboard.press("j")
     expect(title).to_have_text("softmax #3")
@@ -81,8 +69,8 @@ def test_the_keyboard_walks_searches_and_swaps(window):
     expect(page.locator(".kf-keys")).to_contain_text("Swap sides")
 
 
-def test_the_theme_reaches_the_charts_and_is_remembered(window, app):
-    page = window()
+def test_the_theme_reaches_the_charts_and_is_remembered(visit, app):
+    page = visit()
     expect(page.locator(".kf-hint")).to_contain_text("drop a profile here")
     traces(page, "custom-roofline")
     page.get_by_label("Change the theme").click()
@@ -90,11 +78,11 @@ def test_the_theme_reaches_the_charts_and_is_remembered(window, app):
         "() => document.querySelector('.js-plotly-plot').layout.font.color === 'rgb(228, 232, 238)'"
     )
     assert json.loads((app.config / "settings.json").read_text())["theme"] == "dark"
-    expect(window().locator("body")).to_have_class(re.compile("body--dark"))
+    expect(visit().locator("body")).to_have_class(re.compile("body--dark"))
 
 
-def test_a_graph_beside_the_profile_gives_the_floor(window):
-    page = window("id=7&rate=ops")
+def test_a_graph_beside_the_profile_gives_the_floor(visit):
+    page = visit("id=7&rate=ops")
     # 2048 x 4096 floats, read once and written once, at 456 GB/s.
     compulsory = 2 * 2048 * 4096 * 4
     intensity, rate = points(page, "custom-roofline")["Ideal", "ideal", "DRAM"]
@@ -107,8 +95,8 @@ def test_a_graph_beside_the_profile_gives_the_floor(window):
     assert "On the critical path" in [trace.get("name") for trace in traces(page, "graph")]
 
 
-def test_a_file_chosen_in_the_ideal_tab_is_attached_or_refused(window, tmp_path):
-    page = window("id=9&tab=ideal")
+def test_a_file_chosen_in_the_ideal_tab_is_attached_or_refused(visit, tmp_path):
+    page = visit("id=9&tab=ideal")
     (tmp_path / "notes.txt").write_text("no graph")
     page.locator(".kf-tab-ideal input[type=file]").set_input_files(tmp_path / "notes.txt")
     expect(page.locator(".kf-tab-ideal .kf-error")).to_contain_text("notes.txt")
@@ -120,9 +108,9 @@ def test_a_file_chosen_in_the_ideal_tab_is_attached_or_refused(window, tmp_path)
     expect(page.locator(".kf-headline .kf-ideal")).to_have_count(0)
 
 
-def test_nonsense_in_the_url_falls_back_or_is_explained(window):
-    page = window("id=7&tab=nope&iterations=-4&custom_launch=999&levels=x&rate=<b>")
+def test_nonsense_in_the_url_falls_back_or_is_explained(visit):
+    page = visit("id=7&tab=nope&iterations=-4&custom_launch=999&levels=x&rate=<b>")
     expect(page.locator(".kf-verdict")).to_contain_text("faster")
-    expect(window("item=gone:1").locator(".kf-error")).to_contain_text("not open")
+    expect(visit("item=gone:1").locator(".kf-error")).to_contain_text("not open")
     pick(page, "gemm #8")
     expect(page.locator(".kf-error")).to_have_count(0)

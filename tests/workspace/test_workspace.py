@@ -209,3 +209,11 @@ def test_a_speedup_that_was_given_up_fills_in_once_the_reference_is_loaded(opene
     assert workspace.gpu_speedup(item) is None
     workspace.pair(Selection(item.id))
     assert workspace.gpu_speedup(item) == approx(4)
+
+
+def test_a_patient_caller_gets_the_speedup_of_a_slow_profile(opened, tmp_path, monkeypatch):
+    monkeypatch.setattr("kernelfoundry_gui.workspace.workspace._LIST_LOAD_SECONDS", -1)
+    reference = write_metrics(tmp_path / "old.csv", [400_000] * 3)
+    workspace, (item,) = opened(write_metrics(tmp_path / "new.csv"), reference=str(reference))
+    assert workspace.gpu_speedup(item) is None
+    assert workspace.gpu_speedup(item, patient=True) == approx(4)

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from kernelfoundry_gui.analysis.comparison import CONFIDENCE, geometric_mean
+from kernelfoundry_gui.analysis.comparison import CONFIDENCE
 from kernelfoundry_gui.analysis.ideal import Ideal
 from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.export.page.shown import Focus, show
+from kernelfoundry_gui.export.summary import mean_speedup
 from kernelfoundry_gui.figures.roofline.series import pipe_name
 from kernelfoundry_gui.model.units import percent
 from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels
@@ -66,5 +67,5 @@ def benchmarks(pairs: Sequence[Pair], current: str | None, clickable: bool = Tru
         labels=benchmark_labels(pairs[0].runs),
         current=current,
         clickable=clickable,
-        mean=geometric_mean(pair.comparison.speedup for pair in pairs if pair.comparison),
+        mean=mean_speedup(pairs),
     )

@@ -28,6 +28,7 @@ def _environment() -> jinja2.Environment:
         "duration",
         "energy",
         "exact",
+        "megahertz",
         "percent",
         "plural",
         "ratio",

@@ -60,7 +60,7 @@ def key_figures(shown: Shown) -> Markup:
     def share(name: str, measure: Measure) -> Fact:
         return Fact(name, units.percent(measure.value), measure.explanation)
 
-    clock = f"{metrics.clock.value * 1000:,.0f} MHz" if metrics.clock.value else units.NOT_COLLECTED
+    clock = units.megahertz(metrics.clock.value) if metrics.clock.value else units.NOT_COLLECTED
     facts = [
         Fact("GPU time", units.duration(metrics.time_ns), _time_origin(shown)),
         Fact("Clock", clock, metrics.clock.explanation),
@@ -108,7 +108,7 @@ def findings(shown: Shown) -> Markup:
 
 def format_difference(difference: Difference, value: float) -> str:
     if difference.kind == "ghz":
-        return f"{value * 1000:,.0f} MHz"
+        return units.megahertz(value)
     if difference.kind == "slots":
         return units.amount(value)
     if difference.kind == "percent":

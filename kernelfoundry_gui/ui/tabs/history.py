@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from functools import partial
 
 from nicegui import background_tasks, ui
 
@@ -73,6 +74,9 @@ class HistoryTab:
 
     def _draw(self, view: View) -> None:
         entries = [attempt.entry for attempt in self._attempts]
+        if self._workspace.reference:
+            # The stored speed-ups are against another reference, so they do not belong on this axis.
+            entries = [replace(entry, wall_clock_speedup=None) for entry in entries]
         self._chart.show(
             captioned(history_figure(entries, self._speedups, view.pair.item.entry), self._caption(view))
         )
@@ -90,7 +94,7 @@ class HistoryTab:
         self._lineage_notes.set_text(notes)
         drawn_at = time.monotonic()
         for attempt in self._attempts:
-            speedup = await in_thread(lambda attempt=attempt: self._workspace.gpu_speedup(attempt))  # type: ignore[misc]
+            speedup = await in_thread(partial(self._workspace.gpu_speedup, attempt, patient=True))
             if self._view is not view or self._chart.is_deleted:
                 return
             self._speedups[attempt.entry.key] = speedup
