@@ -34,22 +34,16 @@ export default {
   },
   props: { figure: String, layoutHeight: Number, library: String },
   async mounted() {
-    await loadPlotly(this.library);
+    if (!window.Plotly) await loadPlotly(this.library);
     if (!this.$el.isConnected) return;
     this.ready = true;
-    // The observer would tell only after the next frame.
-    if (this.$el.offsetParent && this.$el.getBoundingClientRect().top < innerHeight) drawInTurn(this);
+    this.show();
     this.visibility = new IntersectionObserver(
-      (entries) => {
-        this.inView = entries.at(-1).isIntersecting;
-        if (this.inView) drawInTurn(this);
-      },
+      (entries) => entries.at(-1).isIntersecting && drawInTurn(this),
       { scrollMargin: "100px" },
     );
     this.visibility.observe(this.$el);
     kfPlots.resizing.observe(this.$el);
-    // The rest follow when the browser is idle, for printing and for fast scrolling.
-    this.schedule();
   },
   unmounted() {
     this.ready = false;
@@ -59,14 +53,18 @@ export default {
   },
   watch: {
     figure() {
-      if (this.inView) drawInTurn(this);
-      else this.schedule();
+      this.show();
     },
   },
   methods: {
-    schedule() {
+    // Looks for itself, since the observer would tell only after the next frame.
+    async show() {
+      await Vue.nextTick();
+      const { top, bottom } = this.$el.getBoundingClientRect();
       clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.$el.offsetParent && this.draw(), 400);
+      if (this.$el.offsetParent && top < innerHeight + 100 && bottom > -100) drawInTurn(this);
+      // The rest follow when the browser is idle, for printing and for fast scrolling.
+      else this.timer = setTimeout(() => this.$el.offsetParent && this.draw(), 400);
     },
     draw() {
       if (!this.ready || !this.figure || this.figure === this.drawn) return;

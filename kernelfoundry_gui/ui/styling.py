@@ -44,7 +44,8 @@ def add_styling() -> None:
     _styled.add(client)
     install_routes()
     style, script = _inline()
-    ui.add_head_html(f'<link rel="preload" as="script" href="{plotly_url()}">{style}')
+    # First among the page's scripts, so that it is set up while the others are still on their way.
+    ui.add_head_html(f'<script defer src="{plotly_url()}"></script>{style}')
     if client.has_socket_connection:
         # A script element that is inserted as HTML into a loaded page does not run.
         ui.run_javascript(script.removeprefix("<script>").removesuffix("</script>"))
