@@ -70,11 +70,11 @@ def estimate(bench):
         "jaxlib's parse and walk, already imported": lambda: parse_and_walk(text),
         "read_graph, with the child's start": lambda: read_graph(path),
         "estimate_graph": lambda: estimate_graph(graph, gpu, 2.0),
-        "graph_figure": lambda: graph_figure(result, dark=False),
+        "graph_figure": lambda: graph_figure(result),
     }
     results = bench.in_turns(min(bench.runs, 3), **{name: partial(_timed, job) for name, job in jobs.items()})
     for name, figures in results.items():
         bench.show(name, figures["seconds"], "s")
     theirs, reading, timing, _ = (figures["seconds"] for figures in results.values())
-    bench.show("the figure's size", len(json.dumps(graph_figure(result, dark=False))) / 1e3, "kB")
+    bench.show("the figure's size", len(json.dumps(graph_figure(result))) / 1e3, "kB")
     bench.show("read and estimate over jaxlib", (reading + timing) / theirs, "×", at_most=TARGET)
