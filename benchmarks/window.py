@@ -148,7 +148,7 @@ def start(bench):
 
 
 def loading(bench):
-    """Loading 1.3 GB in one tab, with a small record in another"""
+    """Loading 1.4 GB in one tab, with a small record in another"""
     sources = _small(bench) / "runs" / "kernels.sqlite3", huge_input(bench)
     with (
         chromium() as browser,
