@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kernelfoundry_gui.analysis.bootstrap import resampled_times
 from kernelfoundry_gui.analysis.run import RunAnalysis
-from kernelfoundry_gui.model.launches import Floats
 from kernelfoundry_gui.model.units import duration, megahertz, ratio
 
 FEWEST_LAUNCHES = 5
@@ -15,7 +15,6 @@ CONFIDENCE = 0.95
 # Launches of one run cannot show the drift between runs, so the whole interval must lie beyond this.
 SMALLEST_CLEAR_DIFFERENCE = 0.01
 CLOCKS_DIFFER = 0.05
-_RESAMPLES = 2000
 _SEED = 20_480
 
 
@@ -54,7 +53,7 @@ def compare(custom: RunAnalysis, reference: RunAnalysis) -> Comparison:
     why_not = _why_no_interval(custom) or _why_no_interval(reference)
     if factor and not why_not:
         random = np.random.default_rng(_SEED)
-        ratios = _resampled_times(reference, random) / _resampled_times(custom, random)
+        ratios = resampled_times(reference, random) / resampled_times(custom, random)
         low, high = np.quantile(ratios, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
         interval = float(low), float(high)
     ours, theirs = custom.run.wall_clock_ns, reference.run.wall_clock_ns
@@ -73,25 +72,6 @@ def _why_no_interval(analysis: RunAnalysis) -> str | None:
     if any(kernel.calls - kernel.untimed < FEWEST_LAUNCHES for kernel in analysis.counted[:1]):
         return f"too few launches to judge the noise; it takes {FEWEST_LAUNCHES}"
     return None
-
-
-def _resampled_times(analysis: RunAnalysis, random: np.random.Generator) -> Floats:
-    """Bootstrap of the run time.
-
-    The k-th smallest of n draws with replacement lies at a Beta(k, n + 1 - k) quantile of the sample,
-    so a resampled median costs one draw whatever the number of launches.
-    """
-    total = np.zeros(_RESAMPLES)
-    for kernel in analysis.counted:
-        times = kernel.times()
-        times = np.sort(times[times > 0])
-        count, rank = len(times), len(times) // 2 + 1
-        if times[0] == times[-1]:
-            total += times[0] * kernel.launched
-            continue
-        positions = (random.beta(rank, count + 1 - rank, _RESAMPLES) * count).astype(np.int64)
-        total += times[np.minimum(positions, count - 1)] * kernel.launched
-    return total / analysis.iterations
 
 
 def _warnings(custom: RunAnalysis, reference: RunAnalysis) -> list[str]:
