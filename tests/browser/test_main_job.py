@@ -201,7 +201,7 @@ def test_figures_and_points_download(visit):
     chart.hover()
     for holder, name in ((chart, "Download as {}"), (page, "Download the custom diagram as {}")):
         svg = ElementTree.parse(downloaded(page, holder.get_by_label(name.format("SVG"))).path())
-        assert "FusedSoftmax: softmax #1" in "".join(svg.getroot().itertext())
+        assert "FusedSoftmax: softmax #1, small" in "".join(svg.getroot().itertext())
         assert (
             downloaded(page, holder.get_by_label(name.format("PNG")))
             .path()

@@ -7,7 +7,7 @@ from kernelfoundry_gui.analysis.findings import Finding, kernel_findings
 from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.quality import kernel_notes, kernel_warnings
-from kernelfoundry_gui.workspace.selection import Pair, Side
+from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 
 WHOLE_RUN_ID = "all"
 _KERNELS_WITH_FINDINGS = 6
@@ -95,4 +95,5 @@ def _run_findings(side: Side) -> list[KernelFinding]:
 def caption(pair: Pair, *sides: Side) -> str:
     """Goes with a figure that leaves the page, so that it still says what it is."""
     names = (f"{side.label}{' (wrong results)' if side.correct is False else ''}" for side in sides)
-    return " against ".join(names) + (", modelled data" if pair.modelled else "")
+    run = f", {run_label(sides[0].run)}" if len(pair.runs) > 1 else ""
+    return " against ".join(names) + run + (", modelled data" if pair.modelled else "")
