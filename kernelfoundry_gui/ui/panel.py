@@ -113,14 +113,12 @@ class Panel:
 
     def _prepare(self, state: State, tab: Tab) -> tuple[View, list[Update]]:
         view = load_view(self.context.workspace, state)
-        pair, devices = view.pair, self.context.workspace.devices
+        pair = view.pair
         unknown = pair.own and pair.own.run.groups and pair.own.analysis.gpu.device is None
         candidates = pair.own.analysis.gpu.candidates if pair.own else ()
         parts = {
             self._headline: headline(pair, view.ideals.get("custom")),
-            self._device_question: render("ask_device", candidates=candidates, known=devices)
-            if unknown
-            else "",
+            self._device_question: render("ask_device", candidates=candidates) if unknown else "",
             self._notices: notices([*pair.warnings, *view.attached.problems]),
         }
 
