@@ -8,6 +8,8 @@ from typing import Literal, Protocol
 from kernelfoundry_gui.model.profile import Profile
 
 Order = Literal["task", "newest", "speedup"]
+Failure = Literal["did not build", "crashed", "wrong shape", "wrong values", "wrong results", "timed out"]
+"""How an attempt failed. `wrong results` is for a row that does not say in what way."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Entry:
     uuid: str | None = None
     parent_uuid: str | None = None
     status: str | None = None
+    failure: Failure | None = None
     wall_clock_speedup: float | None = None
     modelled: bool = False
     graphs: tuple[Path, ...] = ()

@@ -22,8 +22,8 @@ class KernelProperties:
 class Run:
     """One benchmark of one program, on one device, in one process."""
 
-    profiler: str
-    """`unitrace`, `oneprof` or `VTune`."""
+    profiler: str | None
+    """`unitrace`, `oneprof` or `VTune`. None for a benchmark that was timed but not profiled."""
     groups: tuple[Launches, ...] = ()
     """At most one table per metric group. Empty where there are only times."""
     timing: Launches | None = None
@@ -42,8 +42,18 @@ class Run:
     worker: Mapping[str, str] = field(default_factory=dict)
     """KernelFoundry's worker info, flat: `gpu_name`, `cpu_info` and so on."""
     wall_clock_ns: float | None = None
-    """KernelFoundry's own mean time for this benchmark, host work included."""
+    """KernelFoundry's own mean time per iteration of this benchmark, host work included."""
+    is_all_loop: bool = False
+    """The launches are those of a benchmark's timed loop, with no set-up and no warm-up."""
+    mixes_sizes: bool = False
+    """The launches of several benchmarks lie in these tables, and cannot be told apart."""
     warnings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """Sentences on measured time that was lost to damage. Each is a doubt beside a speed-up."""
+
+    @property
+    def is_profiled(self) -> bool:
+        return self.profiler is not None
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,5 +62,7 @@ class Profile:
     reference_runs: tuple[Run, ...] = ()
     reference_label: str = "reference"
     why_empty: str | None = None
-    """A sentence for the user where there are no runs, such as the build error."""
+    """A sentence for the user where no run was profiled, such as the build error."""
+    failure_reason: str | None = None
+    """The line of the log that says why the attempt failed."""
     warnings: tuple[str, ...] = ()

@@ -46,6 +46,8 @@ class Timeline:
     complete: bool = True
     """False where only the start of a long trace was read."""
     warnings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """Those of the warnings that mean that device events may be missing."""
 
     def __len__(self) -> int:
         return len(self.name_index)
