@@ -1,7 +1,11 @@
 import gzip
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
+from decimal import Decimal
+from threading import Event
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +13,8 @@ from hypothesis import strategies as st
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.readers.trace import events as scanning
 from kernelfoundry_gui.readers.trace import handles, looks_like_trace
-from tests.records.support import AXPY, B580, DEVICE, SUM, event, file_trace, slices, trace_text
+from kernelfoundry_gui.readers.trace.times import parse_times
+from tests.records.support import AXPY, B580, DEVICE, EPOCH_NS, SUM, event, file_trace, slices, trace_text
 
 AWKWARD = 'größe}, {"ph": "X"}]\\ <b>' + "x" * 5000
 SLICES = [(AXPY, 1, 5001, 1), (AWKWARD, 7003, 999, 2), (SUM, 9007, 0, 4), (AXPY, 9011, 13, 5)]
@@ -69,6 +74,7 @@ def test_every_truncation_keeps_the_whole_events_and_warns(tmp_path):
         assert slices(timeline) == kept[: sum(end <= length for end in ends)]
         [warning] = timeline.warnings
         assert ("cut off" if length > text.index("[") else "no list") in warning
+        assert timeline.gaps == (warning,)
 
 
 @pytest.mark.parametrize(
@@ -85,6 +91,7 @@ def test_nul_bytes_are_passed_over(tmp_path, any_blocks, text):
     timeline = file_trace(tmp_path, text).read()
     assert slices(timeline) == SLICES
     assert ["NUL" in warning for warning in timeline.warnings] == [True]
+    assert timeline.gaps == ()
 
 
 def test_a_hole_does_not_join_two_events_into_a_false_one(tmp_path, any_blocks):
@@ -92,11 +99,11 @@ def test_a_hole_does_not_join_two_events_into_a_false_one(tmp_path, any_blocks):
     start, end = text.index('"dur": 1.0'), text.index('"dur": 7.0')
     timeline = file_trace(tmp_path, text[:start] + "\0" * (end - start) + text[end:]).read()
     assert slices(timeline) == [(SUM, 9000, 5, 3)]
-    assert "damaged in 1 place" in timeline.warnings[-1]
+    assert "damaged in 1 place" in timeline.gaps[0]
 
 
 @pytest.mark.parametrize(
-    "junk", ['{"ph": "X", "na', "Segmentation fault", '{"ph": "X", "ts": [1]}', "{" * 99]
+    "junk", ['{"ph": "X", "na', "Segmentation fault", '{"ph": "X", "pid": [1]}', "{" * 99]
 )
 def test_damage_in_the_middle_costs_nothing_else(tmp_path, any_blocks, junk):
     timeline = file_trace(tmp_path, [*EVENTS[:2], junk, *EVENTS[2:]]).read()
@@ -125,6 +132,44 @@ def test_impossible_times_are_counted(tmp_path, times):
     timeline = file_trace(tmp_path, [f'{{"ph": "X", "name": "k", {times}}}', EVENTS[1]]).read()
     assert slices(timeline) == SLICES[:1]
     assert "1 event without a usable time" in timeline.warnings[0]
+
+
+@pytest.mark.parametrize("host", [True, False])
+@pytest.mark.parametrize(
+    ("whole", "damaged"),
+    [('"dur": 0.005000', '"dur": -1'), ('"dur": 0.005000', '"dur": [1]'), ('"ts": ', '"ts" ')],
+)
+def test_only_a_lost_device_event_is_a_gap(tmp_path, any_blocks, host, whole, damaged):
+    lost = event(SUM, 0, 5, 9, host=host).replace(whole, damaged)
+    timeline = file_trace(tmp_path, [*EVENTS[:2], lost, *EVENTS[2:]]).read()
+    assert (slices(timeline), len(timeline.warnings)) == (SLICES, 1)
+    assert timeline.gaps == (() if host else timeline.warnings)
+
+
+def test_a_hole_that_begins_in_a_host_event_is_a_gap(tmp_path):
+    lost = event("zeInit", 0, 5, host=True).replace('"dur"', "\0" * 500)
+    assert "damaged in 1 place" in file_trace(tmp_path, [lost, *EVENTS]).read().gaps[0]
+
+
+def test_a_cut_off_gzip_keeps_its_start(tmp_path, monkeypatch):
+    monkeypatch.setattr(handles, "BLOCK_BYTES", 1000)
+    launches = [(AXPY, 10 * n, 7, n) for n in range(4000)]
+    packed = gzip.compress(trace_text([event(*each) for each in launches]).encode())
+    timeline = file_trace(tmp_path, packed[: len(packed) // 2]).read()
+    assert 1000 < len(timeline) < 3000 and slices(timeline) == launches[: len(timeline)]
+    assert "cannot be unpacked" in timeline.gaps[-1]
+
+
+@given(st.lists(st.from_regex(r"(0|[1-3][0-9]{0,15})(\.[0-9]{1,9})?", fullmatch=True), max_size=9))
+def test_times_with_any_number_of_decimals_are_exact(texts):
+    expected = [round(Decimal(text) * 1000) for text in texts]
+    plain = [msgspec.Raw(text) for text in texts]
+    assert parse_times(plain).tolist() == expected
+    assert parse_times([*plain, msgspec.Raw("1.5e3"), msgspec.Raw('"2"')]).tolist() == [
+        *expected,
+        1_500_000,
+        2000,
+    ]
 
 
 def test_begin_and_end_events_pair_up(tmp_path):
@@ -172,12 +217,45 @@ def test_a_long_read_can_be_cancelled(long_trace):
 
     with listening(cancel_halfway), pytest.raises(Cancelled):
         long_trace.read()
+    assert len(long_trace.read()) == 500
+
+
+def test_benchmarks_share_one_parse(long_trace, tmp_path):
+    first, second = (handles.CutTrace(long_trace, [(EPOCH_NS + at, None)]) for at in (1000, 4000))
+    assert len(first.read()) == 400
+    (tmp_path / "trace").unlink()
+    assert len(second.read()) == 100
+
+
+def test_a_thread_that_waits_for_a_read_can_be_cancelled_or_share_it(long_trace):
+    begun, released = Event(), Event()
+
+    def hold(label, fraction):
+        begun.set()
+        released.wait(60)
+
+    def cancel(label, fraction):
+        raise Cancelled
+
+    def read(listener):
+        with listening(listener):
+            return long_trace.read()
+
+    with ThreadPoolExecutor(2) as pool:
+        first = pool.submit(read, hold)
+        begun.wait(60)
+        second = pool.submit(long_trace.read)
+        with pytest.raises(Cancelled):
+            read(cancel)
+        assert not first.done()
+        released.set()
+        assert first.result() is second.result()
 
 
 def test_preview_of_a_vanished_file_warns(tmp_path):
     trace = file_trace(tmp_path, CLEAN)
     (tmp_path / "trace").unlink()
-    assert "no such file" in trace.preview().warnings[0]
+    assert "no such file" in trace.preview().gaps[0]
 
 
 @given(st.integers(30, len(CLEAN) - 30), st.binary(max_size=20), st.integers(0, 20))

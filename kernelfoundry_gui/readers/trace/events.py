@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
 from typing import Any
 
 import msgspec
 
+from kernelfoundry_gui.model.launches import NO_ID
 from kernelfoundry_gui.model.units import plural
 
+DEVICE_CATEGORY, HOST_CATEGORY = "gpu_op", "cpu_op"
 LONGEST_EVENT = 2_000_000
 _DEEPEST_EVENT = 12
 # A few NULs are string terminators that slipped in. More are a hole, whose two sides must not be joined.
@@ -21,6 +22,8 @@ _EVENT_START = re.compile(rb'\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id)"\s*:')
 _PHASE = re.compile(rb'"ph"\s*:\s*"[A-Za-z]"')
 _BETWEEN_EVENTS = re.compile(rb"\}\s*,\s*(?=\{)")
 _FILLER = re.compile(rb"[\s,\x01]*")
+_CATEGORY = re.compile(rb'"cat"\s*:\s*"([^"]*)"')
+_NULL = msgspec.Raw(b"null")
 
 
 def _object_pattern(depth: int) -> bytes:
@@ -32,7 +35,7 @@ _OBJECT = re.compile(_object_pattern(_DEEPEST_EVENT))
 
 
 class Args(msgspec.Struct, gc=False):
-    id: Any = None
+    id: Any = NO_ID
     name: Any = None
 
 
@@ -42,9 +45,9 @@ class Event(msgspec.Struct, gc=False):
     cat: str | None = None
     pid: int | float | str | None = None
     tid: int | float | str | None = None
-    # Decimal, since a double holds epoch microseconds only to the nearest quarter.
-    ts: Decimal | None = None
-    dur: Decimal | None = None
+    # As text, since a double holds epoch microseconds only to the nearest quarter.
+    ts: msgspec.Raw = _NULL
+    dur: msgspec.Raw = _NULL
     args: Args | None = None
 
 
@@ -90,6 +93,7 @@ class EventScanner:
         self._had_nuls = False
         self._damaged = 0
         self._lost = False
+        self._may_lack_work = self._lost_work = False
 
     def scan(self, blocks: Iterable[bytes], *, to_end: bool = True) -> Iterator[list[Event]]:
         """`to_end` is false where the blocks are only a part of the trace."""
@@ -110,14 +114,19 @@ class EventScanner:
         if self._in_list:
             yield self._one_by_one(rest, last=True)[0]
 
-    def warnings(self) -> list[str]:
-        found = ["holds NUL bytes, which were passed over"] if self._had_nuls else []
+    def problems(self) -> dict[str, bool]:
+        """Return what is wrong with the trace, each with whether it may have cost device events."""
+        found = {"holds NUL bytes, which were passed over": False} if self._had_nuls else {}
         if self._ended and not self._in_list:
-            found.append("holds no list of trace events")
+            found["holds no list of trace events"] = True
         elif self._ended and not self._closed:
-            found.append("is cut off, probably because the program was killed; every whole event is kept")
+            found["is cut off, probably because the program was killed; every whole event is kept"] = True
         if self._ended and self._damaged:
-            found.append(f"is damaged in {plural(self._damaged, 'place')}, where events are left out")
+            places, events = (
+                plural(self._damaged, "place"),
+                "events" if self._may_lack_work else "host events",
+            )
+            found[f"is damaged in {places}, where {events} are left out"] = self._may_lack_work
         return found
 
     def _without_nuls(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
@@ -162,7 +171,8 @@ class EventScanner:
     def _recover(self) -> None:
         """Damage is counted only once something follows it: else it is the cut-off end."""
         self._damaged += self._lost
-        self._lost = False
+        self._may_lack_work |= self._lost_work
+        self._lost = self._lost_work = False
 
     def _one_by_one(self, text: bytes, *, last: bool) -> tuple[list[Event], bytes]:
         events, position = [], 0
@@ -184,6 +194,8 @@ class EventScanner:
             else:
                 self._lost = not self._closed
             following = _EVENT_START.search(text, position + 1)
+            skipped = text[position : following.start() if following else len(text)]
+            self._lost_work |= self._lost and not _is_host_only(skipped)
             if following is None:
                 if last and _ends_closed(text):
                     self._recover()
@@ -196,6 +208,16 @@ class EventScanner:
 def _skip_filler(text: bytes, position: int) -> int:
     filler = _FILLER.match(text, position)
     return filler.end() if filler else position
+
+
+def _is_host_only(skipped: bytes) -> bool:
+    """Return whether unreadable text is one line of a host event, or only the braces that close an event."""
+    line = skipped.strip(b"{}], \t\r\n")
+    return not line or (
+        _CATEGORY.findall(line) == [HOST_CATEGORY.encode()]
+        and len(_PHASE.findall(line)) == 1
+        and not any(mark in line for mark in (b"\n", _HOLE_MARK))
+    )
 
 
 def _ends_closed(text: bytes) -> bool:

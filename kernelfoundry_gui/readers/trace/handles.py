@@ -19,6 +19,7 @@ from kernelfoundry_gui.readers.trace.events import EventScanner
 
 BLOCK_BYTES = 1 << 18
 PREVIEW_BYTES = 1 << 22
+_WAIT_SECONDS = 0.05
 
 Span = tuple[int, int | None]
 """From a nanosecond up to, but not including, another. None leaves the end open."""
@@ -32,6 +33,11 @@ class JsonTrace(ABC):
         self._preview: Timeline | None = None
         self._mentions: dict[bytes, bool] = {}
         self._lock = Lock()
+        self._whole: Timeline | None = None
+        # A lock of its own, so that a preview never waits for a long read.
+        self._reading = Lock()
+        self._share_read = 0.0
+        self._failure: InputError | None = None
 
     @abstractmethod
     def _blocks(self) -> Generator[tuple[bytes, float]]:
@@ -51,16 +57,30 @@ class JsonTrace(ABC):
             return self._preview
 
     def read(self) -> Timeline:
+        """Return every slice. The trace is parsed once, however many runs and threads ask for it."""
         if self._preview is not None and self._preview.complete:
             return self._preview
+        while not self._reading.acquire(timeout=_WAIT_SECONDS):
+            # Reporting is what lets a thread be cancelled while it waits for another's read.
+            report_progress(self.origin, self._share_read)
+        try:
+            if self._whole is None:
+                with closing(self._readable_blocks()) as blocks:
+                    self._whole = self._timeline(self._reporting(blocks), complete=True)
+            return self._whole
+        finally:
+            self._reading.release()
+
+    def head(self) -> bytes:
+        """Return the first block of the trace's text."""
         with closing(self._blocks()) as blocks:
-            return self._timeline(self._reporting(blocks), complete=True)
+            return next(blocks, (b"", 0))[0]
 
     def mentions(self, text: bytes) -> bool:
         """A byte search, which costs a small part of a parse."""
         if text not in self._mentions:
             found, edge = False, b""
-            with closing(self._blocks()) as blocks:
+            with closing(self._readable_blocks()) as blocks:
                 for block in self._reporting(blocks):
                     if found := text in block or text in edge + block[: len(text)]:
                         break
@@ -68,8 +88,21 @@ class JsonTrace(ABC):
             self._mentions[text] = found
         return self._mentions[text]
 
-    def _read_start(self) -> Timeline:
+    def _readable_blocks(self) -> Generator[tuple[bytes, float]]:
+        """Yield the blocks up to where reading fails, as in a cut-off gzip. Raises if there are none."""
+        has_begun = False
         with closing(self._blocks()) as blocks:
+            try:
+                for block in blocks:
+                    has_begun = True
+                    yield block
+            except InputError as error:
+                if not has_begun:
+                    raise
+                self._failure = InputError(error.source, error.cause)
+
+    def _read_start(self) -> Timeline:
+        with closing(self._readable_blocks()) as blocks:
             start = [block for block, _ in islice(blocks, PREVIEW_BYTES // BLOCK_BYTES)]
             complete = next(blocks, None) is None
         return self._timeline(start, complete=complete)
@@ -81,11 +114,15 @@ class JsonTrace(ABC):
         if not complete:
             # Before May 2025 unitrace wrote the process names last.
             for events in EventScanner(mid_list=True).scan([self._tail()], to_end=False):
-                builder.add(event for event in events if event.ph == "M")
-        return builder.build(self.origin, scanner.warnings(), complete=complete)
+                builder.add([event for event in events if event.ph == "M"])
+        problems = scanner.problems()
+        if complete and self._failure:
+            problems[f"was read only in part, as the rest {self._failure.cause}"] = True
+        return builder.build(self.origin, problems, complete=complete)
 
     def _reporting(self, blocks: Iterable[tuple[bytes, float]]) -> Iterator[bytes]:
         for block, share in blocks:
+            self._share_read = share
             report_progress(self.origin, share)
             yield block
 
