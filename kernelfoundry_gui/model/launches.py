@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelfoundry_gui.model.quantities import SPELLINGS, Spelling, column_key
+from kernelfoundry_gui.model.quantities import DISTURBANCES, SPELLINGS, Spelling, column_key
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -35,7 +35,7 @@ class Launches:
     """Distinct kernel names as printed, shape included. Some may have no row."""
     name_index: Ints
     time_ns: Floats
-    """Per launch. NaN where unknown."""
+    """Per launch, the time that the counters cover, by which rates divide. NaN where unknown."""
     instance_id: Ints
     """unitrace's GlobalInstanceId, or `NO_ID`."""
     counters: Mapping[str, Column] = field(default_factory=dict)
@@ -47,6 +47,10 @@ class Launches:
     tiles: int = 1
     """How many sub-devices each row combines."""
     grid_unit: GridUnit = "groups"
+    launch_ns: Floats | None = None
+    """The launch's whole time, where the counters cover only a part of it."""
+    discarded_ids: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """The instance ids of the file's discarded launches, by name. An unreadable row has none."""
 
     def __len__(self) -> int:
         return len(self.name_index)
@@ -75,6 +79,14 @@ class Launches:
             return values / np.maximum(self.calls[rows], 1)
         return values
 
+    def disturbed(self) -> NDArray[np.bool_]:
+        """Return, per row, whether its flags say that its time or counters hold other work or are incomplete."""
+        flagged = np.zeros(len(self), np.bool_)
+        for quantity in DISTURBANCES:
+            if (flags := self.values(quantity)) is not None:
+                flagged |= np.nan_to_num(flags) != 0
+        return flagged
+
     def take(self, rows: Ints) -> "Launches":
         return replace(
             self,
@@ -83,4 +95,5 @@ class Launches:
             instance_id=self.instance_id[rows],
             counters={label: column[rows] for label, column in self.counters.items()},
             calls=None if self.calls is None else self.calls[rows],
+            launch_ns=None if self.launch_ns is None else self.launch_ns[rows],
         )

@@ -26,6 +26,17 @@ STALL_REASONS = tuple(reason for reason, _, _ in _STALLS)
 
 L3_EVENT_BYTES = 64
 
+# Not `foreign_work`: a driver that cannot filter other contexts sets it on every row.
+DISTURBANCES = (
+    "context_switch",
+    "query_split",
+    "overrun",
+    "report_lost",
+    "report_inconsistent",
+    "context_mismatch",
+)
+"""The flags that say that a launch's time or counters include other work, or are incomplete."""
+
 
 @dataclass(frozen=True)
 class Spelling:
@@ -49,6 +60,7 @@ def _traffic(way: str) -> dict[str, tuple[str | Spelling, ...]]:
         f"DRAM.{way}": (
             f"GPU_MEMORY_BYTE_{upper}",
             Spelling(f"GPU Memory Bandwidth, GB/s:{title}", "per_ns"),
+            f"Gti{title}Throughput",
         ),
         f"L3.{way}": (
             f"L3_BYTE_{upper}",
@@ -107,6 +119,10 @@ _TABLE: dict[str, tuple[str | Spelling, ...]] = {
     "clock_changed": ("CoreFrequencyChanged",),
     "query_split": ("QuerySplitOccurred",),
     "overrun": ("OverrunOccured",),
+    "context_switch": ("MidQueryCtxSwitch",),
+    "report_lost": ("ReportLost",),
+    "report_inconsistent": ("ReportInconsistent",),
+    "context_mismatch": ("ReportContextMismatch",),
     "foreign_work": ("ReportCtxSwitchLost",),
     "begin_ns": ("QueryBeginTime",),
     # Columns whose presence tells the GPU's generation.
