@@ -42,7 +42,8 @@ class Member:
     @cached_property
     def busy_ns(self) -> float:
         launches = self.table.launches
-        return float(np.nansum(launches.time_ns * (1 if launches.calls is None else launches.calls)))
+        times = launches.time_ns if launches.launch_ns is None else launches.launch_ns
+        return float(np.nansum(times * (1 if launches.calls is None else launches.calls)))
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -75,7 +76,8 @@ def pair_groups(members: Sequence[Member]) -> list[Unit]:
             (unit, member)
             for unit in free
             for member in waiting
-            if only_choice or _may_join(unit.lead, member)
+            if _same_place(unit.lead, member)
+            and (only_choice or not unit.lead.names.isdisjoint(member.names))
         ]
         for unit, member in (
             pairs if only_choice else sorted(pairs, key=lambda pair: _distance(pair[0].lead, pair[1]))
@@ -87,12 +89,9 @@ def pair_groups(members: Sequence[Member]) -> list[Unit]:
     return units
 
 
-def _may_join(lead: Member, member: Member) -> bool:
-    return (
-        compatible(lead.file.where.rank, member.file.where.rank)
-        and compatible(lead.device, member.device)
-        and not lead.names.isdisjoint(member.names)
-    )
+def _same_place(lead: Member, member: Member) -> bool:
+    """Return whether nothing says that two tables come from different ranks or devices."""
+    return compatible(lead.file.where.rank, member.file.where.rank) and compatible(lead.device, member.device)
 
 
 def _distance(lead: Member, member: Member) -> tuple[float, ...]:

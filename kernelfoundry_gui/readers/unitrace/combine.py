@@ -7,7 +7,7 @@ import numpy as np
 
 from kernelfoundry_gui.model.launches import Column, Floats, Ints
 from kernelfoundry_gui.readers.unitrace.columns import compact, is_constant, take
-from kernelfoundry_gui.readers.unitrace.headers import IDENTITY, TIME, is_flag, unit_of
+from kernelfoundry_gui.readers.unitrace.headers import IDENTITY, LAUNCH_TIME, TIME, is_flag, unit_of
 from kernelfoundry_gui.readers.unitrace.rows import BREAK, NAME
 
 _CORE_CLOCKS, _SLICE_CLOCKS = "GPUCORECLOCKS", "GPUSLICECLOCKSCOUNT"
@@ -77,7 +77,7 @@ def combine(
                 result = take(values, starts)
             elif key == "COREFREQUENCYMHZ":
                 result = take(values, starts + spans.lengths - 1)
-            elif key == "XVE_BUSY" or (is_flag(key) and key != "REPORTSCOUNT"):
+            elif key in ("XVE_BUSY", LAUNCH_TIME) or (is_flag(key) and key != "REPORTSCOUNT"):
                 result = spans.max(values)
             elif _FREQUENCIES.get(key) in elapsed:
                 result = 1000.0 * elapsed[_FREQUENCIES[key]] / elapsed[TIME]

@@ -12,6 +12,8 @@ from kernelfoundry_gui.readers.numbers import is_number
 
 KERNEL, INSTANCE, TILE, DEVICE = "KERNEL", "GLOBALINSTANCEID", "SUBDEVICEID", "DEVICE"
 TIME, ERROR = "GPUTIME", "REPORTERROR"
+LAUNCH_TIME = "KERNELTIME"
+"""In oneprof's aggregated report, the launch's time, of which `GpuTime` is the sampled part."""
 IDENTITY = frozenset({KERNEL, INSTANCE, TILE, DEVICE})
 QUERY_MARKS = frozenset({"REPORTID", "QUERYSPLITOCCURRED"})
 SAMPLING_MARKS = frozenset({"REPORTREASON", "STREAMMARKER"})

@@ -44,6 +44,8 @@ class RawTable:
     """Unreadable rows by name, where that can be told."""
     damage_example: str = ""
     conflicting: set[str] = field(default_factory=set)
+    gaps: list[str] = field(default_factory=list)
+    """Warnings that the file ends within this table."""
 
     def note_damage(self, line: bytes, name: int | None) -> None:
         self.damaged[name] += 1

@@ -10,7 +10,7 @@ import numpy as np
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.contents import NO_GROUP, Contents
+from kernelfoundry_gui.readers.contents import NO_GROUP, Contents, UnreadableTimes
 from kernelfoundry_gui.readers.delimited import Header, cut_off, maybe_cut
 from kernelfoundry_gui.readers.numbers import NumberStyle
 from kernelfoundry_gui.readers.text import LONGEST_HEADER, decode, lines_with
@@ -23,15 +23,18 @@ from kernelfoundry_gui.readers.unitrace.timing import Summaries
 _BANNER = re.compile(
     rb"== (?:Device #(?P<device>[0-9]{1,9}) Metrics|(?P<legacy>(?:Query )?Kernel Metrics)"
     rb"|(?P<backend>L0|CL)(?: GPU)? Backend|(?P<timing>Device Timing Summary)"
-    rb"|API Timing Summary|Kernel Submission Summary|Kernel Properties|(?:Raw|Aggregated) (?:Kernel )?Metrics) ==",
+    rb"|API Timing Summary|Kernel Submission Summary|Kernel Properties|(?P<raw>Raw (?:Kernel )?Metrics)"
+    rb"|(?P<aggregated>Aggregated (?:Kernel )?Metrics)) ==",
     re.IGNORECASE,
 )
 _HEADER_WORD = re.compile(rb"gputime|globalinstanceid|calls|per thread|kernelid|ip\[address", re.IGNORECASE)
 _QUOTED_NAME = re.compile(rb'"[^"]+"')
+_METRIC_ROW = re.compile(rb'\}\]"?(?:[,;\t|] ?[0-9][0-9.]*){3}')
 _BATCH_ROWS, _BATCH_BYTES = 8192, 32 << 20
 _SIX_DECIMALS = re.compile(rb"[.,][0-9]{6}$")
 _BLANK = b' \t\n,;|"'
 _QUOTE, _BRACKET, _LINE_FEED = b'"]\n'
+_TIME_LABELS = {headers.TIME: "GpuTime[ns]", headers.LAUNCH_TIME: "KernelTime[ns]"}
 _DIGITS = frozenset(b"0123456789")
 
 
@@ -49,30 +52,43 @@ def _has(block: bytes, word: bytes, kind: Kind) -> bool:
 
 
 def read(blocks: Iterable[bytes], origin: str) -> Contents:
+    """Return a file's tables. Raises `UnreadableTimes` where it has rows, but not one that is usable."""
     style = NumberStyle(origin)
     with closing(RowParser(origin, style)) as parser:
         scanner = _Scanner(origin, parser)
-        for block in blocks:
-            scanner.feed(block)
-        scanner.flush()
-        parser.drain()
-    summaries = scanner.summaries
-    timings, timing_warnings = summaries.timings(style)
-    raw = list(scanner.tables.values())
-    tables, lost = device_tables(raw, tuple(parser.names), origin, summaries.backends == {"CL"})
-    warnings = (*scanner.warnings, *lost, *timing_warnings, *style.warnings())
-    properties = summaries.properties(style)
-    if not (tables or timings or (properties and not raw)):
-        if warnings:
-            reason = warnings[0].removeprefix(f"{origin}: ")
-            raise InputError(origin, f"has no usable row: {reason}", "Collect the profile again.")
-        raise InputError(
-            origin,
-            "has a header but no rows" if raw or summaries.seen else "holds no unitrace table",
-            "Check that the program ran a kernel on the GPU and ended normally.",
-        )
+        try:
+            for block in blocks:
+                scanner.feed(block)
+            scanner.flush()
+            parser.drain()
+            contents = _contents(scanner, tuple(parser.names), origin, style)
+        except InputError as error:
+            raise UnreadableTimes.of(error, scanner.first_group()) from error
+    if contents.tables or contents.timings or (contents.properties and not scanner.tables):
+        return contents
+    if contents.warnings:
+        reason = contents.warnings[0].removeprefix(f"{origin}: ")
+        failure = InputError(origin, f"has no usable row: {reason}", "Collect the profile again.")
+        raise UnreadableTimes.of(failure, scanner.first_group())
+    remedy = "Check that the program ran a kernel on the GPU and ended normally."
+    if scanner.first_group() is None:
+        raise UnreadableTimes(origin, "holds no unitrace table", remedy)
+    raise InputError(origin, "has a header but no rows", remedy)
+
+
+def _contents(scanner: "_Scanner", names: tuple[str, ...], origin: str, style: NumberStyle) -> Contents:
+    summaries, raw = scanner.summaries, list(scanner.tables.values())
+    timings = summaries.timings(style)
+    tables, table_warnings, lost = device_tables(raw, names, origin, summaries.backends == {"CL"})
+    warnings = (*scanner.warnings, *table_warnings, *timings.warnings, *style.warnings())
     return Contents(
-        "oneprof" if any(map(is_oneprof, raw)) else "unitrace", tables, timings, properties, warnings
+        "oneprof" if any(map(is_oneprof, raw)) else "unitrace",
+        tables,
+        timings.tables,
+        summaries.properties(style),
+        timing_gaps=timings.gaps,
+        warnings=tuple(dict.fromkeys(warnings)),
+        gaps=tuple(dict.fromkeys((*scanner.gaps, *lost, *timings.lost))),
     )
 
 
@@ -82,7 +98,11 @@ class _Scanner:
         self.tables: dict[tuple[int, str], RawTable] = {}
         self.summaries = Summaries(origin)
         self.warnings: list[str] = []
+        self.gaps: list[str] = []
+        """The warnings about lost time that belong to no table that was read."""
         self._banners, self._banner = 0, ""
+        # Between a metric banner and its header; and under oneprof's raw samples, which are no launches.
+        self._awaits_header = self._is_raw = False
         self._device: int | None = None
         self._batch: Batch | None = None
         self._unflushed = 0
@@ -92,6 +112,10 @@ class _Scanner:
         self._identity_line = b""
         self._awaits_launch = self._awaits_counters = False
         self._launch: tuple[int, bytes] | None = None
+
+    def first_group(self) -> str | None:
+        """Return the first table's metric group, `NO_GROUP` if there are only summaries, or else None."""
+        return next((group for _, group in self.tables), NO_GROUP if self.summaries.seen else None)
 
     def feed(self, block: bytes) -> None:
         if not (self._batch and not self._identity and self._take_block(block, self._batch)):
@@ -204,14 +228,25 @@ class _Scanner:
             self._on_launch(line, self._identity)
         elif self._batch:
             self._on_row(line, self._batch)
+        elif self._awaits_header and _METRIC_ROW.search(line):
+            self._awaits_header = False
+            self._note_gap(f"{self._origin}: a metric table with no readable header was left out.")
         else:
             self.summaries.add_line(decode(line).rstrip("\n"))
+
+    def _note_gap(self, warning: str) -> None:
+        """Warn of lost time, which is the current table's if there is one."""
+        if warning not in self.warnings:
+            self.warnings.append(warning)
+            (self._batch.table.gaps if self._batch else self.gaps).append(warning)
 
     def _on_banner(self, banner: re.Match[bytes]) -> None:
         self._leave_table()
         self._banners += 1
         self._banner = decode(banner["legacy"] or b"").lower()
         self._device = int(banner["device"]) if banner["device"] else None
+        self._awaits_header = bool(banner["device"] or banner["legacy"] or banner["aggregated"])
+        self._is_raw = bool(banner["raw"])
         if banner["timing"]:
             self.summaries.start_process()
         if banner["backend"]:
@@ -225,6 +260,7 @@ class _Scanner:
     def _on_header(self, line: bytes, kind: Kind, header: Header) -> None:
         if len(header.labels) > limits.COLUMNS:
             raise InputError(self._origin, f"has more than {limits.COLUMNS:,} columns, the limit")
+        self._awaits_header = False
         if kind == "identity":
             if not self._identity:
                 self._leave_table()
@@ -239,8 +275,9 @@ class _Scanner:
                 self._enter_table(line, metric_header(header, b", " in line))
             elif kind in ("timing", "properties"):
                 self.summaries.start_table(kind, header)
-            elif kind == "counters" and not self.warnings:
-                self.warnings.append(f"{self._origin}: a table with no Kernel column was left out.")
+            elif kind == "counters":
+                note = self.warnings.append if self._is_raw else self._note_gap
+                note(f"{self._origin}: a table with no Kernel column was left out.")
 
     def _on_counter_header(self) -> None:
         """A second one since a launch was named means that a name was lost: its rows are nobody's."""
@@ -249,9 +286,10 @@ class _Scanner:
         self._awaits_counters = False
 
     def _enter_table(self, line: bytes, header: MetricHeader) -> None:
-        time = header.header.labels[header.header.keys.index(headers.TIME)]
-        if headers.unit_of(time) not in ("ns", ""):
-            raise InputError(self._origin, f"has {time} for GpuTime[ns]", "Open the profiler's own file.")
+        for column, label in zip(header.header.keys, header.header.labels, strict=True):
+            if column in _TIME_LABELS and headers.unit_of(label) not in ("ns", ""):
+                cause = f"has {label} for {_TIME_LABELS[column]}"
+                raise InputError(self._origin, cause, "Open the profiler's own file.")
         key = (self._banners, header.group)
         if key not in self.tables:
             self.tables[key] = RawTable(header, self._device, self._banner)
@@ -309,8 +347,10 @@ class _Scanner:
         """The last line has no line end: an editor dropped it, or the file was cut off."""
         batch = self._batch
         if batch is None or self._awaits_launch:
-            if self._identity or not self.summaries.add_last_line(decode(line)):
-                self.warnings.append(cut_off(self._origin))
+            if self._identity or (self._awaits_header and line.lower().startswith(b"kernel")):
+                self._note_gap(cut_off(self._origin))
+            else:
+                self.summaries.add_line(decode(line), is_last=True)
             return
         header = batch.header.header
         lead = (
@@ -322,7 +362,8 @@ class _Scanner:
             if line[-1] in _DIGITS and not (
                 headers.is_bookkeeping(header.keys[-1]) or _SIX_DECIMALS.search(line)
             ):
-                self.warnings.append(maybe_cut(self._origin, header.labels[-1], split[1][-1]))
+                note = self._note_gap if header.keys[-1] in _TIME_LABELS else self.warnings.append
+                note(maybe_cut(self._origin, header.labels[-1], split[1][-1]))
         elif line.strip(_BLANK) and (
             _is_mostly_cells(line, batch)
             or line[0] == _QUOTE
@@ -333,7 +374,7 @@ class _Scanner:
                 for whole in (self._header_line, self._identity_line, *self._parser.known)
             )
         ):
-            self.warnings.append(cut_off(self._origin))
+            self._note_gap(cut_off(self._origin))
 
 
 def _name_end(line: bytes) -> int:

@@ -1,12 +1,13 @@
 """A file's raw rows to each device's launches."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from kernelfoundry_gui.model.launches import NO_ID, Column, GridUnit, Ints, Launches, Mode
+from kernelfoundry_gui.model.quantities import column_key
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.contents import DeviceTable
@@ -14,47 +15,59 @@ from kernelfoundry_gui.readers.delimited import is_total_row
 from kernelfoundry_gui.readers.unitrace import headers
 from kernelfoundry_gui.readers.unitrace.columns import concatenate, take
 from kernelfoundry_gui.readers.unitrace.combine import combine
-from kernelfoundry_gui.readers.unitrace.headers import DEVICE, ERROR, INSTANCE, TILE, TIME
+from kernelfoundry_gui.readers.unitrace.headers import DEVICE, ERROR, INSTANCE, LAUNCH_TIME, TILE, TIME
 from kernelfoundry_gui.readers.unitrace.rows import BREAK, NAME, RawTable
 
 Rows = dict[str, Column]
+Discarded = dict[int, list[int]]
+"""By name, the instance id or `NO_ID` of each launch that was left out."""
 
 _IDLE_SAMPLES = "NoKernel("
 _DEFAULTS = {INSTANCE: NO_ID, TILE: 0, DEVICE: 0}
 _NOT_COUNTERS = headers.IDENTITY | headers.REPORT_IDS | {NAME, BREAK}
 _MOST_TILES_OR_DEVICES = 256
+_LOST_SAMPLES = "a launch that lost samples looks shorter than it was; its rates hold."
 
 
 def is_oneprof(raw: RawTable) -> bool:
-    return bool(raw.banner) and not {DEVICE, INSTANCE} & set(raw.header.header.keys)
+    keys = set(raw.header.header.keys)
+    return (bool(raw.banner) or LAUNCH_TIME in keys) and not {DEVICE, INSTANCE} & keys
 
 
 def device_tables(
     raw_tables: Sequence[RawTable], names: tuple[str, ...], origin: str, opencl: bool
-) -> tuple[list[DeviceTable], list[str]]:
-    """The tables, and warnings about what belongs to none of them."""
+) -> tuple[list[DeviceTable], list[str], list[str]]:
+    """Return the tables, the warnings about the file, and those of them that tell of a table that was lost."""
     tables: list[DeviceTable] = []
+    warnings: list[str] = []
     lost: list[str] = []
     seen: Counter[tuple[int | None, str]] = Counter()
     opencl = opencl or any(name.startswith("clEnqueue") for name in names)
     for raw in raw_tables:
-        if raw.damaged:
-            count = plural(raw.damaged.total(), "damaged row")
-            lost.append(f"{origin}: {count} left out, such as “{raw.damage_example}”.")
+        count = plural(raw.damaged.total(), "damaged row")
+        damage = [f"{origin}: {count} left out, such as “{raw.damage_example}”."] if raw.damaged else []
+        warnings += damage
+        gaps = list(raw.gaps)
         if raw.conflicting:
             repeated = ", ".join(sorted(raw.conflicting))
-            lost.append(f"{origin}: repeated columns disagree, and the first is used: {repeated}.")
-        group = raw.header.group
+            warnings.append(f"{origin}: repeated columns disagree, and the first is used: {repeated}.")
+            if {TIME, LAUNCH_TIME} & set(map(column_key, raw.conflicting)):
+                gaps.append(warnings[-1])
+        group, before = raw.header.group, len(tables)
         for device, rows in _by_device(raw):
             builder = _Builder(raw, names, origin, group, opencl)
             if found := builder.build(rows):
+                own = (*gaps, *(damage if builder.has_uncounted_damage else ()), *builder.gaps())
                 tables.append(
-                    DeviceTable(found[0], device, seen[device, group], found[1], builder.warnings())
+                    DeviceTable(found[0], device, seen[device, group], found[1], builder.warnings(), own)
                 )
                 seen[device, group] += 1
             else:
+                warnings += builder.warnings()
                 lost += builder.warnings()
-    return tables, lost
+        if len(tables) == before:
+            lost += (*damage, *gaps)
+    return tables, warnings, lost
 
 
 def _by_device(raw: RawTable) -> Iterator[tuple[int | None, Rows]]:
@@ -93,9 +106,16 @@ class _Builder:
     group: str
     opencl: bool
     notes: list[str] = field(default_factory=list)
+    has_short_launches: bool = False
+    has_uncounted_damage: bool = False
+    """Some damaged row is not accounted for by a discarded launch."""
 
     def warnings(self) -> tuple[str, ...]:
         return tuple(f"{self.origin}: {note}" for note in self.notes)
+
+    def gaps(self) -> tuple[str, ...]:
+        """Return the warnings that mean that a launch which was kept lacks some of its time."""
+        return (f"{self.origin}: {_LOST_SAMPLES}",) if self.has_short_launches else ()
 
     def build(self, rows: Rows) -> tuple[Launches, dict[int, Launches]] | None:
         """The whole launches, and each tile's where there are several. Empties `rows`, to save memory."""
@@ -107,23 +127,24 @@ class _Builder:
         if not len(rows[NAME]):
             return None
         mode = self._mode(rows)
-        discarded: Counter[int] = Counter()
+        discarded: Discarded = defaultdict(list)
         good = self._usable(rows)
-        if mode == "sampling":
+        are_samples = mode == "sampling" and LAUNCH_TIME not in rows
+        self.has_uncounted_damage = None in self.raw.damaged or (are_samples and bool(self.raw.damaged))
+        if are_samples:
             self._combine_samples(rows, good, discarded)
             good = np.ones(len(rows[NAME]), dtype=np.bool_)
         tiles = _distinct(rows[TILE])
         parts, combined = {}, 1
         if len(tiles) > 1:
             own = {tile: np.flatnonzero(good & (rows[TILE] == tile)) for tile in tiles}
-            parts = {
-                t: self._launches(_take(rows, at), mode, Counter(), 1) for t, at in own.items() if len(at)
-            }
+            parts = {t: self._launches(_take(rows, at), mode, {}, 1) for t, at in own.items() if len(at)}
             combined = self._combine_tiles(rows, good, len(tiles), discarded)
         else:
-            if mode == "query":
-                discarded.update({name: n for name, n in self.raw.damaged.items() if name is not None})
-            discarded.update(rows[NAME][~good].tolist())
+            for name, count in self.raw.damaged.items():
+                if name is not None and not are_samples:
+                    discarded[name] += [NO_ID] * count
+            _discard(discarded, rows, ~good)
             _keep(rows, np.flatnonzero(good))
             if tiles and tiles[0] > 0:
                 self.notes.append(
@@ -145,20 +166,22 @@ class _Builder:
 
     def _usable(self, rows: Rows) -> Column:
         failed = np.nan_to_num(rows[ERROR]) != 0 if ERROR in rows else np.zeros(len(rows[NAME]), np.bool_)
-        impossible = ((rows[TIME] < 0) | (rows[TIME] > limits.LONGEST_LAUNCH_NS)) & ~failed
+        times = [rows[key] for key in (TIME, LAUNCH_TIME) if key in rows]
+        impossible = np.any([(t < 0) | (t > limits.LONGEST_LAUNCH_NS) for t in times], axis=0) & ~failed
         for bad, reason in ((failed, "ReportError set"), (impossible, "an impossible time or sub-device")):
             if count := int(bad.sum()):
                 self.notes.append(f"{plural(count, 'row')} with {reason}, left out.")
         good: Column = ~(failed | impossible)
         return good
 
-    def _combine_samples(self, rows: Rows, good: Column, discarded: Counter[int]) -> None:
+    def _combine_samples(self, rows: Rows, good: Column, discarded: Discarded) -> None:
         launch = _launch_of_sample(rows)
         if not good.all():
             firsts = np.unique(launch, return_index=True)[1]
-            discarded.update(rows[NAME][firsts[~np.isin(launch[firsts], launch[good])]].tolist())
+            _discard(discarded, rows, firsts[~np.isin(launch[firsts], launch[good])])
+            self.has_short_launches = bool(np.isin(launch[~good], launch[good]).any())
         if self.raw.damaged or not good.all():
-            self.notes.append("a launch that lost samples looks shorter than it was; its rates hold.")
+            self.notes.append(_LOST_SAMPLES)
         order = np.flatnonzero(good)
         order = order[np.argsort(launch[order], kind="stable")]
         _keep(rows, order)
@@ -166,7 +189,7 @@ class _Builder:
             starts = np.flatnonzero(np.diff(launch[order], prepend=-1))
             rows.update(combine(rows, self.raw.labels, starts, side_by_side=False))
 
-    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Counter[int]) -> int:
+    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Discarded) -> int:
         """Returns how many tiles a launch has: one, where the program launches on each tile apart."""
         order = np.arange(len(good))
         if (rows[INSTANCE] != NO_ID).all():
@@ -185,12 +208,13 @@ class _Builder:
             self.notes.append(
                 f"{plural(int((~whole).sum()), 'launch')} without a row for every tile, left out."
             )
-            discarded.update(rows[NAME][starts[~whole]].tolist())
+            _discard(discarded, rows, starts[~whole])
+        self.has_uncounted_damage |= self.raw.damaged.total() > int(np.maximum(usual - sizes, 0).sum())
         rows.update(combine(rows, self.raw.labels, starts, side_by_side=True))
         _keep(rows, np.flatnonzero(whole))
         return usual
 
-    def _launches(self, rows: Rows, mode: Mode, discarded: Counter[int], tiles: int) -> Launches:
+    def _launches(self, rows: Rows, mode: Mode, discarded: Discarded, tiles: int) -> Launches:
         ids = rows[INSTANCE].astype(np.int64)
         if mode == "query" and (np.diff(ids) < 0).any() and len(np.unique(ids)) == len(ids):
             _keep(rows, np.argsort(ids))
@@ -207,10 +231,22 @@ class _Builder:
             counters={
                 self.raw.labels[key]: values for key, values in rows.items() if key not in _NOT_COUNTERS
             },
-            discarded={self.names[name]: count for name, count in discarded.items()},
+            discarded={self.names[name]: len(lost) for name, lost in discarded.items()},
             tiles=tiles,
             grid_unit=grid_unit,
+            launch_ns=rows[LAUNCH_TIME].astype(np.float64) if LAUNCH_TIME in rows else None,
+            discarded_ids={
+                self.names[name]: known
+                for name, lost in discarded.items()
+                if (known := tuple(instance for instance in lost if instance != NO_ID))
+            },
         )
+
+
+def _discard(discarded: Discarded, rows: Rows, at: Column) -> None:
+    """Count the launches of the rows `at` as left out."""
+    for name, instance in zip(rows[NAME][at].tolist(), rows[INSTANCE][at].tolist(), strict=True):
+        discarded[name].append(instance)
 
 
 def _launch_of_sample(rows: Rows) -> Ints:

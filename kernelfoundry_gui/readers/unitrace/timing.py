@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from kernelfoundry_gui.model.launches import NO_ID, GridUnit, Launches
 from kernelfoundry_gui.model.profile import KernelProperties
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.delimited import Header
+from kernelfoundry_gui.readers.delimited import Header, cut_off
 from kernelfoundry_gui.readers.numbers import NumberStyle, is_number
+from kernelfoundry_gui.readers.unitrace.timing_rows import Row, TimingRows
 
 _PROPERTIES = {
     "simd": "SIMD",
@@ -22,8 +24,21 @@ _PROPERTIES = {
 }
 _WORDS = ("JIT", "AOT", "ANY")
 _SPACED_NUMBERS = re.compile(r"[0-9]+(?: +[0-9]+)+")
+_STATED_TOTAL = re.compile(r"Total Device Time for [^:]*\(ns\):\s*([0-9]{1,19})[\s\",;|]*$", re.IGNORECASE)
+# Numbers that a row must have to be told from the program's output, if its name does not tell.
+_FEWEST_NUMBERS = 3
 
-Row = tuple[str, dict[str, str]]
+
+@dataclass
+class Timings:
+    """A file's timing tables, one per process, in which the rows of one name are merged."""
+
+    tables: list[Launches] = field(default_factory=list)
+    gaps: list[tuple[str, ...]] = field(default_factory=list)
+    """For each table, the warnings that mean that it lacks measured time."""
+    lost: list[str] = field(default_factory=list)
+    """The warnings about tables of which no row is usable."""
+    warnings: list[str] = field(default_factory=list)
 
 
 class Summaries:
@@ -33,69 +48,71 @@ class Summaries:
         self._origin = origin
         self.backends: set[str] = set()
         self.seen = False
-        self._processes: list[list[Row]] = [[]]
+        self._processes = [TimingRows()]
         self._properties: list[Row] = []
         self._table: tuple[Header, list[Row]] | None = None
-        self._rows = self._damaged = 0
+        self._rows = self._damaged_properties = 0
+        self._properties_cut = False
         self._native = True
 
     def start_process(self) -> None:
-        if self._processes[-1]:
-            self._processes.append([])
+        self._processes.append(TimingRows())
 
     def start_table(self, kind: str, header: Header) -> None:
         self.seen = True
-        self._table = header, self._processes[-1] if kind == "timing" else self._properties
+        self._table = header, self._processes[-1].rows if kind == "timing" else self._properties
 
     def end_table(self) -> None:
         self._table = None
 
-    def add_line(self, line: str) -> bool:
-        """False for a damaged row. Lines of other kinds are passed over."""
+    def add_line(self, line: str, is_last: bool = False) -> None:
+        """Take a row or a stated total, and pass over other lines. `is_last` marks one with no line end."""
+        process = self._processes[-1]
         if self._table is None:
-            return True
+            if stated := _STATED_TOTAL.search(line):
+                process.stated_ns = (process.stated_ns or 0) + int(stated[1])
+            return
         header, rows = self._table
         name, _, last = line.rpartition(header.delimiter)
         if rows is self._properties and _SPACED_NUMBERS.fullmatch(last.strip()):
             # Old versions put no commas between the properties.
             line = header.delimiter.join([name, *last.split()])
-        if not (split := header.split(line, _fits)):
-            damaged = re.search(rf'(?:"|\]|^ +\S+)[{header.delimiter}] +[0-9]', line) is not None
-            self._damaged += damaged
-            return not damaged
-        self._native &= header.delimiter == "," and not any("," in cell for cell in split[1])
+        if split := header.split(line, _fits):
+            self._native &= header.delimiter == "," and not any("," in cell for cell in split[1])
+        elif not _resembles_row(line, header, is_last):
+            return
+        elif rows is self._properties:
+            self._properties_cut |= is_last
+            self._damaged_properties += not is_last
+            return
+        elif is_last or not (split := header.split(line, _fits_but_one)):
+            process.is_cut |= is_last
+            process.unreadable += not is_last
+            return
         rows.append((split[0], dict(zip(header.value_keys[::-1], split[1][::-1], strict=True))))
         self._rows += 1
         if self._rows > limits.KERNEL_NAMES:
             raise InputError(self._origin, f"has more than {limits.KERNEL_NAMES:,} timing rows, the limit")
-        return True
 
-    def add_last_line(self, line: str) -> bool:
-        """False if it is a row that was cut off."""
-        damaged = self._damaged
-        whole = self.add_line(line)
-        self._damaged = damaged
-        return whole
-
-    def timings(self, style: NumberStyle) -> tuple[list[Launches], list[str]]:
-        """One table per process, in which the rows of one name are merged; and warnings."""
-        every_row = [row for rows in (*self._processes, self._properties) for row in rows]
+    def timings(self, style: NumberStyle) -> Timings:
+        """Return the timing tables, with the warnings about all the summary tables."""
+        every_row = [*(row for process in self._processes for row in process.rows), *self._properties]
         style.learn((cell for _, row in every_row for cell in row.values()), "." if self._native else None)
-        tables, unusable = [], self._damaged
-        for rows in self._processes:
-            merged: dict[str, tuple[int, float]] = {}
-            for name, cells in rows:
-                calls = _whole(style.plain(cells["CALLS"], "Calls"))
-                total = float(style.plain(cells["TIME(NS)"], "Time (ns)") or "nan")
-                if calls and 0 <= total <= calls * limits.LONGEST_LAUNCH_NS:
-                    before = merged.get(name, (0, 0.0))
-                    merged[name] = before[0] + calls, before[1] + total
-                else:
-                    unusable += 1
+        found = Timings()
+        for process in self._processes:
+            merged, warnings, gaps = process.read(style, self._origin)
+            found.warnings += (*gaps, *warnings)
             if merged:
-                tables.append(self._launches(merged))
-        warning = f"{self._origin}: {plural(unusable, 'row')} of the summary tables damaged, and left out."
-        return tables, [warning] if unusable else []
+                found.tables.append(self._launches(merged))
+                found.gaps.append(tuple(gaps))
+            else:
+                found.lost += gaps
+        if self._damaged_properties:
+            count = plural(self._damaged_properties, "damaged row")
+            found.warnings.append(f"{self._origin}: {count} of the kernel properties left out.")
+        if self._properties_cut:
+            found.warnings.append(cut_off(self._origin))
+        return found
 
     def _launches(self, merged: dict[str, tuple[int, float]]) -> Launches:
         calls = np.array([calls for calls, _ in merged.values()], dtype=np.int64)
@@ -118,17 +135,39 @@ class Summaries:
         found: dict[str, dict[str, int | None]] = {}
         for name, cells in self._properties:
             values = {
-                field: 1 if cells.get(key) == "ANY" else _whole(style.plain(cells.get(key, ""), key))
-                for field, key in _PROPERTIES.items()
+                part: 1 if cells.get(key) == "ANY" else _whole(style.plain(cells.get(key, ""), key))
+                for part, key in _PROPERTIES.items()
             }
             # Builds that share a name keep only what they agree on.
             known = found.get(name, values)
-            found[name] = {field: value if known[field] == value else None for field, value in values.items()}
+            found[name] = {part: value if known[part] == value else None for part, value in values.items()}
         return {name: KernelProperties(**values) for name, values in found.items()}
 
 
 def _fits(cells: Sequence[str]) -> bool:
     return any(cells) and all(cell in _WORDS or is_number(cell) for cell in cells)
+
+
+def _fits_but_one(cells: Sequence[str]) -> bool:
+    """Return whether one cell alone is no number, and is not the end of a name that holds a delimiter."""
+    others = [cell for cell in cells if not is_number(cell)]
+    return len(others) == 1 and not others[0].endswith(("]", ">", ")", '"'))
+
+
+def _resembles_row(line: str, header: Header, is_last: bool) -> bool:
+    """Return whether a line that cannot be read is a damaged row, and not the program's own output."""
+    delimiter = re.escape(header.delimiter)
+    if re.search(rf'(?:^\s*"[^"]*"|\}}\]"?)\s*{delimiter}', line):
+        return True
+    first, *cells = (cell.strip(' "') for cell in line.split(header.delimiter))
+    numbers = sum(bool(cell) and is_number(cell) for cell in cells)
+    if is_last and (
+        line.lstrip().startswith('"') or "[SIMD" in line or re.match(rf" +\S+{delimiter}  +[0-9]", line)
+    ):
+        return True
+    # unitrace pads its cells, which a program that prints a list of numbers does not.
+    is_padded = header.delimiter != "," or ",  " in line
+    return is_padded and numbers >= _FEWEST_NUMBERS and not is_number(first)
 
 
 def _whole(plain: str | None) -> int | None:
