@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -22,6 +23,7 @@ _PROPERTIES = {
     "spill_bytes": "SPILLMEMORYPERTHREAD",
     "registers": "REGISTERFILESIZEPERTHREAD",
 }
+_TIMING_KEYS = {"CALLS", "TIME(NS)", "TIME", "AVERAGE(NS)", "MIN(NS)", "MAX(NS)"}
 _WORDS = ("JIT", "AOT", "ANY")
 _SPACED_NUMBERS = re.compile(r"[0-9]+(?: +[0-9]+)+")
 _STATED_TOTAL = re.compile(r"Total Device Time for [^:]*\(ns\):\s*([0-9]{1,19})[\s\",;|]*$", re.IGNORECASE)
@@ -77,19 +79,22 @@ class Summaries:
         if rows is self._properties and _SPACED_NUMBERS.fullmatch(last.strip()):
             # Old versions put no commas between the properties.
             line = header.delimiter.join([name, *last.split()])
-        if split := header.split(line, _fits):
-            self._native &= header.delimiter == "," and not any("," in cell for cell in split[1])
+        # A column that someone added to a timing table need not hold numbers.
+        own = [rows is self._properties or key in _TIMING_KEYS for key in header.value_keys]
+        if split := header.split(line, lambda cells: _fits(list(compress(cells, own)))):
+            self._native &= header.delimiter == "," and not any("," in c for c in compress(split[1], own))
         elif not _resembles_row(line, header, is_last):
             return
         elif rows is self._properties:
             self._properties_cut |= is_last
             self._damaged_properties += not is_last
             return
-        elif is_last or not (split := header.split(line, _fits_but_one)):
+        elif is_last or not (split := header.split(line, lambda c: _fits_but_one(list(compress(c, own))))):
             process.is_cut |= is_last
             process.unreadable += not is_last
             return
-        rows.append((split[0], dict(zip(header.value_keys[::-1], split[1][::-1], strict=True))))
+        cells = list(compress(zip(header.value_keys, split[1], strict=True), own))
+        rows.append((split[0], dict(reversed(cells))))
         self._rows += 1
         if self._rows > limits.KERNEL_NAMES:
             raise InputError(self._origin, f"has more than {limits.KERNEL_NAMES:,} timing rows, the limit")
@@ -165,9 +170,9 @@ def _resembles_row(line: str, header: Header, is_last: bool) -> bool:
         line.lstrip().startswith('"') or "[SIMD" in line or re.match(rf" +\S+{delimiter}  +[0-9]", line)
     ):
         return True
-    # unitrace pads its cells, which a program that prints a list of numbers does not.
-    is_padded = header.delimiter != "," or ",  " in line
-    return is_padded and numbers >= _FEWEST_NUMBERS and not is_number(first)
+    # unitrace pads its cells and quotes its names, which a program that prints a list of numbers does not.
+    is_laid_out = header.delimiter != "," or ",  " in line or '",' in line
+    return is_laid_out and numbers >= _FEWEST_NUMBERS and not is_number(first)
 
 
 def _whole(plain: str | None) -> int | None:
