@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import KernelProperties, Run
 from kernelfoundry_gui.model.timeline import Trace
-from kernelfoundry_gui.readers.contents import DeviceTable
+from kernelfoundry_gui.readers.contents import DeviceTable, UnreadableTimes
+from kernelfoundry_gui.readers.gaps import table_gaps, timing_gaps, unreadable_gaps
 from kernelfoundry_gui.readers.groups import VTUNE
 from kernelfoundry_gui.readers.labels import distinct_labels, file_label, unit_labels
 from kernelfoundry_gui.readers.pairing import (
@@ -19,7 +20,8 @@ from kernelfoundry_gui.readers.pairing import (
     spare_trace,
     timing_of,
 )
-from kernelfoundry_gui.readers.trace import DeviceTrace
+from kernelfoundry_gui.readers.trace import DeviceTrace, FileTrace
+from kernelfoundry_gui.readers.trace.absence import Absence, absence_of_work
 from kernelfoundry_gui.readers.worker import device_key
 
 # The processes of one run write their files within this of each other.
@@ -48,6 +50,8 @@ def assemble(
         for process, timing in enumerate(file.contents.timings)
     ]
     units.sort(key=lambda unit: (unit.lead.file.contents.profiler == VTUNE, -unit.lead.busy_ns))
+    traces, unused = _usable_traces(traces, has_tables=bool(units))
+    problems = (*problems, *unused)
     leading = {id(member.file) for unit in units for member in unit.members}
     common = (*map(str, problems), *(w for f in files if id(f) not in leading for w in f.contents.warnings))
     if not units:
@@ -58,7 +62,17 @@ def assemble(
     for unit, label in zip(units, labels, strict=True):
         whole = _kept_apart(unit, found)
         warnings = (*whole.run.warnings, *_superseded(unit, units, labels), *common)
-        run = replace(whole.run, unit=label, warnings=tuple(dict.fromkeys(warnings)))
+        gaps = (
+            *table_gaps(unit),
+            *timing_gaps(whole.run, files),
+            *unreadable_gaps(whole.run, problems, unit.lead.file.where.rank),
+        )
+        run = replace(
+            whole.run,
+            unit=label,
+            warnings=tuple(dict.fromkeys((*warnings, *gaps))),
+            gaps=tuple(dict.fromkeys(gaps)),
+        )
         wholes.append(Assembled(run, whole.traces))
         for tile in sorted(unit.lead.table.tiles):
             groups = tuple(m.table.tiles[tile] for m in unit.members if tile in m.table.tiles)
@@ -66,6 +80,32 @@ def assemble(
             part = replace(run, groups=groups, timing=None, trace_is_shared=True, unit=name, is_part=True)
             parts.append(Assembled(part, whole.traces))
     return wholes + parts
+
+
+def _usable_traces(traces: Sequence[TraceFile], has_tables: bool) -> tuple[list[TraceFile], list[InputError]]:
+    """Return the traces that runs may use, and what has to be said about those that give no GPU work."""
+    busy: list[TraceFile] = []
+    absent: dict[TraceFile, Absence] = {}
+    problems: list[InputError] = []
+    for file in traces:
+        try:
+            # A record's trace is not fetched until it is needed.
+            trace = file.trace
+            absence = absence_of_work(trace, has_tables=has_tables) if isinstance(trace, FileTrace) else None
+        except InputError as error:
+            problems.append(UnreadableTimes.of(error))
+            continue
+        if absence:
+            absent[file] = absence
+        else:
+            busy.append(file)
+    # A child process leaves an empty trace beside its parent's, which is not worth a warning.
+    notable = [why.error for why in absent.values() if why.is_foreign or why.is_damaged]
+    if busy:
+        return busy, problems + notable
+    # Beside tables, a trace without work still names the GPU and shows the host's calls.
+    idle = [file for file, why in absent.items() if has_tables and not why.is_foreign]
+    return idle, problems + (notable or [why.error for why in absent.values()][:1])
 
 
 def _assembled(
@@ -128,8 +168,11 @@ def _traces_alone(
         raise InputError(files[0].where.name, "has kernel properties, but no times or counters")
     traces = sorted(traces, key=lambda trace: -trace.size)
     labels = distinct_labels([file_label(trace.where, [other.where for other in traces]) for trace in traces])
+    bare = Run("unitrace", worker=worker, warnings=warnings)
     return [
-        Assembled(Run("unitrace", trace=part, unit=unit, worker=worker, warnings=warnings), {})
+        Assembled(
+            replace(bare, trace=part, unit=unit, gaps=unreadable_gaps(bare, problems, trace.where.rank)), {}
+        )
         for trace, label in zip(traces, labels, strict=True)
         for unit, part in _by_device(trace.trace, label)
     ]

@@ -1,5 +1,6 @@
 """What a file is, told from its content."""
 
+import re
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -10,7 +11,7 @@ from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START
 from kernelfoundry_gui.readers import limits, unitrace, unsupported, vtune
-from kernelfoundry_gui.readers.contents import Format
+from kernelfoundry_gui.readers.contents import Format, UnreadableTimes
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.groups import VTUNE
 from kernelfoundry_gui.readers.kernelfoundry import RecordFile, looks_like_record
@@ -22,6 +23,8 @@ FORMATS: tuple[Format, ...] = (unitrace, vtune)
 
 _HEAD_BYTES = 1 << 16
 _MARK_WITHIN_BYTES = 8192
+# All that is known of a file that cannot be opened is its name.
+_PROFILE_NAME = re.compile(r"\.(?:csv|json|txt|log|[0-9]+)(?:\.gz)?$", re.IGNORECASE)
 _SQLITE_MAGIC = b"SQLite format 3\0"
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
@@ -54,8 +57,14 @@ def detect(file: InputFile, to_end: bool = False) -> Found:
             _detect(file, head, to_end), modelled=MODELLED_MARK.encode() in head[:_MARK_WITHIN_BYTES]
         )
     except InputError as error:
-        found = Found(file, "unusable", problem=InputError(error.source, error.cause, error.remedy))
+        found = Found(file, "unusable", problem=_unreadable(file, error))
     return replace(found, file=replace(file, archive=None))
+
+
+def _unreadable(file: InputFile, error: InputError) -> InputError:
+    """Return a copy of the error, marked as lost time if the file is named as a profiler's would be."""
+    kind = UnreadableTimes if _PROFILE_NAME.search(file.name) else InputError
+    return kind(error.source, error.cause, error.remedy)
 
 
 def _detect(file: InputFile, head: bytes, to_end: bool) -> Found:
@@ -83,17 +92,18 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> Found:
     if is_record:
         try:
             return Found(file, "record", entry=RecordFile(file, "").entry())
-        except InputError:
+        except InputError as error:
             # A program can print JSON before the profiler prints its tables.
             if found := _find_table(file, to_end):
                 return found
-            raise
+            # A record is an entry of its own, so no run beside it loses time.
+            return Found(file, "unusable", problem=InputError(error.source, error.cause, error.remedy))
     is_tar = head.startswith(b"ustar", 257)
     if not (is_tar or unsupported.is_binary(head)):
         try:
             found = _find_table(file, to_end)
         except InputError as error:
-            return Found(file, "unusable" if to_end else "unrelated", problem=error)
+            return Found(file, "unusable" if to_end else "unrelated", problem=_unreadable(file, error))
         if found:
             return found
     if problem := unsupported.other_profile(file.name, head):

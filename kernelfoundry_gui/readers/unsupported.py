@@ -4,6 +4,7 @@ import re
 from pathlib import PurePath
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers.contents import UnreadableTimes
 from kernelfoundry_gui.readers.vtune import EXPORT_COMMAND
 
 UNITRACE_COMMAND = "unitrace --metric-query --group ComputeBasic -o ComputeBasic.csv ./app"
@@ -19,6 +20,9 @@ _PERFETTO = (
 _ARCHIVE = ("is an archive of a kind that is not read", "Unpack it, or pack the folder as a zip.")
 _WORKBOOK = ("is a spreadsheet workbook", "Open the profiler's own file, or save the sheet as CSV.")
 _VTUNE_RESULT = ("is a binary VTune result", f"Export a report from it: {EXPORT_COMMAND}")
+_NO_TIME_COLUMN = ("is a metric table without the GpuTime[ns] column", "Open the profiler's own file.")
+_NO_KERNEL_COLUMN = ("is a metric table without the Kernel column", "Open the profiler's own file.")
+_LOSE_TIME = (_NO_TIME_COLUMN, _NO_KERNEL_COLUMN)
 
 _BY_TEXT = (
     (
@@ -49,13 +53,11 @@ _BY_TEXT = (
     ),
     (
         r'^"?Kernel"?\s*[,;\t].*(?:GlobalInstanceId|SubDeviceId).*\[',
-        "is a metric table without the GpuTime[ns] column",
-        "Open the profiler's own file.",
+        *_NO_TIME_COLUMN,
     ),
     (
         r'^(?![^\n]*Kernel)[^\n]*GpuTime\[ns\]"?[,;\t]',
-        "is a metric table without the Kernel column",
-        "Open the profiler's own file.",
+        *_NO_KERNEL_COLUMN,
     ),
     (
         r'^"?=== Device #\d+ Metrics ===|^"?== (?:Query )?Kernel Metrics ==',
@@ -98,7 +100,8 @@ def other_profile(name: str, head: bytes) -> InputError | None:
         found = found or (_PERFETTO if _PERFETTO_START.match(head) else None)
     else:
         found = found or next(((cause, remedy) for p, cause, remedy in _PATTERNS if p.search(head)), None)
-    return InputError(name, *found) if found else None
+    kind = UnreadableTimes if found in _LOSE_TIME else InputError
+    return kind(name, *found) if found else None
 
 
 def unrelated(name: str, head: bytes) -> InputError:
