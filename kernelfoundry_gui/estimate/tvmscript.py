@@ -4,6 +4,7 @@ import ast
 import textwrap
 import warnings
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from kernelfoundry_gui.estimate.program import Unusable
@@ -19,6 +20,36 @@ class _Loop(NamedTuple):
     extent: int | None
     axis: str | None = None
     """Such as `threadIdx.x`, where the loop is bound."""
+
+
+@dataclass
+class _Rebinding:
+    """A loop that binds an axis which a loop around it has bound, and what its body does."""
+
+    inner: _Loop
+    outer: _Loop
+    uses_outer_index: bool = False
+    writes_shared: bool = False
+    writes_elsewhere: bool = False
+
+    def is_fault(self) -> bool:
+        """Return whether giving both loops the same index changes the result.
+
+        It does not in a cooperative fetch, where the threads divide up a tile that is the same for all.
+        """
+        is_fetch = self.writes_shared and not (self.writes_elsewhere or self.uses_outer_index)
+        return not (is_fetch and _in_threads([self.inner])) and (self.inner.extent, self.outer.extent) != (
+            1,
+            1,
+        )
+
+    def problem(self) -> Problem:
+        """Return the problem that names both loops' lines."""
+        message = (
+            f"Line {self.inner.node.lineno} binds {self.inner.axis}, which line {self.outer.node.lineno} has "
+            "bound in the same loop nest. Both loops get the same index, so most of their iterations never run."
+        )
+        return Problem("axis-bound-twice", message, self.inner.node.lineno)
 
 
 def read_tvmscript(text: str, source: str) -> Schedule:
@@ -60,7 +91,12 @@ class _Function:
         self.thread_writes: dict[str, Sequence[_Loop]] = {}
         """The loops around the last write of each local buffer by bound threads."""
         self.reported: set[ast.stmt] = set()
+        self.shared_buffers: set[str] = set()
+        self.indices: dict[str, set[ast.stmt]] = {}
+        """The loops whose index each variable depends on."""
+        self.rebindings: dict[ast.stmt, _Rebinding] = {}
         self._visit(function.body, (), None)
+        self.problems += [found.problem() for found in self.rebindings.values() if found.is_fault()]
 
     def launches(self) -> Iterator[Geometry]:
         def along(prefix: str, extents: dict[str, int | None]) -> Extents:
@@ -71,6 +107,7 @@ class _Function:
 
     def _visit(self, body: Sequence[ast.stmt], loops: tuple[_Loop, ...], block: ast.With | None) -> None:
         for node in body:
+            self._follow_indices(node, loops)
             if isinstance(node, ast.For):
                 self._visit(node.body, self._enter(node, node.iter, loops), block)
             elif isinstance(node, ast.With):
@@ -86,6 +123,31 @@ class _Function:
                 self._check_reads(node.value, loops, block)
                 self._assign(target, node.value, loops)
 
+    def _follow_indices(self, node: ast.stmt, loops: tuple[_Loop, ...]) -> None:
+        """Note which loop indices a statement uses and defines, and what it writes under a rebound axis."""
+        targets, value = _targets_and_value(node)
+        if value is None:
+            return
+        stores = [target for target in targets if isinstance(target, ast.Subscript)]
+        used = {
+            loop for part in (value, *stores) for name in _names(part) for loop in self.indices.get(name, ())
+        }
+        if isinstance(value, ast.Call) and _called(value) == "writes":
+            # An intrinsic's stores show only in its block's declaration.
+            stores = [part for part in value.args if isinstance(part, ast.Subscript)]
+        shared = [_called(store.value) in self.shared_buffers for store in stores]
+        for rebinding in (self.rebindings[loop.node] for loop in loops if loop.node in self.rebindings):
+            rebinding.uses_outer_index |= rebinding.outer.node in used
+            rebinding.writes_shared |= any(shared)
+            rebinding.writes_elsewhere |= not all(shared)
+        if isinstance(value, ast.Call) and _called(value) in _BINDINGS:
+            used = {node}
+            # `T.launch_thread(tx, 64)` binds a variable that was declared before.
+            targets = targets or value.args[:1]
+        for target in targets:
+            if not isinstance(target, ast.Subscript):
+                self.indices |= dict.fromkeys(_names(target), used)
+
     def _enter(self, node: ast.stmt, header: ast.expr, loops: tuple[_Loop, ...]) -> tuple[_Loop, ...]:
         if not isinstance(header, ast.Call):
             return (*loops, _Loop(node, None))
@@ -96,12 +158,8 @@ class _Function:
             node, _extent(header), axis if axis and axis.startswith(("blockIdx.", "threadIdx.")) else None
         )
         if loop.axis:
-            if earlier := next((outer for outer in loops if outer.axis == loop.axis), None):
-                message = (
-                    f"Line {node.lineno} binds {loop.axis}, which line {earlier.node.lineno} has bound in the "
-                    "same loop nest. Both loops get the same index, so most of their iterations never run."
-                )
-                self.problems.append(Problem("axis-bound-twice", message, node.lineno))
+            if earlier := next((outer for outer in reversed(loops) if outer.axis == loop.axis), None):
+                self.rebindings[node] = _Rebinding(loop, earlier)
             extents = self.kernels.setdefault(next((outer.node for outer in loops if outer.axis), node), {})
             before = extents.get(loop.axis, 1)
             extents[loop.axis] = None if before is None or loop.extent is None else max(before, loop.extent)
@@ -115,6 +173,8 @@ class _Function:
                 _called(value).endswith(("alloc_buffer", "decl_buffer")) and _text(value, "scope") == "local"
             ):
                 self.local_buffers.add(target.id)
+            elif (_text(value, "scope") or "").startswith("shared"):
+                self.shared_buffers.add(target.id)
         elif isinstance(target, ast.Subscript) and _called(target.value) in self.local_buffers:
             if _in_threads(loops):
                 self.thread_writes[_called(target.value)] = loops
@@ -137,6 +197,27 @@ class _Function:
                 self.problems.append(Problem("unbound-epilogue", message, block.lineno))
                 self.reported.add(block)
                 return
+
+
+def _targets_and_value(node: ast.stmt) -> tuple[list[ast.expr], ast.expr | None]:
+    """Return what a statement assigns to and what it evaluates, leaving out any body that it has."""
+    if isinstance(node, ast.For):
+        return [node.target], node.iter
+    if isinstance(node, ast.With):
+        item = node.items[0]
+        return [item.optional_vars] if item.optional_vars else [], item.context_expr
+    if isinstance(node, ast.Assign):
+        return node.targets, node.value
+    if isinstance(node, ast.AugAssign | ast.AnnAssign):
+        return [node.target], node.value
+    if isinstance(node, ast.If | ast.While):
+        return [], node.test
+    return [], node.value if isinstance(node, ast.Expr) else None
+
+
+def _names(node: ast.expr) -> list[str]:
+    """Return the names of the variables in an expression."""
+    return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
 def _in_threads(loops: Sequence[_Loop]) -> bool:

@@ -1,9 +1,13 @@
 """Shared by the estimator's tests."""
 
+from pathlib import Path
+
 from kernelfoundry_gui.estimate import estimate_graph, read_graph
 from kernelfoundry_gui.hardware.devices import builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from tests.estimate.archives import write_archive
+
+CASES = Path(__file__).resolve().parents[1] / "fixtures" / "cases"
 
 # An Arc B580 per nanosecond: 160 XVEs at 2.85 GHz, and its memory.
 SLOTS = 160 * 2.85

@@ -3,7 +3,7 @@ import pytest
 from kernelfoundry_gui.estimate import compare_geometry, read_graph
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.kernel import Shape
-from tests.estimate.helpers import read_text
+from tests.estimate.helpers import CASES, read_text
 
 SAMPLE = SAMPLES / "gemv-q4/schedule.tvmscript"
 TEXT = SAMPLE.read_text()
@@ -99,3 +99,39 @@ def test_against_a_measured_launch(grid, local, unit, matches, words):
     match = compare_geometry(read_graph(SAMPLE), Shape(16, grid, local), unit)
     assert match.matches is matches
     assert words in match.message
+
+
+FETCH = (CASES / "cooperative-fetch.tvmscript").read_text()
+STORE = "tile[i, j] = A[i, j]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FETCH,
+        FETCH.replace('"shared"', '"shared.dyn"'),
+        FETCH.replace(STORE, "T.writes(tile[i, j]); T.copy_async(tile.data, A.data, i, j)"),
+        FETCH.replace("binding(32,", "binding(1,").replace("g * 32 + r", "g * 32 + t"),
+    ],
+    ids=["shared", "dynamic shared", "by an intrinsic", "one thread"],
+)
+def test_a_cooperative_fetch_may_bind_an_axis_again(tmp_path, text):
+    assert found(tmp_path, text) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        FETCH.replace('"shared"', '"local"'),
+        FETCH.replace("g * 32 + r", "g * 32 + t"),
+        FETCH.replace("for r in range(32):", "for r in range(t, t + 1):"),
+        FETCH.replace("for r in range(32):", "r = t\n            if g < 2:"),
+        FETCH.replace(STORE, f"{STORE}; B[j] = A[i, j]"),
+        FETCH.replace("threadIdx.x", "blockIdx.y"),
+    ],
+    ids=["private tile", "both indices", "through a loop", "through a variable", "global store", "groups"],
+)
+def test_what_only_looks_like_a_cooperative_fetch(tmp_path, text):
+    assert [(problem.id, problem.line) for problem in read_text(tmp_path, text).problems] == [
+        ("axis-bound-twice", 1 + next(n for n, line in enumerate(text.splitlines()) if "for c in" in line))
+    ]
