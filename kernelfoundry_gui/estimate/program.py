@@ -33,6 +33,11 @@ def is_integer(dtype: str) -> bool:
     return dtype == "bool" or dtype[0] in "iu"
 
 
+def real_parts(dtype: str) -> tuple[int, str]:
+    """Return how many real numbers make up one element, and their type: `c64` is two of `f32`."""
+    return (2, f"f{bits(dtype) // 2}") if dtype[0] == "c" else (1, dtype)
+
+
 class Tensor(msgspec.Struct, frozen=True, array_like=True):
     shape: tuple[int, ...]
     dtype: str

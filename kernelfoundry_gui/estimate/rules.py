@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from kernelfoundry_gui.estimate.graph import Unit, Work
-from kernelfoundry_gui.estimate.program import Op, Tensor, bits, is_integer
+from kernelfoundry_gui.estimate.program import Op, Tensor, bits, is_integer, real_parts
 
 
 class Use(NamedTuple):
@@ -39,9 +39,18 @@ class Rule(NamedTuple):
     work: Callable[[Use], Work] = lambda use: {}
 
 
+_PRODUCTS = ("multiply", "divide", "mul", "mul_", "div", "div_")
+
+
+def _real_products(use: Use) -> int:
+    """Return how many real multiplications one product of the first two operands' elements takes."""
+    return math.prod(real_parts(dtype)[0] for dtype in use.exact_dtypes[:2])
+
+
 def _arithmetic(dtype: str, count: int, transcendentals: int = 0) -> dict[tuple[Unit, str], int]:
     unit: Unit = "integer" if is_integer(dtype) else "vector"
-    return {(unit, dtype): count, ("transcendental", dtype): transcendentals}
+    parts, real = real_parts(dtype)
+    return {(unit, real): parts * count, ("transcendental", real): transcendentals}
 
 
 def _elementwise(steps: int, transcendentals: int = 0) -> Rule:
@@ -49,7 +58,10 @@ def _elementwise(steps: int, transcendentals: int = 0) -> Rule:
         result = use.outputs[0]
         # A comparison works in its operands' type, not in that of its result.
         dtype = use.inputs[0].dtype if result.dtype == "bool" and use.inputs else result.dtype
-        return _arithmetic(dtype, steps * result.elements, transcendentals * result.elements)
+        # A product of two complex numbers takes six real operations, where their sum takes two.
+        is_complex_product = use.op.kind in _PRODUCTS and _real_products(use) == 4
+        count = (3 if is_complex_product else steps) * result.elements
+        return _arithmetic(dtype, count, transcendentals * result.elements)
 
     return Rule("stream", work)
 
@@ -59,7 +71,8 @@ def _convert(use: Use) -> Work:
 
 
 def _matrix_dtype(use: Use, operands: slice = slice(2)) -> str:
-    return use.op.dtype or max(use.exact_dtypes[operands], key=lambda t: (not is_integer(t), bits(t)))
+    reals = [real_parts(dtype)[1] for dtype in use.exact_dtypes[operands]]
+    return use.op.dtype or max(reals, key=lambda t: (not is_integer(t), bits(t)))
 
 
 def _extent(use: Use) -> int:
@@ -68,7 +81,7 @@ def _extent(use: Use) -> int:
 
 def _dot(use: Use) -> Work:
     """`extent` is the multiply-adds in all."""
-    return {("matrix", _matrix_dtype(use)): 2 * _extent(use)}
+    return {("matrix", _matrix_dtype(use)): 2 * _real_products(use) * _extent(use)}
 
 
 def _dot_with_bias(use: Use) -> Work:

@@ -17,9 +17,14 @@ _PASS_THROUGH = {
     "optimization_barrier",
     "sharding_constraint",
     "reshard",
+    "propagation_barrier",
+    "data_flow_edge",
+    "sharding_group",
     "after_all",
     "create_token",
 }
+_WRAPPERS = ("manual_computation", "named_computation")
+_SHARDING_CALLS = ("Sharding", "SPMDFullToShardShape", "SPMDShardToFullShape")
 _DYNAMIC = "Export it with concrete shapes, without shape polymorphism."
 
 
@@ -96,7 +101,8 @@ class _Translator:
         results = list(operation.results)
         if kind == "custom_call":
             target = ir.StringAttr(operation.attributes["call_target_name"]).value
-            kind = "sharding_constraint" if target == "Sharding" else f"custom_call @{target}"
+            is_marker = target in _SHARDING_CALLS and _types(operation.operands) == _types(results)
+            kind = "sharding_constraint" if is_marker else f"custom_call @{target}"
         if kind == "get_tuple_element":
             members = ir.TupleType(operation.operands[0].type)
             position = ir.IntegerAttr(operation.attributes["index"]).value
@@ -120,6 +126,8 @@ class _Translator:
                 op.rule, op.bodies = "call", (self.function(callee, depth + 1),)
             else:
                 op.kind = f"call @{callee}"
+        elif kind in _WRAPPERS and _is_unsplit(operation):
+            op.rule, op.bodies = "call", (self._block(operation.regions[0], depth + 1),)
         elif refine := REFINEMENTS.get(kind):
             tensors = self.tensors
             regions = refine(op, operation, [tensors[n] for n in inputs], [tensors[n] for n in op.outputs])
@@ -163,6 +171,18 @@ class _Translator:
             flat = []
         self.types[mlir_type] = flat
         return flat
+
+
+def _types(values: Any) -> list[Any]:
+    """Return the MLIR type of each value."""
+    return [value.type for value in values]
+
+
+def _is_unsplit(operation: Any) -> bool:
+    """Return whether an op's body works on whole tensors, and not on one of several devices' shards."""
+    body = operation.regions[0].blocks[0]
+    returned = body.operations[len(body.operations) - 1].operands
+    return _types([*body.arguments, *returned]) == _types([*operation.operands, *operation.results])
 
 
 def _dtype(name: str) -> str:
