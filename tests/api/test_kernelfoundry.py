@@ -222,6 +222,16 @@ def test_templates_fill_from_every_row(small):
         fill_figure_template("eval[__import__('os').getpid()]", rows)
 
 
+def test_templates_print_counts_as_whole_numbers(small):
+    time = medians(small)[0]["GpuTime[ns]"]
+    assert fill_figure_template("{GpuTime[ns]}", medians(small)[:1]) == f"{time:.0f}"
+    row = pd.Series({"GpuTime[ns]": 250_000, "L3_HIT[events]": 7, "A[bytes]": 2.5, "XVE_ACTIVE[%]": 50.0})
+    text = "{GpuTime[ns]} eval[2 * {L3_HIT[events]}] eval[f'{{GpuTime[ns]}:,d}'] {A[bytes]} {XVE_ACTIVE[%]}"
+    expected = "250000 14 250,000 2.5 50.0"
+    assert fill_figure_template(text, [row]) == expected
+    assert f">{expected}<" in fill_figure_template(SVG.format(f"<text>{text}</text>"), [row])
+
+
 def test_chart_options_for_each_benchmark(softmax):
     data, worker = softmax["profiler_data"], softmax["eval_worker_info"]
     charts = RooflineUtils.get_chart_options_for_kernel(data["bmg"], worker["bmg"], "unitrace")

@@ -21,6 +21,7 @@ _MOST_NODES = 300
 _MOST_DIGITS = 30
 _VARIABLE = re.compile(r"_value(\d+)_")
 _FORMAT_SPEC = re.compile(r"([^{}]?[<>=^])?[-+ ]?#?0?\d{0,2}[,_]?(\.\d{1,2})?[bdeEfFgGosxX%]?")
+_COUNT_UNITS = ("[ns]", "[cycles]", "[events]", "[bytes]", "[messages]", "[threads]", "[MHz]")
 _BINARY_UNITS = ("B", "KB", "MB", "GB", "TB", "PB")
 
 
@@ -47,6 +48,9 @@ def look_up(values: Mapping[str, object], name: str) -> float | str:
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
         raise Missing
+    # A gap in its column or a rate in its row turns a count into a float, which would print as `250000.0`.
+    if isinstance(value, float) and value.is_integer() and name.endswith(_COUNT_UNITS):
+        return int(value)
     return value if isinstance(value, int | float) else str(value)
 
 
