@@ -203,4 +203,5 @@ def _run(unit: Unit, files: Sequence[TableFile], worker: Mapping[str, str]) -> R
         properties=properties,
         worker=worker,
         warnings=tuple(w for m in unit.members for w in (*m.file.contents.warnings, *m.table.warnings)),
+        gaps=tuple(gap for m in unit.members for gap in m.file.contents.gaps),
     )

@@ -49,6 +49,7 @@ class Contents:
     """For each of `timings`, the warnings that mean that it lacks measured time."""
     warnings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
+    """Those of the warnings that are about measured time lost to damage."""
 
 
 class Format(Protocol):
