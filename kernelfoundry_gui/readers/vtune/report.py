@@ -8,20 +8,20 @@ from functools import partial
 import msgspec
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.units import plural, size
+from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.contents import Contents
-from kernelfoundry_gui.readers.delimited import Header, cut_off, maybe_cut, parse_header
+from kernelfoundry_gui.readers.delimited import Header, maybe_cut, parse_header
 from kernelfoundry_gui.readers.groups import VTUNE
 from kernelfoundry_gui.readers.numbers import NumberStyle, is_number
 from kernelfoundry_gui.readers.text import LONGEST_HEADER, decode, lines_with
+from kernelfoundry_gui.readers.vtune.damage import Damage, Row, has_digit
 from kernelfoundry_gui.readers.vtune.tasks import (
     AVERAGE,
     CALLS,
     EXPORT_COMMAND,
     NAME_KEYS,
     TOTAL,
-    Row,
     task_contents,
     task_key,
 )
@@ -33,6 +33,8 @@ _JSON = re.compile(
     % (_MEMBER, _MEMBER)
 )
 _SUMMARY = re.compile(rb"Hierarchy Level|Hottest GPU Computing Tasks")
+# A time as VTune prints it. Inside a name it shows that two rows have run together.
+_TIME_CELL = re.compile(r'[\t;,|]"?[0-9]+[.,][0-9]{6}"?[\t;,|]')
 _PROGRESS = re.compile(r'^(?>.*?(?:vtune|war):).*?(?="?(?:source )?computing task)', re.IGNORECASE)
 
 
@@ -71,23 +73,26 @@ def read(blocks: Iterable[bytes], origin: str) -> Contents:
             )
     if is_counters_json(bytes(text[: 1 << 16])):
         return read_counters(_counters_in(bytes(text), origin), origin)
-    warnings: list[str] = []
-    rows = list(_report_rows(decode(bytes(text)), origin, warnings))
+    damage = Damage(origin)
+    rows = list(_report_rows(decode(bytes(text)), damage))
     style = NumberStyle(origin)
     # VTune itself prints times with six decimals, which settles the style.
     style.learn(
-        cell for _, row in rows for label, cell in row.items() if not task_key(label).startswith("WORKSIZE")
+        cell
+        for row in rows
+        for label, cell in row.cells.items()
+        if not task_key(label).startswith("WORKSIZE")
     )
-    return task_contents(rows, style, origin, warnings)
+    return task_contents(rows, style, damage)
 
 
 def read_counters(counters: Mapping[str, Mapping[str, object]], origin: str) -> Contents:
     rows = [
-        (name.strip(), {label: str(cell).strip() for label, cell in cells.items()})
+        Row(name.strip(), {label: str(cell).strip() for label, cell in cells.items()})
         for name, cells in counters.items()
         if isinstance(cells, Mapping)
     ]
-    return task_contents(rows, NumberStyle(origin, point="."), origin, [])
+    return task_contents(rows, NumberStyle(origin, point="."), Damage(origin))
 
 
 def _counters_in(text: bytes, origin: str) -> dict[str, dict[str, object]]:
@@ -98,38 +103,54 @@ def _counters_in(text: bytes, origin: str) -> dict[str, dict[str, object]]:
         raise InputError(origin, f"is damaged JSON ({error})", "Collect the profile again.") from error
 
 
-def _report_rows(text: str, origin: str, warnings: list[str]) -> Iterator[Row]:
-    header, damaged, previous = None, 0, ""
+def _report_rows(text: str, damage: Damage) -> Iterator[Row]:
+    """Yield the rows that can be read, and record those that cannot."""
+    header, previous = None, ""
     lines = text.split("\n")
     for number, line in enumerate(lines, 1):
         if found := _header(line):
             header = found
             if len(header.labels) > limits.COLUMNS:
-                raise InputError(origin, f"has more than {limits.COLUMNS:,} columns, the limit")
+                raise InputError(damage.origin, f"has more than {limits.COLUMNS:,} columns, the limit")
             times = [
                 at for at, key in enumerate(header.value_keys) if task_key(key) in (TOTAL, AVERAGE, CALLS)
             ]
         elif header and line.strip(f' "{header.delimiter}'):
             unterminated = number == len(lines)
-            if split := header.split(line, partial(_are_numbers, times)):
+            split = header.split(line, partial(_are_numbers, times, 0))
+            split = split or header.split(line, partial(_are_numbers, times, min(len(times) - 1, 1)))
+            if split and not _TIME_CELL.search(split[0]):
                 name, cells = split
                 if unterminated and not 0 < _decimals(cells[-1]) >= _decimals(previous):
-                    warnings.append(maybe_cut(origin, header.labels[-1], cells[-1] or "nothing"))
+                    damage.notes.append(maybe_cut(damage.origin, header.labels[-1], cells[-1] or "nothing"))
                 previous = cells[-1]
                 by_label: dict[str, str] = {}
                 for label, cell in zip(header.value_labels, cells, strict=True):
                     by_label[label] = by_label.get(label) or cell
-                yield name, by_label
-            elif unterminated and not line.startswith(("vtune:", "war:")):
-                warnings.append(cut_off(origin))
-            else:
-                damaged += 2 * line.count(header.delimiter) >= len(header.labels)
-    if damaged:
-        warnings.append(f"{origin}: {plural(damaged, 'damaged row')} left out.")
+                yield Row(name, by_label, number)
+            elif not line.startswith(("vtune:", "war:")):
+                _record_unread(header, line, number, unterminated, damage)
 
 
-def _are_numbers(places: Sequence[int], cells: Sequence[str]) -> bool:
-    return all(is_number(cells[at]) for at in places)
+def _record_unread(header: Header, line: str, number: int, unterminated: bool, damage: Damage) -> None:
+    """Record a line that is no whole row, unless it is only text such as the program's own output."""
+    pieces = [piece.strip(' "') for piece in line.split(header.delimiter)]
+    numeric = [at for at, piece in enumerate(pieces) if is_number(piece) and has_digit(piece)]
+    end = next((at for at in numeric if at > header.name_at), len(pieces))
+    named = pieces[header.name_at : end if header.delimiter == "," else header.name_at + 1]
+    row = Row(", ".join(piece for piece in named if piece and not piece[0].isdigit()), {}, number)
+    is_full = 2 * len(pieces) > len(header.labels)
+    if unterminated and len(pieces) < len(header.labels):
+        damage.record(row, "is cut off, and was left out with any rows after it", loses_time=True)
+    elif len(numeric) >= (1 if is_full else 2) or _TIME_CELL.search(line):
+        is_sum = row.name.lower().removeprefix("grand ") in ("total", "sum")
+        has_time = not (row.is_outside_tasks or is_sum)
+        damage.record(row, "is damaged, and was left out", loses_time=has_time)
+
+
+def _are_numbers(places: Sequence[int], spare: int, cells: Sequence[str]) -> bool:
+    """Return whether the cells at `places` are numbers, but for at most `spare` of them."""
+    return sum(not is_number(cells[at]) for at in places) <= spare
 
 
 def _decimals(cell: str) -> int:

@@ -1,7 +1,8 @@
 """VTune's rows, one per computing task and shape, to launches."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 
 import numpy as np
 
@@ -10,12 +11,13 @@ from kernelfoundry_gui.model.kernel import parse_kernel
 from kernelfoundry_gui.model.launches import NO_ID, Floats, Launches
 from kernelfoundry_gui.model.profile import KernelProperties
 from kernelfoundry_gui.model.quantities import column_key
-from kernelfoundry_gui.model.units import plural
+from kernelfoundry_gui.model.units import listed, percent, plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.contents import Contents, DeviceTable
 from kernelfoundry_gui.readers.delimited import is_total_row
 from kernelfoundry_gui.readers.groups import VTUNE
 from kernelfoundry_gui.readers.numbers import NumberStyle
+from kernelfoundry_gui.readers.vtune.damage import Damage, Row, Times, has_digit, settle
 
 EXPORT_COMMAND = (
     "vtune -report hotspots -result-dir RESULT -group-by computing-task "
@@ -31,41 +33,49 @@ _RATE = re.compile(r"%|/s|bandwidth|ratio|rate\b|average|occupancy|utiliz|freque
 # VTune knows these without sampling.
 _UNSAMPLED = re.compile(rf"{TOTAL}|{AVERAGE}|{CALLS}|{_SIMD}|{_SPILL}|{_REGISTERS}|TRANSFERSIZE|PEAK")
 
-Row = tuple[str, dict[str, str]]
+_PIPE_SLOTS = re.compile(r"XVEINSTRUCTIONS:(ALU[012]|XMX)INSTRUCTIONS")
+# Sampling leaks over half of the counts even in a report whose rows are right.
+_OUTSIDE_SHARE = 0.75
+_FINEST_STEP = 1e-6
 
 
 def task_key(label: str) -> str:
     return column_key(label).removeprefix("COMPUTINGTASK:").removesuffix("(S)")
 
 
-def task_contents(rows: Sequence[Row], style: NumberStyle, origin: str, warnings: list[str]) -> Contents:
-    rows = [row for row in rows if not row[0].lower().startswith("[outside any task")]
+def task_contents(all_rows: Sequence[Row], style: NumberStyle, damage: Damage) -> Contents:
+    """Return a table of launches for each device that the rows name."""
+    origin, warnings = damage.origin, list[str]()
+    rows = [row for row in all_rows if not row.is_outside_tasks]
     labels: dict[str, str] = {}
-    for _, cells in rows:
-        for label in cells:
+    for row in rows:
+        for label in row.cells:
             labels.setdefault(task_key(label), label)
     if len(labels) > limits.COLUMNS or 8 * len(labels) * len(rows) > limits.TABLE_MEMORY_BYTES:
         raise InputError(origin, "has more columns and rows than the limits allow")
-    keyed = [{task_key(label): cell for label, cell in reversed(cells.items()) if cell} for _, cells in rows]
-    columns = {}
+    keyed = [{task_key(label): cell for label, cell in reversed(row.cells.items()) if cell} for row in rows]
+    columns, step = {}, 1.0
     for key, label in labels.items():
         if key and key not in (_GLOBAL, _LOCAL, *NAME_KEYS, *_DEVICE_KEYS):
             plain = [style.plain(cells.get(key, ""), label) for cells in keyed]
             values = np.array([float(cell or "nan") for cell in plain])
             if np.isfinite(values).any():
                 columns[key] = np.where(np.isfinite(values), values, np.nan)
-                if None in plain:
-                    warnings.append(
-                        f"{origin}: {plural(plain.count(None), 'cell')} of text under {label}, left out."
-                    )
+            if key in (TOTAL, AVERAGE):
+                step = min([step, *(_last_place(cell) for cell in plain if cell)])
+            is_numeric = key in columns or _RATE.search(label) or _PIPE_SLOTS.match(key)
+            if None in plain and is_numeric and key not in (TOTAL, CALLS):
+                warnings.append(
+                    f"{origin}: {plural(plain.count(None), 'cell')} of text under {label}, left out."
+                )
     with np.errstate(all="ignore"):
-        usable = _complete_times(columns, labels, len(rows), origin, warnings)
-        if is_total_row(rows[usable[-1]][0], columns[TOTAL][usable]):
-            usable.pop()
+        usable = _complete_times(rows, columns, labels, step, damage)
+        outside = [row for row in all_rows if row.is_outside_tasks]
+        warnings += _outside_tasks(outside, {key: columns[key][usable] for key in columns}, style, origin)
         _blank_unsampled(columns, len(rows))
         names = [
-            _printed_name(name, cells, _whole(columns, _SIMD, at))
-            for at, ((name, _), cells) in enumerate(zip(rows, keyed, strict=True))
+            _printed_name(row.name, cells, _whole(columns, _SIMD, at))
+            for at, (row, cells) in enumerate(zip(rows, keyed, strict=True))
         ]
         devices: dict[tuple[str, ...], dict[str, list[int]]] = {}
         for at in usable:
@@ -85,32 +95,70 @@ def task_contents(rows: Sequence[Row], style: NumberStyle, origin: str, warnings
         )
         for at in usable
     }
-    return Contents(VTUNE, tables, (), properties, (*warnings, *style.warnings()))
+    warnings = [*damage.warnings(), *warnings, *style.warnings()]
+    return Contents(VTUNE, tables, (), properties, tuple(warnings), gaps=damage.gaps())
+
+
+def _last_place(number: str) -> float:
+    """Return the value of a printed time's last decimal place, going no finer than VTune does."""
+    return max(10.0 ** min(int(Decimal(number).as_tuple().exponent), 0), _FINEST_STEP)
 
 
 def _complete_times(
-    columns: dict[str, Floats], labels: dict[str, str], count: int, origin: str, warnings: list[str]
+    rows: Sequence[Row], columns: dict[str, Floats], labels: dict[str, str], step: float, damage: Damage
 ) -> list[int]:
-    """Fill in the total time and the calls, either of which the average can give. Returns the usable rows."""
-    unknown: Floats = np.full(count, np.nan)
-    total, average, calls = (columns.get(key, unknown) for key in (TOTAL, AVERAGE, CALLS))
-    calls = np.where(np.isnan(calls), total / average, calls).round()
-    if count and CALLS not in columns:
-        how = "worked out from the average time" if AVERAGE in columns else "taken as one launch each"
-        warnings.append(f"{origin}: there is no Instance Count, so the kernels' calls are {how}.")
-        calls = np.where(np.isfinite(calls), calls, 1)
-    total = np.where(np.isnan(total), average * calls, total)
-    usable = (calls >= 1) & (calls < 1e12) & (total >= 0) & (total * 1e9 <= calls * limits.LONGEST_LAUNCH_NS)
-    if not usable.any():
-        raise InputError(origin, "has no computing task with a time", f"Export it with: {EXPORT_COMMAND}")
-    if left_out := int((~usable & ~((calls == 0) & (total == 0))).sum()):
-        warnings.append(
-            f"{origin}: {plural(left_out, 'row')} with a missing or impossible time or count, left out."
+    """Settle each row's total time and calls in `columns`, and return the rows that are usable."""
+    unknown: Floats = np.full(len(rows), np.nan)
+    cells = zip(*(columns.get(key, unknown).tolist() for key in (TOTAL, AVERAGE, CALLS)), strict=True)
+    settled = [
+        settle(Times(*own), step, has_total=TOTAL in labels, has_calls=CALLS in labels) for own in cells
+    ]
+    totals = np.array([one.total for one in settled])
+    stated = np.where(np.isnan(totals), columns.get(TOTAL, unknown), totals)
+    if rows and is_total_row(rows[-1].name, stated):
+        settled.pop()
+    usable = [at for at, one in enumerate(settled) if one.calls >= 1]
+    if not usable:
+        raise InputError(
+            damage.origin, "has no computing task with a time", f"Export it with: {EXPORT_COMMAND}"
         )
-    columns[TOTAL], columns[CALLS] = total, calls
+    if CALLS not in labels:
+        how = "worked out from the average time" if AVERAGE in columns else "taken as one launch each"
+        damage.notes.append(f"{damage.origin}: there is no Instance Count, so the kernels' calls are {how}.")
+    columns[TOTAL], columns[CALLS] = totals, unknown.copy()
+    for at, one in enumerate(settled):
+        columns[CALLS][at] = one.calls
+        if one.remark:
+            # A line with no figure at all is someone's note under the table.
+            is_task = any(map(has_digit, rows[at].cells.values()))
+            damage.record(rows[at], one.remark, loses_time=one.loses_time and is_task)
     labels.setdefault(TOTAL, "Computing Task:Total Time")
     labels.setdefault(CALLS, "Computing Task:Instance Count")
-    return [int(at) for at in np.flatnonzero(usable)]
+    return usable
+
+
+def _outside_tasks(
+    outside: Sequence[Row], columns: Mapping[str, Floats], style: NumberStyle, origin: str
+) -> Iterator[str]:
+    """Yield a warning if VTune gave most of the pipes' slots to no kernel. `columns` are the kernels' own."""
+    lost: dict[str, float] = {}
+    for row in outside:
+        for key, (label, cell) in {task_key(item[0]): item for item in row.cells.items()}.items():
+            if _PIPE_SLOTS.match(key) and key in columns:
+                slots = float(style.plain(cell, label) or "nan")
+                if 0 <= slots < np.inf:
+                    lost[key] = lost.get(key, 0) + slots
+    everything = {key: slots + float(np.nansum(columns[key].clip(0))) for key, slots in lost.items()}
+    if any(lost.values()) and (share := sum(lost.values()) / sum(everything.values())) >= _OUTSIDE_SHARE:
+        pipes = [
+            _PIPE_SLOTS.sub(r"\1", key).replace("ALU2", "XMX") + f" {percent(100 * lost[key] / slots, 0)}"
+            for key, slots in everything.items()
+            if slots
+        ]
+        yield (
+            f"{origin}: {percent(100 * share, 0)} of the ALU slots lie outside any task ({listed(pipes)}). "
+            "Either other work ran, or the kernels' counts and loads are too low."
+        )
 
 
 def _blank_unsampled(columns: dict[str, Floats], count: int) -> None:
