@@ -8,7 +8,7 @@ from kernelfoundry_gui.analysis.memory import Traffic, hit_rate, slm_conflicts, 
 from kernelfoundry_gui.analysis.pipes import PipeLoad, pipe_load
 from kernelfoundry_gui.analysis.readings import Readings
 from kernelfoundry_gui.hardware.gpu import Gpu
-from kernelfoundry_gui.model.quantities import LEVELS, PIPES, STALL_REASONS
+from kernelfoundry_gui.model.quantities import LEVELS, PIPES, STALL_REASONS, UNSAMPLED
 from kernelfoundry_gui.model.units import exact
 
 SATURATED_PCT = 60
@@ -35,7 +35,7 @@ class KernelMetrics:
     stalled: Measure
     stall_reasons: Mapping[str, float]
     bound: str | None
-    """A pipe, `DRAM`, `L3` or `latency`; always judged at the measured clock."""
+    """A pipe, `DRAM`, `L3`, or `latency` where none of them is saturated. Judged at the measured clock."""
     readings: Readings
     counters: Mapping[str, float] = field(default_factory=dict)
     """Raw values by column label, the first group's where several have one. Empty for a sum."""
@@ -51,8 +51,8 @@ class KernelMetrics:
 
     @property
     def has_counters(self) -> bool:
-        """VTune states a peak occupancy even for a kernel that it never sampled."""
-        return any(group.keys() - {"peak_occupancy_pct"} for group in self.readings.groups)
+        """Return whether anything was measured beside the time."""
+        return any(group.keys() - UNSAMPLED for group in self.readings.groups)
 
     @property
     def ops_per_ns(self) -> dict[str, float]:

@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
+from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.estimate import Estimate, OpCost
 from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, ON_SURFACE, figure, tint
 from kernelfoundry_gui.figures.theme import ALERT_COLOUR
@@ -224,9 +225,9 @@ def _hover(op: OpCost, total_ns: float | None) -> str:
     if op.other_ops:
         lines.append(f"{amount(op.other_ops, 'op')}s: integer, transcendental or conversion")
     lines.append(f"{size(op.bytes)} moved, as a kernel of its own")
-    if op.time_ns and total_ns:
+    if op.time_ns and op.bound and total_ns:
         share = percent(100 * op.time_ns / total_ns)
-        lines.append(f"{duration(op.time_ns)}, {op.bound} bound: {share} of the unfused time")
+        lines.append(f"{duration(op.time_ns)}, {unit_name(op.bound)} bound: {share} of the unfused time")
     if op.partial:
         lines.append("Holds an op that is not costed")
     return "<br>".join(lines)

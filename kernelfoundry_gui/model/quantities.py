@@ -24,6 +24,11 @@ _STALLS = (
 )
 STALL_REASONS = tuple(reason for reason, _, _ in _STALLS)
 
+# What can cap occupancy, by our name and VTune's.
+OCCUPANCY_LIMITS = {"SLM": "SLM Use", "the work size": "Work Size", "barrier use": "Barriers Use"}
+# VTune states these even for a kernel that it never sampled.
+UNSAMPLED = frozenset({"peak_occupancy_pct", *(f"limit.{cause}_pct" for cause in OCCUPANCY_LIMITS)})
+
 L3_EVENT_BYTES = 64
 
 # Not `foreign_work`: a driver that cannot filter other contexts sets it on every row.
@@ -113,6 +118,10 @@ _TABLE: dict[str, tuple[str | Spelling, ...]] = {
     "idle_pct": ("XVE Array:Idle",),
     "occupancy_pct": ("XVE_THREADS_OCCUPANCY_ALL", "XveThreadOccupancy", "XVE Threads Occupancy"),
     "peak_occupancy_pct": ("Peak XVE Threads Occupancy",),
+    **{
+        f"limit.{ours}_pct": (f"Peak XVE Threads Occupancy:{vtune} Limit",)
+        for ours, vtune in OCCUPANCY_LIMITS.items()
+    },
     "threads": ("XVE_COMPUTE_THREAD_COUNT", "CsThreads"),
     **{f"stall.{ours}": (f"XVE_STALL_{uni}", f"XVE Stall Reasons:{vtune}") for ours, uni, vtune in _STALLS},
     "uncertainty_pct": ("ResultUncertainty",),

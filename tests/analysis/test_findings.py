@@ -18,8 +18,8 @@ def shaped(simd, groups, size, **loads):
     return one(name=f"k[SIMD{simd} {{{groups}; 1; 1}} {{{size}; 1; 1}}]", **loads)
 
 
-def clocked(*ghz):
-    return analysed(table(*(loaded(ns=200_000 / clock, ghz=clock) for clock in ghz)))
+def clocked(*ghz, alu0=70, dram=1):
+    return analysed(table(*(loaded(ns=200_000 / clock, ghz=clock, alu0=alu0, dram=dram) for clock in ghz)))
 
 
 def spaced(gap_ns, count=6):
@@ -49,7 +49,16 @@ def findings(analysis):
 CASES = {
     "above-roof": (one(dram=120), None, [one(alu0=101), one(L3_READ=1e9, L3_WRITE=0)]),
     "too-short": (one(ns=2400), None, [one(ns=2500), in_vtune(10)]),
-    "throttled-clock": (clocked(2.8, 2.8, 1.9, 1.9, 1.9), 1.5, [clocked(*[0.9] * 5), clocked(1, 2.8, 2.8)]),
+    "throttled-clock": (
+        clocked(2.8, 2.8, 1.9, 1.9, 1.9),
+        1.5,
+        [
+            clocked(*[0.9] * 5),
+            clocked(1, 2.8, 2.8),
+            clocked(2.8, 1.9, 1.9, alu0=55),
+            clocked(2.8, 1.9, 1.9, dram=90),
+        ],
+    ),
     "launch-gaps": (spaced(100_000), None, [spaced(10_000), spaced(100_000, count=3)]),
     "dram-saturated": (one(dram=80, alu0=90), 1.25, [one(dram=59), one(dram=80, device=None)]),
     "l3-saturated": (one(L3_BUSY=85, dram=25), 4, [one(L3_BUSY=79), one(L3_BUSY=85, dram=70)]),
@@ -85,6 +94,16 @@ CASES = {
         [one(alu1=80), one(alu1=80, types={"FP64": 5}), one("max-1550", alu0=200, types={"FP64": 200})],
     ),
     "pipe-saturated": (one(alu2=80), 1.25, [one(alu2=59), one(alu1=75)]),
+    "pipes-share-load": (
+        one(alu0=35, alu1=50, XVE_ACTIVE=80),
+        2,
+        [
+            one(alu0=35, alu1=50),
+            one(alu0=35, alu1=50, XVE_ACTIVE=59),
+            one(alu0=9, alu1=50, XVE_ACTIVE=80),
+            one(alu0=35, alu1=60, XVE_ACTIVE=80),
+        ],
+    ),
     "xmx-unused": (
         one(alu0=70),
         None,
@@ -131,6 +150,7 @@ def test_stays_silent(finding_id):
 def test_every_rule_is_tested_and_documented():
     ids = {rule.__name__.replace("_", "-") for rule in RULES}
     manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
+    manual = manual.partition("## Rules")[2]
     assert ids == set(CASES) == set(re.findall(r"^\| `([a-z0-9]+(?:-[a-z0-9]+)*)` ", manual, re.M))
 
 
@@ -148,6 +168,18 @@ def test_the_bound_comes_first_and_symptoms_follow_their_cause():
     assert list(findings(busy)) == ["dram-saturated", "partial-simd", "stalls"]
     starved = shaped(32, 2, 256, XVE_THREADS_OCCUPANCY_ALL=1, XVE_STALL=99)
     assert list(findings(starved)) == ["small-grid", "low-occupancy", "stalls"]
+
+
+def test_too_short_outranks_the_bound_that_it_puts_in_doubt():
+    assert list(findings(one(ns=2400, dram=101))) == ["too-short", "dram-saturated"]
+    assert list(findings(one(ns=2400, dram=120))) == ["above-roof", "too-short", "dram-saturated"]
+
+
+@pytest.mark.parametrize(("stalled", "end"), [(5, "filled."), (70, "filled, too few to hide the stalls.")])
+def test_low_occupancy_speaks_of_waiting_only_beside_stalls(stalled, end):
+    assert findings(one(XVE_THREADS_OCCUPANCY_ALL=10, XVE_STALL=stalled))["low-occupancy"].message.endswith(
+        end
+    )
 
 
 def test_stalls_name_their_reasons():

@@ -50,9 +50,9 @@ def test_a_title_has_the_counter_and_the_formula():
     ("changes", "reason"),
     [
         ({}, "DRAM is the busiest"),
-        ({"ALU2.slots": 144e6}, "ALU2 is the busiest of the pipes and DRAM, at 90.0 %"),
+        ({"ALU2.slots": 144e6}, "XMX is the busiest of the pipes and DRAM, at 90.0 %"),
         ({"DRAM.read": 0, "L3.busy_pct": 91}, "L3 is 91.0 % busy"),
-        ({"DRAM.read": 0}, "mostly waits"),
+        ({"DRAM.read": 0}, "No unit is saturated; the busiest is XMX at 25 %."),
     ],
 )
 def test_the_bound_is_marked_once(changes, reason):
@@ -113,7 +113,7 @@ CHANGED = FULL | {
 def test_a_difference_reads_from_reference_to_custom(name, values, change):
     shown = figures(difference_diagram(metrics_of(CHANGED), metrics_of(FULL), "bytes"))
     assert (shown[name], shown[f"{name}.change"]) == (values, change)
-    assert shown["bound"] == "DRAM → latency"
+    assert shown["bound"] == "DRAM → none"
 
 
 def test_a_changed_link_takes_the_larger_sides_colour_and_grows_with_the_factor():

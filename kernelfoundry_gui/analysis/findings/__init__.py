@@ -22,6 +22,7 @@ RULES: tuple[Callable[[Subject], Finding | None], ...] = (
     pipes.integer_heavy,
     pipes.fp64_slow,
     pipes.pipe_saturated,
+    pipes.pipes_share_load,
     pipes.xmx_unused,
     threads.small_grid,
     threads.low_occupancy,
@@ -32,12 +33,12 @@ RULES: tuple[Callable[[Subject], Finding | None], ...] = (
 
 
 def kernel_findings(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> list[Finding]:
-    """What explains the bound comes first, then the rest by their effect; symptoms follow causes."""
+    """Return a kernel's findings: doubts, what explains the bound, the rest by effect, then symptoms."""
     if kernel.kernel.is_transfer:
         return []
     subject = Subject(analysis, kernel, metrics)
     found = [finding for rule in RULES if (finding := rule(subject))]
-    return sorted(found, key=lambda f: (f.id != "above-roof", not f.explains_bound, f.is_symptom, -f.weight))
+    return sorted(found, key=lambda f: (not f.casts_doubt, not f.explains_bound, f.is_symptom, -f.weight))
 
 
 def run_gain(finding: Finding, share: float | None) -> float | None:

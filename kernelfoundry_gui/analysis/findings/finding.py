@@ -21,6 +21,8 @@ class Finding:
     """The most that removing this could speed the kernel up."""
     gain_reason: str = ""
     is_symptom: bool = False
+    casts_doubt: bool = False
+    """The other findings and the bound may be wrong because of this."""
 
 
 @dataclass(frozen=True)
@@ -47,5 +49,6 @@ class Subject:
         return (headroom, why) if headroom is not None and headroom < gain else (gain, reason)
 
     @property
-    def is_latency_bound(self) -> bool:
+    def is_unsaturated(self) -> bool:
+        """Return whether the counters show that no pipe, nor DRAM or L3, is saturated."""
         return self.metrics.bound == "latency"

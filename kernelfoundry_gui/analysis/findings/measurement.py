@@ -5,21 +5,20 @@ import numpy as np
 from kernelfoundry_gui.analysis import quality
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.load import launch_ghz
-from kernelfoundry_gui.model.units import duration, exact, megahertz, percent
+from kernelfoundry_gui.analysis.verdict import SHORT_CLOCKS, unit_name, why_too_short
+from kernelfoundry_gui.model.quantities import PIPES
+from kernelfoundry_gui.model.units import duration, megahertz, percent
 
 THROTTLED_SHARE = 0.9
 IDLE_PCT = 30
 FEWEST_LAUNCHES_FOR_GAPS = 5
-# The driver's ResultUncertainty reaches zero here.
-SHORT_CLOCKS = 5000
-SHORT_VTUNE_TOTAL_NS = 10e6
 
 
 def above_roof(subject: Subject) -> Finding | None:
     excess = quality.above_roof(subject.metrics)
     if not excess:
         return None
-    loads = " and ".join(f"{name} at {percent(load, 0)}" for name, load in excess.items())
+    loads = " and ".join(f"{unit_name(name)} at {percent(load, 0)}" for name, load in excess.items())
     return Finding(
         "above-roof",
         f"The counters put {loads} of peak, which the hardware cannot do.",
@@ -28,11 +27,18 @@ def above_roof(subject: Subject) -> Finding | None:
         "short launches can also carry counts from outside their own time.",
         1,
         True,
+        casts_doubt=True,
     )
 
 
 def throttled_clock(subject: Subject) -> Finding | None:
-    """Judged against the kernel's own faster launches: a clock that is low but steady is pinned."""
+    """Return a finding where a saturated unit ran at a lower clock than in the kernel's faster launches.
+
+    A clock that is low but steady is pinned. Where the units have room, or DRAM is the bound, the clock
+    is not what holds the kernel back.
+    """
+    if subject.metrics.bound not in (*PIPES, "L3"):
+        return None
     ghz, table, rows = subject.metrics.clock.value, subject.kernel.source.table, subject.kernel.rows()
     clocks, launches = table.values("clocks", rows), launch_ghz(table, rows)
     if ghz is None or clocks is None or launches is None:
@@ -61,15 +67,9 @@ def throttled_clock(subject: Subject) -> Finding | None:
 
 
 def too_short(subject: Subject) -> Finding | None:
-    kernel, clocks = subject.kernel, subject.metrics.readings.get("clocks")
-    if kernel.source.table.mode == "vtune" and 0 < kernel.total_ns < SHORT_VTUNE_TOTAL_NS:
-        evidence = (
-            f"{duration(kernel.total_ns)} over all launches; VTune samples about once a millisecond.\n"
-            f"Threshold: {duration(SHORT_VTUNE_TOTAL_NS)}."
-        )
-    elif clocks and 0 < clocks.value < SHORT_CLOCKS:
-        evidence = f"{clocks.label} = {exact(clocks.value)}\nThreshold: {SHORT_CLOCKS:,} clocks."
-    else:
+    """Return a finding where the kernel ran too briefly for its counters, and so for its bound."""
+    evidence = why_too_short(subject.metrics, subject.kernel)
+    if evidence is None:
         return None
     return Finding(
         "too-short",
@@ -77,7 +77,8 @@ def too_short(subject: Subject) -> Finding | None:
         evidence,
         "Profile a larger problem. If this size is the real one, launch overhead dominates: fuse or batch.",
         1,
-        subject.is_latency_bound,
+        subject.metrics.bound is not None,
+        casts_doubt=subject.metrics.has_counters,
     )
 
 

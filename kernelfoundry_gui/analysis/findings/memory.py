@@ -57,7 +57,7 @@ def slm_bank_conflicts(subject: Subject) -> Finding | None:
         "Lanes of a sub-group hit the same bank. Pad each row of the local array by one element, or swizzle "
         "the column with the row; for reductions, use reduce_over_group or sub-group shuffles instead.",
         min(conflicts.value / 100, 1),
-        subject.is_latency_bound,
+        subject.is_unsaturated,
         *subject.headroom(),
     )
 

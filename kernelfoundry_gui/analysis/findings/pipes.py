@@ -2,6 +2,7 @@
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.metrics import SATURATED_PCT
+from kernelfoundry_gui.analysis.verdict import is_waiting, unit_name
 from kernelfoundry_gui.model.units import percent
 
 INTEGER_PCT = 40
@@ -76,7 +77,7 @@ def xmx_unused(subject: Subject) -> Finding | None:
     return Finding(
         "xmx-unused",
         "The kernel is compute bound on the vector pipes while the matrix engines are idle.",
-        f"ALU2 (XMX) {percent(loads['ALU2'])}, ALU0 {percent(loads['ALU0'])}, bound by {metrics.bound}.\n"
+        f"XMX {percent(loads['ALU2'])}, ALU0 {percent(loads['ALU0'])}, bound by {metrics.bound}.\n"
         f"Threshold: XMX under {XMX_IDLE_PCT} %, and FP16 or FP32 work above {VECTOR_BUSY_PCT} % and DRAM's load.",
         "If the work is a matrix product or convolution, move it to XMX in fp16, bf16 or int8: joint_matrix "
         "in SYCL, intel_sub_group_*_matrix_mad in OpenCL, tl.dot in Triton, or call oneDNN.",
@@ -104,11 +105,33 @@ def pipe_saturated(subject: Subject) -> Finding | None:
     gain, _ = subject.headroom()
     return Finding(
         "pipe-saturated",
-        f"{'ALU2 (XMX)' if pipe == 'ALU2' else pipe} is busy {percent(load, 0)} of the time.",
+        f"{unit_name(pipe)} is busy {percent(load, 0)} of the time.",
         f"{metrics.pipes[pipe].utilization.explanation}\nThreshold: {SATURATED_PCT} %.",
         _SATURATED_ADVICE[pipe],
         load / 100,
         True,
         gain,
         "with the same slots at the same clock",
+    )
+
+
+def pipes_share_load(subject: Subject) -> Finding | None:
+    """Return a finding where the XVEs mostly execute, with their work spread over both vector pipes."""
+    metrics, active = subject.metrics, subject.metrics.active
+    if not subject.is_unsaturated or is_waiting(metrics) or active.value is None:
+        return None
+    alu0, alu1 = metrics.loads["ALU0"], metrics.loads["ALU1"]
+    if min(active.value, alu0 + alu1) < SATURATED_PCT:
+        return None
+    return Finding(
+        "pipes-share-load",
+        f"XVEs are active {percent(active.value, 0)} of the time, with ALU0 and ALU1 at "
+        f"{percent(alu0 + alu1, 0)} together.",
+        f"{active.explanation} = {percent(active.value)}; ALU0 {percent(alu0)} + ALU1 {percent(alu1)}.\n"
+        f"Threshold: {SATURATED_PCT} % for both, with no unit saturated on its own.",
+        "The time goes into executing instructions, so run fewer: simplify indexing, hoist common terms out "
+        "of loops, and handle several elements per instruction with vector types.",
+        active.value / 100,
+        True,
+        *subject.headroom(),
     )

@@ -4,18 +4,38 @@ import math
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.geometry import work_groups
-from kernelfoundry_gui.model.quantities import PIPES
+from kernelfoundry_gui.analysis.measure import Measure
+from kernelfoundry_gui.analysis.verdict import STALLED_PCT, is_waiting
+from kernelfoundry_gui.model.quantities import OCCUPANCY_LIMITS, PIPES
 from kernelfoundry_gui.model.units import percent, plural, size
 
 OCCUPANCY_PCT = 40
 THREADS_PER_XVE = 2
 LANES_USED_PCT = 90
-STALLED_PCT = 40
 LARGE_REGISTER_FILE = 256
 
 
+def _occupancy_limit(subject: Subject) -> tuple[str, Measure] | None:
+    """Return what VTune says caps occupancy the most, and that cap, if it is a low one."""
+    readings = {cause: subject.metrics.readings.get(f"limit.{cause}_pct") for cause in OCCUPANCY_LIMITS}
+    low = [(r.value, cause, r.label) for cause, r in readings.items() if r and 0 < r.value < OCCUPANCY_PCT]
+    if not low:
+        return None
+    value, cause, label = min(low)
+    return cause, Measure(value, label)
+
+
 def low_occupancy(subject: Subject) -> Finding | None:
-    metrics, occupancy = subject.metrics, subject.metrics.occupancy
+    """Return a finding where few thread slots are filled, or can be, and no unit is known to be saturated."""
+    metrics, occupancy, limit = subject.metrics, subject.metrics.occupancy, _occupancy_limit(subject)
+    sentences = []
+    if occupancy.value is not None:
+        waits = ", too few to hide the stalls" if is_waiting(metrics) else ""
+        sentences.append(f"Only {percent(occupancy.value, 0)} of the thread slots are filled{waits}.")
+    if limit:
+        cause, cap = limit
+        sentences.append(f"{cause[0].upper()}{cause[1:]} limits occupancy to {percent(cap.value, 0)}.")
+        occupancy = cap if occupancy.value is None else occupancy
     if not occupancy.value or occupancy.value >= OCCUPANCY_PCT or metrics.bound not in ("latency", None):
         return None
     properties = subject.analysis.properties(subject.kernel)
@@ -24,14 +44,14 @@ def low_occupancy(subject: Subject) -> Finding | None:
         limits.append("the large register file, which halves the threads")
     return Finding(
         "low-occupancy",
-        f"Only {percent(occupancy.value, 0)} of the thread slots are filled, too few to hide latency.",
+        " ".join(sentences),
         f"{occupancy.explanation} = {percent(occupancy.value)}\nThreshold: {OCCUPANCY_PCT} %, with no "
         "resource known to be at its limit."
         + (f"\nThe kernel uses {' and '.join(limits)}." if limits else ""),
         "Launch more or larger work-groups, use less local memory per group, and keep the default register "
         "file unless it spills. In Triton, raise num_warps or shrink the blocks.",
         1 - occupancy.value / 100,
-        subject.is_latency_bound,
+        subject.is_unsaturated,
         *subject.capped(100 / occupancy.value, "if speed grew with every added thread"),
         is_symptom=small_grid(subject) is not None,
     )
@@ -57,7 +77,7 @@ def small_grid(subject: Subject) -> Finding | None:
         "Split the work further: less per work-item, a split reduction (split-K), or several small problems "
         "in one launch.",
         max(1 - threads / room, 0),
-        subject.is_latency_bound,
+        subject.is_unsaturated,
         *subject.capped(max(room / threads, cores / groups), "if speed grew with every added thread"),
     )
 
@@ -95,7 +115,7 @@ def register_spills(subject: Subject) -> Finding | None:
         "Keep less alive at once: smaller tiles, less unrolling, or SIMD16 in place of SIMD32. Or take the "
         "large register file: grf_size<256> in SYCL, -cl-intel-256-GRF-per-thread in OpenCL, grf_mode in Triton.",
         0.5,
-        subject.is_latency_bound,
+        subject.is_unsaturated,
     )
 
 
@@ -112,7 +132,7 @@ _STALL_ADVICE = {
 
 def stalls(subject: Subject) -> Finding | None:
     metrics, stalled = subject.metrics, subject.metrics.stalled
-    if stalled.value is None or stalled.value < STALLED_PCT or metrics.bound in PIPES:
+    if stalled.value is None or not is_waiting(metrics) or metrics.bound in PIPES:
         return None
     reasons = sorted(
         ((share, name) for name, share in metrics.stall_reasons.items() if share >= 1), reverse=True

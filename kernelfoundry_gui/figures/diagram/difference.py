@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.verdict import bound_name
 from kernelfoundry_gui.figures.diagram.figures import LINKS, Figure, Unit, kernel_figures
 from kernelfoundry_gui.figures.diagram.looks import COMMON, link_looks, text_looks
 from kernelfoundry_gui.figures.diagram.templates import bundled_template
@@ -46,7 +47,7 @@ def difference_diagram(custom: KernelMetrics, reference: KernelMetrics, unit: Un
             f"{name}.custom": ours.fill,
             f"{name}.reference": theirs.fill,
         }
-    values["bound"] = " → ".join(side.bound or "?" for side in (reference, custom))
+    values["bound"] = " → ".join(bound_name(side) or "?" for side in (reference, custom))
     return bundled_template("difference.svg").fill(values, {})
 
 

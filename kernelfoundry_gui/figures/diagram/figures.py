@@ -6,6 +6,7 @@ from typing import Literal
 from kernelfoundry_gui.analysis.measure import NEEDS_DEVICE, NEEDS_TIME, Measure
 from kernelfoundry_gui.analysis.memory import NO_ACCESSES, Flow, Traffic
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.model.units import NOT_COLLECTED, bandwidth, percent, size
 
@@ -61,7 +62,7 @@ def kernel_figures(metrics: KernelMetrics, unit: Unit) -> dict[str, Figure]:
         "SLM.conflicts": _share("SLM bank conflicts", metrics.slm_conflict),
     }
     for name, pipe in metrics.pipes.items():
-        figure = _share(f"{name} utilisation", pipe.utilization)
+        figure = _share(f"{unit_name(name)} utilisation", pipe.utilization)
         gap = "no XMX" if name == "ALU2" and not metrics.gpu.has_xmx else figure.gap
         figures[name] = replace(figure, is_lower_bound=pipe.is_lower_bound, gap=gap)
     for level, traffic in metrics.memory.items():

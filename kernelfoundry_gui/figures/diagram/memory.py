@@ -2,12 +2,12 @@
 
 import math
 
-from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
+from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.verdict import bound_badge, bound_name, explain_bound
 from kernelfoundry_gui.figures.diagram.figures import WAYS, Unit, kernel_figures
 from kernelfoundry_gui.figures.diagram.looks import COMMON, link_looks, text_looks
 from kernelfoundry_gui.figures.diagram.templates import Templates
 from kernelfoundry_gui.model.quantities import L3_EVENT_BYTES, PIPES
-from kernelfoundry_gui.model.units import percent
 
 
 def memory_diagram(metrics: KernelMetrics, templates: Templates, unit: Unit, colour: str) -> str:
@@ -27,16 +27,12 @@ def memory_diagram(metrics: KernelMetrics, templates: Templates, unit: Unit, col
 
 
 def _bound(metrics: KernelMetrics) -> dict[str, object]:
-    bound, load = metrics.bound, percent(metrics.bound_pct)
-    if bound == "latency":
-        title = f"No pipe and not DRAM reaches {SATURATED_PCT} % of its peak: the kernel mostly waits."
-    elif bound == "L3":
-        title = f"L3 is {load} busy (at least {L3_SATURATED_PCT} %), while the pipes and DRAM have room."
-    else:
-        title = f"{bound} is the busiest of the pipes and DRAM, at {load} of its peak."
+    """Return the placeholders that word the bound and say which box to mark."""
+    bound = metrics.bound
     return {
-        "bound": bound,
-        "bound.title": title if bound else None,
+        "bound": bound_name(metrics),
+        "bound.badge": bound_badge(metrics),
+        "bound.title": explain_bound(metrics),
         "XVE.bound": bound in (*PIPES, "latency"),
         **{f"{name}.bound": bound == name for name in (*PIPES, "L3", "DRAM")},
     }
