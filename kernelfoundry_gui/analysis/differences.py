@@ -7,6 +7,7 @@ from typing import Literal
 
 from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.model.units import percent, ratio
 
 Kind = Literal["bytes", "slots", "bandwidth", "percent", "ghz"]
@@ -101,7 +102,7 @@ def _work_and_rate(resource: str, custom: KernelMetrics, reference: KernelMetric
         verb, noun, rate_noun = "moves", "DRAM bytes", "bandwidth"
         pairs = [(side.memory["DRAM"].bytes, side.memory["DRAM"].gb_per_s) for side in (custom, reference)]
     else:
-        verb, noun, rate_noun = "runs", f"{resource} slots", "rate"
+        verb, noun, rate_noun = "runs", f"{unit_name(resource)} slots", "rate"
         pairs = [
             (side.pipes[resource].slots, side.pipes[resource].slots_per_ns) for side in (custom, reference)
         ]

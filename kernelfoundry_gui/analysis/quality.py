@@ -3,6 +3,7 @@
 from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.verdict import unit_name, why_no_vtune_counters
 from kernelfoundry_gui.model.kernel import UNNAMED, parse_kernel
 from kernelfoundry_gui.model.units import duration, listed, percent, plural
 
@@ -30,7 +31,7 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
             f"{kernel.other_time.source}. Collecting counters inflates short and first launches."
         )
     for name, load in above_roof(metrics).items():
-        warnings.append(f"{name} is at {percent(load)}, above its roof: the device may be wrong.")
+        warnings.append(f"{unit_name(name)} is at {percent(load)}, above its roof: the device may be wrong.")
     if any(group["overrun"].value for group in readings.groups if "overrun" in group):
         warnings.append("The counter buffer overflowed: these counts cannot be trusted.")
     if any(group["query_split"].value for group in readings.groups if "query_split" in group):
@@ -39,7 +40,7 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
         level.bytes for level in metrics.memory.values()
     ]
     if kernel.source.table.mode == "vtune" and not metrics.has_counters:
-        warnings.append("VTune never sampled this kernel, so it has a time but no counters.")
+        warnings.append(why_no_vtune_counters(kernel))
     elif 0 in work and not any(work) and not any(metrics.loads.values()) and not kernel.kernel.is_transfer:
         warnings.append("All counters are zero: they were probably not collected for this launch.")
     return warnings

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.cli import output
 from kernelfoundry_gui.cli.page import Page
 from kernelfoundry_gui.estimate import Estimate, Schedule, estimate_graph, read_graph
@@ -77,7 +78,7 @@ def _print_graph(page: Page, estimate: Estimate, device: Device | None) -> None:
 def _figures(estimate: Estimate) -> list[tuple[str, str]]:
     rows = []
     if estimate.floor_ns is not None:
-        bound = f", bound by {estimate.bound}" if estimate.bound else ""
+        bound = f", bound by {unit_name(estimate.bound)}" if estimate.bound else ""
         rows.append(("Floor, fully fused", duration(estimate.floor_ns) + bound))
         rows.append(("One kernel per op", duration(estimate.unfused_ns)))
     rows += [

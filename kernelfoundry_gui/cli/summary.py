@@ -7,6 +7,7 @@ from kernelfoundry_gui.analysis.geometry import describe_launch
 from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.verdict import bound_name, describe_bound
 from kernelfoundry_gui.cli import output
 from kernelfoundry_gui.cli.page import Page
 from kernelfoundry_gui.cli.progress import showing_progress
@@ -74,7 +75,7 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
     ]
     return [
         analysis.display_name(kernel),
-        metrics.bound or _UNKNOWN,
+        bound_name(metrics) or _UNKNOWN,
         f"{kernel.calls:,}" + (f" of {kernel.launched:,}" if kernel.launched > kernel.calls else ""),
         duration(kernel.time_ns),
         percent(100 * share, 0) if share else aside,
@@ -85,6 +86,8 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
 def _print_details(page: Page, analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> None:
     launch = describe_launch(kernel)
     page.line(kernel.kernel.short_name + (f" ({launch})" if launch else ""), "bold")
+    if metrics.bound:
+        page.line(f"Bound {describe_bound(metrics, kernel)}", indent=2)
     for label, text in _figures(metrics):
         page.line(f"{label:<6}{text}", indent=2)
     for finding in kernel_findings(analysis, kernel, metrics):

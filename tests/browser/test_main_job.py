@@ -37,7 +37,7 @@ def test_a_picked_kernel_shows_beside_its_reference_and_opens_in_perfetto(visit)
     expect(page.locator(".kf-verdict")).to_have_text("1.25× slower")
     expect(page.locator(".kf-times")).to_contain_text("Custom 250 µs")
     expect(page.locator(".kf-times")).to_contain_text("Reference 200 µs")
-    expect(page.locator(".kf-headline .kf-bound")).to_contain_text("latency bound")
+    expect(page.locator(".kf-headline .kf-bound")).to_contain_text("no unit is saturated")
 
     custom = points(page, "custom-roofline", "!data.some((t) => t.name.includes('XMX'))")
     assert custom == {

@@ -17,7 +17,7 @@ def test_estimate_of_a_2048_cube_fp16_gemm(cli, as_json):
     assert estimate["floor_ns"] == estimate["unfused_ns"] == approx(2 * 2048**3 / 116_736)
     assert (estimate["depth"], estimate["parallelism"], len(estimate["critical_path"])) == (1, 1, 1)
     assert estimate["not_costed"] == estimate["problems"] == estimate["warnings"] == []
-    assert "147 µs, bound by ALU2" in cli("estimate", GEMM, "--device", "arc-b580").out
+    assert "147 µs, bound by XMX" in cli("estimate", GEMM, "--device", "arc-b580").out
 
 
 def test_without_a_device_an_estimate_has_counts_and_says_what_it_lacks(cli):

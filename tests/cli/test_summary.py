@@ -66,7 +66,7 @@ def test_the_table_marks_lower_bounds_and_estimates_and_stays_whole_in_a_pipe(cl
     name = "a_long_name" * 6
     out = cli("summary", write_metrics(tmp_path / "run.csv", name=name), "--device", "arc-b580").out
     row = next(line for line in out.splitlines() if line.startswith(name))
-    assert " ".join(row.split()) == f"{name} latency 5 100 µs 100 % 0.4 % ≥0.7 % 0.0 % 50.0 %"
+    assert " ".join(row.split()) == f"{name} none 5 100 µs 100 % 0.4 % ≥0.7 % 0.0 % 50.0 %"
     assert "228.0 GB/s, ~6.2 %" in out and "\x1b" not in out
 
 

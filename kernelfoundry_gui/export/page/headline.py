@@ -6,29 +6,11 @@ from markupsafe import Markup
 
 from kernelfoundry_gui.analysis.comparison import CONFIDENCE
 from kernelfoundry_gui.analysis.ideal import Ideal
-from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
+from kernelfoundry_gui.analysis.verdict import BOUND_RULE, describe_bound
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.export.page.shown import Focus, show
 from kernelfoundry_gui.export.summary import mean_speedup
-from kernelfoundry_gui.figures.roofline.series import pipe_name
-from kernelfoundry_gui.model.units import percent
 from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels
-
-BOUND_RULE = (
-    f"The busiest of ALU0, ALU1, ALU2 and DRAM if it reaches {SATURATED_PCT} %; "
-    f"else L3 if it is {L3_SATURATED_PCT} % busy; else latency."
-)
-
-
-def describe_bound(metrics: KernelMetrics) -> str:
-    if metrics.bound is None:
-        if not metrics.has_counters:
-            return "no counters"
-        return "bound unknown" + (" without the device" if metrics.gpu.device is None else "")
-    if metrics.bound == "latency":
-        return f"latency bound, nothing above {percent(max(metrics.loads.values()), 0)} of peak"
-    of = "busy" if metrics.bound == "L3" else "of peak"
-    return f"{pipe_name(metrics.bound)} bound, {percent(metrics.bound_pct)} {of}"
 
 
 def _tone(pair: Pair) -> str:
@@ -47,7 +29,7 @@ def headline(pair: Pair, ideal: Ideal | None = None) -> Markup:
         pair=pair,
         main=main,
         tone=_tone(pair),
-        bound=describe_bound(main.metrics) if main else None,
+        bound=describe_bound(main.metrics, main.kernel) if main else None,
         bound_rule=BOUND_RULE,
         confidence=f"{100 * CONFIDENCE:g} %",
         ideal=ideal,

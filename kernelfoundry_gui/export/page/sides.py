@@ -9,7 +9,7 @@ from kernelfoundry_gui.analysis.differences import Difference, differences
 from kernelfoundry_gui.analysis.findings import run_gain
 from kernelfoundry_gui.analysis.geometry import describe_launch
 from kernelfoundry_gui.analysis.measure import Measure
-from kernelfoundry_gui.export.page.headline import BOUND_RULE, describe_bound
+from kernelfoundry_gui.analysis.verdict import BOUND_RULE, describe_bound
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.export.page.shown import WHOLE_RUN_ID, Shown, kernel_id
 from kernelfoundry_gui.figures.roofline.series import type_name
@@ -86,7 +86,7 @@ def key_figures(shown: Shown) -> Markup:
         shown=shown,
         facts=facts,
         details=[detail for detail in details if detail],
-        bound=describe_bound(metrics),
+        bound=describe_bound(metrics, kernel),
         bound_rule=BOUND_RULE,
     )
 
