@@ -89,7 +89,9 @@ def _warnings(custom: RunAnalysis, reference: RunAnalysis) -> list[str]:
     ghz = [
         side.metrics(side.counted[0]).clock.value if side.counted else None for side in (custom, reference)
     ]
-    if ghz[0] and ghz[1] and abs(ghz[0] / ghz[1] - 1) > CLOCKS_DIFFER:
+    # A side that is faster at the lower clock owes nothing to it.
+    saved_ns = (reference.time_ns or 0) - (custom.time_ns or 0)
+    if ghz[0] and ghz[1] and abs(ghz[0] / ghz[1] - 1) > CLOCKS_DIFFER and saved_ns * (ghz[0] - ghz[1]) >= 0:
         warnings.append(
             f"The clocks differ: {megahertz(ghz[0])} against {megahertz(ghz[1])}. "
             "Part of the speed-up may come from that."
