@@ -1,120 +1,112 @@
-"""The speed-up of one run over another, and how far to trust it."""
+"""Two analysed runs side by side: the speed-up, its doubts, and the ways in which the runs are not alike."""
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
-import numpy as np
-
-from kernelfoundry_gui.analysis.bootstrap import resampled_times
 from kernelfoundry_gui.analysis.run import RunAnalysis
-from kernelfoundry_gui.model.units import duration, megahertz, ratio
+from kernelfoundry_gui.analysis.timing.doubts import times_without_counters, timing_doubts, unseen_commands
+from kernelfoundry_gui.analysis.timing.speedup import Speedup, faster_or_slower
+from kernelfoundry_gui.model.units import duration, megahertz, percent, ratio
 
-FEWEST_LAUNCHES = 5
-CONFIDENCE = 0.95
-# Launches of one run cannot show the drift between runs, so the whole interval must lie beyond this.
-SMALLEST_CLEAR_DIFFERENCE = 0.01
 CLOCKS_DIFFER = 0.05
-_SEED = 20_480
+_ALMOST_NO_WORK = 0.01
+_METHODS = {"vtune": "VTune", "timing": "a timing table", "timeline": "a trace"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
-    speedup: float | None
-    interval: tuple[float, float] | None
-    why_no_interval: str | None
-    wall_clock_speedup: float | None
-    warnings: tuple[str, ...]
+    custom: RunAnalysis
+    reference: RunAnalysis
 
-    @property
-    def significant(self) -> bool | None:
-        if self.interval is None or self.speedup is None:
-            return None
-        low, high = self.interval
-        return max(low, 1 / high) > 1 + SMALLEST_CLEAR_DIFFERENCE
+    @cached_property
+    def speedup(self) -> Speedup:
+        return Speedup(self.custom.time, self.reference.time)
 
     @property
     def verdict(self) -> str:
-        if self.speedup is None:
+        if self.speedup.factor is None:
             return "no speed-up can be given"
-        if self.significant is False:
+        if self.speedup.significant is False:
             return "no clear difference"
-        if round(self.speedup, 2) == 1:
-            return "the same speed"
-        return f"{ratio(self.speedup)} faster" if self.speedup > 1 else f"{ratio(1 / self.speedup)} slower"
+        return faster_or_slower(self.speedup.factor)
 
+    @cached_property
+    def doubts(self) -> list[str]:
+        return [*timing_doubts(self.speedup), *self._too_little_work()]
 
-def speedup(custom: RunAnalysis, reference: RunAnalysis) -> float | None:
-    return reference.time_ns / custom.time_ns if custom.time_ns and reference.time_ns else None
+    @cached_property
+    def warnings(self) -> list[str]:
+        return [
+            *self._different_gpus(),
+            *(self._unlike_times() if self.speedup.basis != "wall_clock" else ()),
+        ]
 
+    def _too_little_work(self) -> Iterator[str]:
+        if self.speedup.basis in (None, "wall_clock"):
+            return
+        works = {"custom side": _work(self.custom), "reference": _work(self.reference)}
+        sides = list(works.items())
+        for (name, ours), (other_name, theirs) in (sides, sides[::-1]):
+            shares = [ours[kind] / theirs[kind] for kind in ours.keys() & theirs.keys() if theirs[kind]]
+            if len(shares) == 2 and max(shares) < _ALMOST_NO_WORK:
+                bytes_pct, slots_pct = (percent(100 * ours[kind] / theirs[kind], 2) for kind in ours)
+                yield (
+                    f"Too good to be true: the {name} moves {bytes_pct} of the {other_name}'s bytes and runs "
+                    f"{slots_pct} of its slots, so it may skip the work. Check its output on fresh random inputs."
+                )
 
-def compare(custom: RunAnalysis, reference: RunAnalysis) -> Comparison:
-    factor, interval = speedup(custom, reference), None
-    why_not = _why_no_interval(custom) or _why_no_interval(reference)
-    if factor and not why_not:
-        random = np.random.default_rng(_SEED)
-        ratios = resampled_times(reference, random) / resampled_times(custom, random)
-        low, high = np.quantile(ratios, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
-        interval = float(low), float(high)
-    ours, theirs = custom.run.wall_clock_ns, reference.run.wall_clock_ns
-    wall_clock = theirs / ours if ours and theirs else None
-    return Comparison(factor, interval, why_not, wall_clock, tuple(_warnings(custom, reference)))
+    def _different_gpus(self) -> Iterator[str]:
+        ours, theirs = self.custom.gpu, self.reference.gpu
+        archs = self.custom.run.arch, self.reference.run.arch
+        if ours.device and theirs.device and ours.device.id != theirs.device.id:
+            yield f"The sides ran on different GPUs: {ours.device.name} and {theirs.device.name}."
+        elif ours.xves and theirs.xves and ours.xves != theirs.xves:
+            yield f"The sides ran on different GPUs, with {ours.xves} and {theirs.xves} XVEs."
+        elif all(archs) and archs[0] != archs[1]:
+            yield f"The sides ran on different GPUs: {archs[0]} and {archs[1]}."
 
+    def _unlike_times(self) -> Iterator[str]:
+        sides = (self.custom, self.reference)
+        methods = [_method(side) for side in sides]
+        if all(methods) and methods[0] != methods[1]:
+            yield f"The sides were timed differently: {methods[0]} against {methods[1]}."
 
-def geometric_mean(values: Iterable[float | None]) -> float | None:
-    known = [math.log(value) for value in values if value]
-    return math.exp(math.fsum(known) / len(known)) if known else None
-
-
-def _why_no_interval(analysis: RunAnalysis) -> str | None:
-    if any(kernel.is_averaged and analysis.share(kernel) for kernel in analysis.counted[:1]):
-        return "only average times were recorded"
-    if any(kernel.calls - kernel.untimed < FEWEST_LAUNCHES for kernel in analysis.counted[:1]):
-        return f"too few launches to judge the noise; it takes {FEWEST_LAUNCHES}"
-    return None
-
-
-def _warnings(custom: RunAnalysis, reference: RunAnalysis) -> list[str]:
-    warnings = []
-    ours, theirs = custom.gpu, reference.gpu
-    if ours.device and theirs.device and ours.device.id != theirs.device.id:
-        warnings.append(f"The sides ran on different GPUs: {ours.device.name} and {theirs.device.name}.")
-    elif ours.xves and theirs.xves and ours.xves != theirs.xves:
-        warnings.append(f"The sides ran on different GPUs, with {ours.xves} and {theirs.xves} XVEs.")
-    elif custom.run.arch and reference.run.arch and custom.run.arch != reference.run.arch:
-        warnings.append(f"The sides ran on different GPUs: {custom.run.arch} and {reference.run.arch}.")
-    methods = [_method(side) for side in (custom, reference)]
-    if all(methods) and methods[0] != methods[1]:
-        warnings.append(f"The sides were timed differently: {methods[0]} against {methods[1]}.")
-    ghz = [
-        side.metrics(side.counted[0]).clock.value if side.counted else None for side in (custom, reference)
-    ]
-    # A side that is faster at the lower clock owes nothing to it.
-    saved_ns = (reference.time_ns or 0) - (custom.time_ns or 0)
-    if ghz[0] and ghz[1] and abs(ghz[0] / ghz[1] - 1) > CLOCKS_DIFFER and saved_ns * (ghz[0] - ghz[1]) >= 0:
-        warnings.append(
-            f"The clocks differ: {megahertz(ghz[0])} against {megahertz(ghz[1])}. "
-            "Part of the speed-up may come from that."
-        )
-    if any(kernel.other_time for side in (custom, reference) for kernel in side.counted):
-        ours_ns, theirs_ns = _time_without_counters(custom), _time_without_counters(reference)
-        if ours_ns and theirs_ns:
-            warnings.append(
-                "Collecting counters changed some kernels' times. With the times taken without counters, "
-                f"the speed-up is {ratio(theirs_ns / ours_ns)} ({duration(ours_ns)} against {duration(theirs_ns)})."
+        ghz = [side.metrics(side.counted[0]).clock.value if side.counted else None for side in sides]
+        higher = ghz[0] / ghz[1] - 1 if ghz[0] and ghz[1] else 0
+        # A side that is faster at the lower clock owes nothing to it.
+        if (
+            ghz[0]
+            and ghz[1]
+            and abs(higher) > CLOCKS_DIFFER
+            and ((self.speedup.factor or 1) - 1) * higher >= 0
+        ):
+            yield (
+                f"The clocks differ: {megahertz(ghz[0])} against {megahertz(ghz[1])}. "
+                "Part of the speed-up may come from that."
             )
-    return warnings
+
+        if times := times_without_counters(self.speedup):
+            yield (
+                "Collecting counters changed some kernels' times. With the times taken without counters, "
+                f"the speed-up is {ratio(times[1] / times[0])} ({duration(times[0])} against {duration(times[1])})."
+            )
+        if all(unseen_commands(side.time) for side in sides):
+            yield "Both sides ran commands that counters do not time, such as copies. A trace would include them."
 
 
-def _method(analysis: RunAnalysis) -> str | None:
-    if not analysis.counted:
+def _work(side: RunAnalysis) -> dict[str, float]:
+    """Return the run's bytes and slots, each where it is known. Bytes are those of the busiest level."""
+    whole = side.summed_metrics()
+    moved = [whole.memory[level].bytes for level in ("DRAM", "L3")]
+    slots = [pipe.slots for pipe in whole.pipes.values() if pipe.slots is not None]
+    known = {"bytes": max((count for count in moved if count is not None), default=None)}
+    known["slots"] = sum(slots) if slots else None
+    return {kind: count for kind, count in known.items() if count is not None}
+
+
+def _method(side: RunAnalysis) -> str | None:
+    if not side.counted:
         return None
-    mode, profiler = analysis.counted[0].source.table.mode, analysis.run.profiler
-    return {"vtune": "VTune", "timing": "a timing table", "timeline": "a trace"}.get(
-        mode, f"{profiler} {mode}"
-    )
-
-
-def _time_without_counters(analysis: RunAnalysis) -> float:
-    times = (k.other_time.time_ns * k.launched if k.other_time else k.total_ns for k in analysis.counted)
-    return math.fsum(times) / analysis.iterations
+    mode = side.counted[0].timed_by.mode
+    return _METHODS.get(mode, f"{side.run.profiler} {mode}")

@@ -75,9 +75,10 @@ def _figures(metrics: KernelMetrics) -> Iterator[tuple[str, Kind, float | None, 
 
 def explain(comparison: Comparison, custom: KernelMetrics, reference: KernelMetrics) -> str | None:
     """Why, for whole runs: time is work over rate, on the resource that limits one of the sides."""
-    if comparison.speedup is None or comparison.significant is False:
+    speedup = comparison.speedup
+    if speedup.factor is None or speedup.significant is False or speedup.basis == "wall_clock":
         return None
-    slower, faster = (reference, custom) if comparison.speedup > 1 else (custom, reference)
+    slower, faster = (reference, custom) if speedup.factor > 1 else (custom, reference)
     xmx_idle = slower.loads.get("ALU2", math.inf) < _XMX_IDLE_PCT
     if slower.bound in ("ALU0", "ALU1") and xmx_idle and faster.loads.get("ALU2", 0) > _XMX_USED_PCT:
         busy = f"keeps {slower.bound} {percent(slower.bound_pct, 0)} busy"

@@ -3,12 +3,12 @@
 import math
 from itertools import zip_longest
 
-from kernelfoundry_gui.analysis.kernels import RunKernel
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 
 
 def work_groups(kernel: RunKernel) -> int | None:
     """None where the grid could be either work-groups (Level Zero) or work-items (OpenCL)."""
-    shape, unit = kernel.kernel.shape, kernel.source.table.grid_unit
+    shape, unit = kernel.kernel.shape, kernel.table.grid_unit
     if not (shape and shape.grid and shape.local and shape.group_size):
         return None
     axes = list(zip_longest(shape.grid, shape.local, fillvalue=1))

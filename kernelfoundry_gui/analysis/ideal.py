@@ -1,10 +1,12 @@
 """A measured run beside the least that its computation needs."""
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.together import own_time
 from kernelfoundry_gui.estimate import Estimate, Graph, estimate_graph
 from kernelfoundry_gui.model.units import ratio, size
 
@@ -31,6 +33,8 @@ class Ideal:
     at_rated: Estimate
     clock_is_measured: bool
     dram_bytes: float | None
+    cache_bytes: float | None
+    """The size of L3, where it is known."""
     matrix: Executed
     vector: Executed
 
@@ -46,6 +50,16 @@ class Ideal:
         if self.above_floor < 1:
             return f"{ratio(1 / self.above_floor)} below the floor"
         return f"{ratio(self.above_floor)} above the {'partial ' if self.at_measured.partial else ''}floor"
+
+    @property
+    def is_impossible(self) -> bool:
+        """Whether the run beats its floor by more than a warm cache could explain."""
+        floor = self.at_measured
+        if not (self.time_ns and floor.floor_ns):
+            return False
+        cached = min((self.cache_bytes or math.inf) / max(floor.compulsory_bytes, 1), 1)
+        least_ns = max(ns * (1 - cached * (name == "DRAM")) for name, ns in floor.engine_ns.items())
+        return self.time_ns < _COLD_CACHE_SHARE * least_ns
 
     @property
     def remark(self) -> str | None:
@@ -67,6 +81,9 @@ class Ideal:
 
 
 def ideal(analysis: RunAnalysis, graph: Graph) -> Ideal:
+    if not analysis.time.has_loop:
+        # A graph describes one iteration, even while the sides are compared by their totals.
+        analysis = analysis.with_time(own_time(analysis.time.ledger))
     whole, gpu = analysis.summed_metrics(), analysis.gpu
     at_rated = _estimate(graph, gpu, gpu.rated_ghz)
     return Ideal(
@@ -75,6 +92,7 @@ def ideal(analysis: RunAnalysis, graph: Graph) -> Ideal:
         at_rated,
         whole.clock.value is not None,
         whole.memory["DRAM"].bytes,
+        gpu.device.l3_mb * 2**20 * gpu.tiles if gpu.device and gpu.device.l3_mb else None,
         _executed(whole, "ALU2"),
         _executed(whole, "ALU0", "ALU1"),
     )

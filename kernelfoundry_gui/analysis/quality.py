@@ -1,10 +1,11 @@
 """What a reader should know before trusting a run's or a launch's figures."""
 
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.events import is_approximate
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.analysis.verdict import unit_name, why_no_vtune_counters
-from kernelfoundry_gui.model.kernel import UNNAMED, parse_kernel
+from kernelfoundry_gui.model.kernel import UNNAMED
 from kernelfoundry_gui.model.units import duration, listed, percent, plural
 
 # Drivers' own percentages overshoot 100 slightly.
@@ -25,6 +26,12 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
         warnings.append(
             f"{plural(kernel.untimed, 'launch')} with zero or no GPU time, left out of the median."
         )
+    if kernel.disturbed:
+        numbers = [str(launch + 1) for launch in kernel.disturbed_launches()]
+        warnings.append(
+            f"The driver flagged launch {listed(numbers, _NAMES_LISTED)} as disturbed, as by a context switch. "
+            "The median leaves such launches out, unless there are no others."
+        )
     if kernel.other_time:
         warnings.append(
             f"{duration(kernel.time_ns)} with counters, but {duration(kernel.other_time.time_ns)} in "
@@ -39,7 +46,7 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
     work = [pipe.slots for pipe in metrics.pipes.values()] + [
         level.bytes for level in metrics.memory.values()
     ]
-    if kernel.source.table.mode == "vtune" and not metrics.has_counters:
+    if kernel.table.mode == "vtune" and not metrics.has_counters:
         warnings.append(why_no_vtune_counters(kernel))
     elif 0 in work and not any(work) and not any(metrics.loads.values()) and not kernel.kernel.is_transfer:
         warnings.append("All counters are zero: they were probably not collected for this launch.")
@@ -48,9 +55,12 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
 
 def kernel_notes(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
     """How the figures were obtained, where that limits them."""
-    mode, notes = kernel.source.table.mode, []
+    mode, notes = kernel.table.mode, []
     if mode == "sampling":
-        notes.append("Sampled: counters cover the whole device, and the time is the sum of the samples.")
+        time = "the sum of the samples" if is_approximate(kernel.timed_by) else "the whole launch's"
+        notes.append(
+            f"Sampled: counters cover the whole device and may miss part of a launch; the time is {time}."
+        )
     if mode == "vtune":
         notes.append("VTune gives averages over all launches and no clock; roofs are at the rated clock.")
     if mode in ("timing", "timeline"):
@@ -70,31 +80,24 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
         warnings += analysis.timeline.warnings
         if not analysis.groups and (devices := analysis.timeline.count_devices()) > 1:
             warnings.append(f"The trace has {devices} devices, whose launches are mixed in these times.")
-    nearly = [k for k in analysis.kernels if analysis.iterations / 2 < k.launched < analysis.iterations]
-    if nearly:
+    kernels, count = analysis.kernels, analysis.iterations
+    if stand_ins := [kernel for kernel in kernels if kernel.is_stand_in]:
         warnings.append(
-            f"Not counted in the run time, with fewer calls than the {analysis.iterations} iterations: "
-            f"{_names(nearly)}. Set the iterations if that is wrong."
+            f"Launched only when {stand_ins[0].table.group} was collected, in another shape or in place of "
+            f"another kernel, and so not counted: {_names(stand_ins)}."
         )
-    if stand_ins := [kernel for kernel in analysis.kernels if kernel.is_stand_in]:
-        warnings.append(
-            f"Launched in another shape when {stand_ins[0].source.table.group} was collected: "
-            f"{_names(stand_ins)}. Only the first shape is counted, and it lacks that group's counters."
-        )
-    if untimed := [k for k in analysis.kernels if analysis.is_counted(k) and k.time_ns is None]:
+    if untimed := [k for k in kernels if analysis.is_counted(k) and k.time_ns is None]:
         warnings.append(f"The run time leaves out what has no usable time: {_names(untimed)}.")
-    shown = {kernel.kernel.full_name for kernel in (*analysis.kernels, *analysis.transfers)}
-    discarded = {parse_kernel(name) for table in analysis.run.groups for name in table.discarded}
-    if lost := sorted(kernel.short_name for kernel in discarded if kernel.full_name not in shown):
-        warnings.append(f"The run time leaves out what has no usable row: {listed(lost, _NAMES_LISTED)}.")
-    if analysis.transfers and not analysis.kernels:
-        warnings.append("Only copies and fills ran, so there is no run time.")
-    if analysis.kernels and all(k.launched < analysis.iterations for k in analysis.kernels):
-        warnings.append(f"No kernel has {analysis.iterations} calls, so there is no run time.")
-    if analysis.groups and (apart := [k for k in analysis.counted if k.source is not analysis.groups[0]]):
+    if analysis.transfers and not kernels:
+        warnings.append("Only copies and fills ran.")
+    if kernels and not analysis.time.loop_calls.any():
+        warnings.append(f"No kernel has {count:,} calls, so there is no run time.")
+    if analysis.groups and (
+        apart := [k for k in analysis.counted if k.table is not analysis.groups[0].table]
+    ):
         warnings.append(
             f"Missing from {analysis.groups[0].table.group}, and timed from "
-            f"{apart[0].source.table.origin} instead: {_names(apart)}."
+            f"{apart[0].timed_by.origin} instead: {_names(apart)}."
         )
     return list(dict.fromkeys(warnings))
 

@@ -3,8 +3,8 @@
 The bound `latency` only means that nothing is saturated. Whether threads wait is for stall counters to say.
 """
 
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.model.quantities import SPELLINGS, UNSAMPLED
 from kernelfoundry_gui.model.units import duration, exact, percent
 
@@ -70,7 +70,7 @@ def is_waiting(metrics: KernelMetrics) -> bool:
 
 def why_too_short(metrics: KernelMetrics, kernel: RunKernel | None) -> str | None:
     """Return the evidence that a kernel ran too briefly for its counters, or None if it ran long enough."""
-    if kernel is not None and kernel.source.table.mode == "vtune":
+    if kernel is not None and kernel.table.mode == "vtune":
         total_ns = (kernel.time_ns or 0) * kernel.calls
         if 0 < total_ns < SHORT_VTUNE_TOTAL_NS:
             return (
@@ -85,7 +85,7 @@ def why_too_short(metrics: KernelMetrics, kernel: RunKernel | None) -> str | Non
 
 def why_no_vtune_counters(kernel: RunKernel) -> str:
     """Return the sentence that says why a kernel of a VTune report has a time but no counters."""
-    if any(kernel.source.table.find(quantity) for quantity in SPELLINGS.keys() - UNSAMPLED):
+    if any(kernel.table.find(quantity) for quantity in SPELLINGS.keys() - UNSAMPLED):
         return "VTune never sampled this kernel, so it has a time but no counters."
     return "The report has no counter columns. Collect with gpu-hotspots, and export without -column."
 

@@ -9,9 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.api.frames import row_table
 from kernelfoundry_gui.api.given_roofs import GivenGpu, Roofs, row_metrics
 from kernelfoundry_gui.api.messages import warn
@@ -131,7 +131,7 @@ def kernel_options(
     pairs = workspace.pairs(record.open_in(workspace), all_units=True)
     charts: OrderedDict[str, dict[str, Any]] = OrderedDict()
     warnings = pair_warnings(pairs)
-    for pair, side in ((pair, pair.own) for pair in pairs if pair.own):
+    for pair, side in ((pair, pair.own) for pair in pairs if pair.own and pair.profiled_sides):
         warnings += [_NO_DEVICE] if side.analysis.gpu.device is None else []
         for name, kernel in _named_kernels(side.analysis, shorten):
             name += f" ({run_label(side.run)})" if len(pairs) > 1 else ""
@@ -155,4 +155,6 @@ def _named_kernels(analysis: RunAnalysis, shorten: bool) -> Iterator[tuple[str, 
         for kernel in analysis.kernels
     }
     uses = Counter(names.values())
-    return ((name if uses[name] == 1 else kernel.kernel.full_name, kernel) for kernel, name in names.items())
+    for kernel, name in names.items():
+        part = f" ({kernel.part} of {kernel.parts})" * (kernel.parts > 1)
+        yield name if uses[name] == 1 else kernel.kernel.full_name + part, kernel

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from kernelfoundry_gui.analysis.grouping import ByKernel
+from kernelfoundry_gui.analysis.timing.grouped import median_by
 from kernelfoundry_gui.api.messages import warn
 from kernelfoundry_gui.api.records import HeldRecord
 from kernelfoundry_gui.model.errors import InputError
@@ -114,8 +114,7 @@ def median_rows(frame: pd.DataFrame, column: str) -> list["pd.Series[Any]"]:
         # Ranks, since the column may hold zeros, which as times would mean "not measured".
         order = part[column] if column == TIME else part[column].rank(method="first")
         times = np.asarray(order.to_numpy(dtype=np.float64, na_value=np.nan), dtype=np.float64)
-        table = _table(names, codes, times, {})
-        rows += [part.iloc[row] for row in ByKernel(table).median_rows()]
+        rows += [part.iloc[row] for row in median_by(codes, len(names), times, times > 0)]
     return rows
 
 

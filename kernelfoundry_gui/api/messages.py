@@ -9,7 +9,9 @@ from types import FrameType
 
 from kernelfoundry_gui.model.errors import InputError
 
-_FLAG = re.compile(r"(?<!\S)--(reference-id|reference|id|device|benchmark|arch|unit|iterations)(?![\w-])")
+_FLAG = re.compile(
+    r"(?<!\S)--(reference-id|reference|id|device|benchmark|arch|unit|iterations|totals)(?![\w-])"
+)
 
 
 class ProfileWarning(UserWarning):

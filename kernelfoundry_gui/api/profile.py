@@ -34,6 +34,7 @@ def load(
     arch: str | None = None,
     unit: str | None = None,
     iterations: int | tuple[int, int] | None = None,
+    totals: bool = False,
 ) -> "Profile":
     """Read files, folders or databases. Each keyword is the command line's flag of that name."""
     if not sources:
@@ -49,6 +50,7 @@ def load(
         arch=arch,
         unit=unit,
         iterations=None if iterations is None else ",".join(map(str, counts)),
+        totals=totals,
     )
     with python_errors(), choosing(request) as chosen:
         profile = Profile(chosen)
@@ -80,7 +82,7 @@ class Profile:
             cause = "there is no reference profile to compare with"
             raise InputError(self._label, cause, "Load it with `reference` or `reference_id`.")
         document = _reworded(compare_json(self._pairs, self._source_warnings))
-        warn(document["warnings"])
+        warn([*document["warnings"], *(doubt for pair in self._pairs for doubt in pair.doubts)])
         return document
 
     def to_dataframe(self) -> "pd.DataFrame":
@@ -124,7 +126,7 @@ class Profile:
     ) -> str:
         """The memory diagram of one side's kernel, as SVG."""
         pair = self._pair(benchmark)
-        sides = {one.role: one for one in pair.sides}
+        sides = {one.role: one for one in pair.profiled_sides}
         if side not in sides:
             raise InputError(self._label, f"has no side {side!r}", f"It has: {', '.join(sides)}.")
         return _column(pair, [_show(sides[side], kernel)], RooflineOptions()).diagram
@@ -137,6 +139,8 @@ class Profile:
             cause = f"{len(pairs)} runs match, and a figure shows one"
             how = "Choose with `benchmark`, or load with `id`, `arch` or `unit`"
             raise InputError(self._label, cause, f"{how}: {_runs(pairs or self._pairs)}.")
+        if not pairs[0].profiled_sides:
+            raise InputError(pairs[0].item.entry.label, pairs[0].why_empty or "has no profile")
         return pairs[0]
 
 
@@ -149,9 +153,11 @@ def _runs(pairs: list[Pair]) -> str:
 
 
 def _shown(pair: Pair, kernel: str | None, reference_kernel: str | None) -> list[Shown]:
-    if reference_kernel is not None and pair.reference is None:
-        raise InputError("`reference_kernel`", "there is no reference")
-    return [_show(side, kernel if side.role == "custom" else reference_kernel) for side in pair.sides]
+    if reference_kernel is not None and pair.reference not in pair.profiled_sides:
+        raise InputError("`reference_kernel`", "there is no reference profile")
+    return [
+        _show(side, kernel if side.role == "custom" else reference_kernel) for side in pair.profiled_sides
+    ]
 
 
 def _show(side: Side, name: str | None) -> Shown:
@@ -159,8 +165,10 @@ def _show(side: Side, name: str | None) -> Shown:
         return show(side, Focus())
     kernels = [*side.analysis.kernels, *side.analysis.transfers]
     named = [k for k in kernels if k.kernel.full_name == name]
-    named = named or [k for k in kernels if k.kernel.short_name == name]
-    if len(named) != 1:
+    named = named or [k for k in kernels if side.analysis.display_name(k) == name]
+    named = named or [k for k in kernels if name in (side.analysis.name(k), k.kernel.short_name)]
+    # Where one name and shape has several kernels, the name alone stands for the largest.
+    if len({k.kernel for k in named}) != 1:
         names = listed([repr(k.kernel.full_name) for k in named or kernels])
         raise InputError(side.label, f"{len(named)} kernels are named {name!r}", f"Give one of {names}.")
     return show(side, Focus(kernel_id(named[0])))

@@ -47,12 +47,15 @@ def summary(
     arch: options.Arch = None,
     unit: options.Unit = None,
     iterations: options.Iterations = None,
+    totals: options.Totals = False,
 ) -> None:
     """Each kernel's time, what bounds it, and what to try."""
     from kernelfoundry_gui.cli.summary import print_summary
     from kernelfoundry_gui.workspace.choose import Request
 
-    print_summary(Request(sources, row_id, None, None, device, benchmark, arch, unit, iterations), form)
+    print_summary(
+        Request(sources, row_id, None, None, device, benchmark, arch, unit, iterations, totals), form
+    )
 
 
 @app.command()
@@ -67,17 +70,23 @@ def compare(
         float | None,
         typer.Option(metavar="X", callback=_positive, help="Exit 1 below X, or for an incorrect kernel."),
     ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit 1 on any doubt, or with no speed-up.")
+    ] = False,
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
     unit: options.Unit = None,
     iterations: options.Iterations = None,
+    totals: options.Totals = False,
 ) -> None:
     """The speed-up over the reference, per benchmark."""
     from kernelfoundry_gui.cli.compare import print_comparison
     from kernelfoundry_gui.workspace.choose import Request
 
-    request = Request(sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations)
-    if not print_comparison(request, form, min_speedup):
+    request = Request(
+        sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations, totals
+    )
+    if not print_comparison(request, form, min_speedup, strict):
         raise typer.Exit(CHECK_FAILED)
 
 
@@ -113,12 +122,15 @@ def report(
     arch: options.Arch = None,
     unit: options.Unit = None,
     iterations: options.Iterations = None,
+    totals: options.Totals = False,
 ) -> None:
     """Write one HTML file that works offline."""
     from kernelfoundry_gui.cli.files import save_report
     from kernelfoundry_gui.workspace.choose import Request
 
-    request = Request(sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations)
+    request = Request(
+        sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations, totals
+    )
     save_report(request, graph, output)
 
 

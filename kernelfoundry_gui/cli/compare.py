@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from kernelfoundry_gui.cli import output
 from kernelfoundry_gui.cli.page import Page
 from kernelfoundry_gui.cli.progress import showing_progress
-from kernelfoundry_gui.export.summary import benchmark_sets, compare_json, mean_speedup, sentence
+from kernelfoundry_gui.export.page.timing_words import basis_words
+from kernelfoundry_gui.export.summary import (
+    benchmark_sets,
+    compare_json,
+    compared_times,
+    mean_speedup,
+    sentence,
+)
 from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.units import duration, plural, ratio, significant
@@ -18,7 +25,7 @@ _UNKNOWN = "–"
 _ROUNDING = 1e-9
 
 
-def print_comparison(request: Request, form: str, min_speedup: float | None) -> bool:
+def print_comparison(request: Request, form: str, min_speedup: float | None, strict: bool) -> bool:
     """False where the check fails."""
     with showing_progress(), choosing(request) as chosen:
         document = compare_json(chosen.pairs, chosen.warnings)
@@ -27,13 +34,16 @@ def print_comparison(request: Request, form: str, min_speedup: float | None) -> 
             remedy = "Give one with --reference SOURCE, or a database row with --reference-id N."
             cause = "there is no reference profile to compare with"
             raise InputError(chosen.label, cause, " ".join([*dict.fromkeys(notes), remedy]))
-        failures = list(dict.fromkeys(_failures(chosen, min_speedup))) if min_speedup else []
+        failures = (
+            list(dict.fromkeys(_failures(chosen, min_speedup or 0, strict))) if min_speedup or strict else []
+        )
     output.warn(document["warnings"])
     if form == "json":
         output.write_json(document)
     elif form == "markdown":
         blocks = [
             f"**{escape_markdown(_title(pairs))}**\n\n{to_markdown(_HEADER, _rows(pairs))}"
+            + "".join(f"\n{escape_markdown(line)}\n" for line in _footnotes(pairs))
             for pairs in benchmark_sets(chosen.pairs)
         ]
         # A Markdown table gets pasted where stderr does not follow.
@@ -52,6 +62,8 @@ def print_comparison(request: Request, form: str, min_speedup: float | None) -> 
             for label, *_, verdict in rows:
                 if verdict:
                     page.line(f"{label}: {verdict}" if len(rows) > 1 else verdict)
+            for line in _footnotes(pairs):
+                page.line(line)
     for failure in failures:
         output.tell("failed", failure)
     return not failures
@@ -64,8 +76,8 @@ def _title(pairs: list[Pair]) -> str:
     run, device = first.custom.run, first.custom.analysis.gpu.device
     parts = [first.custom.label + (f" against {reference.label}" if reference else "")]
     parts += [part for part in (device.name if device else run.arch, run.unit) if part]
-    marks = ["WRONG RESULTS"] * (first.custom.correct is False)
-    marks += ["the reference gives wrong results"] * (reference is not None and reference.correct is False)
+    marks = [first.custom.failure.upper()] if first.custom.failure else []
+    marks += [f"the reference: {reference.failure}"] if reference and reference.failure else []
     marks += ["modelled, not measured"] * any(pair.modelled for pair in pairs)
     return " · ".join(parts) + "".join(f" [{mark}]" for mark in marks)
 
@@ -73,40 +85,52 @@ def _title(pairs: list[Pair]) -> str:
 def _rows(pairs: list[Pair]) -> list[list[str]]:
     labels = benchmark_labels(pairs[0].runs)
     rows = [[labels.get(pair.benchmark or "", "whole run"), *_figures(pair)] for pair in pairs]
-    known = sum(bool(pair.comparison and pair.comparison.speedup) for pair in pairs)
+    known = sum(bool(pair.speedup) for pair in pairs)
     if known > 1 and (mean := mean_speedup(pairs)):
-        remarks = ["wrong results"] * (pairs[0].item.entry.correct is False)
+        remarks = [*filter(None, [pairs[0].item.entry.failure])] + ["in doubt"] * any(p.doubts for p in pairs)
         remarks += [f"of {known} out of {plural(len(pairs), 'benchmark')}"] * (known < len(pairs))
         rows.append(["geometric mean", "", "", ratio(mean), "", "", "; ".join(remarks)])
     return rows
 
 
+def _footnotes(pairs: list[Pair]) -> list[str]:
+    """Return what each speed-up is based on, and its doubts. What holds for every benchmark is said once."""
+    labels, notes = benchmark_labels(pairs[0].runs), {}
+    for pair in pairs:
+        basis = [f"Times are {basis_words(pair)}."] if pair.speedup else []
+        notes[labels.get(pair.benchmark or "")] = [*basis, *(f"Doubt: {doubt}" for doubt in pair.doubts)]
+    lines = (
+        line if all(line in others for others in notes.values()) else f"{label}: {line}"
+        for label, own in notes.items()
+        for line in own
+    )
+    return list(dict.fromkeys(lines))
+
+
 def _figures(pair: Pair) -> list[str]:
-    comparison = pair.comparison
-    times = [duration(side.analysis.time_ns) if side else _UNKNOWN for side in (pair.custom, pair.reference)]
-    verdict = sentence(pair)
-    if comparison and comparison.wall_clock_speedup:
-        verdict += f"; by wall clock {ratio(comparison.wall_clock_speedup)}"
+    speedup, verdict = pair.comparison.speedup if pair.comparison else None, sentence(pair)
+    if speedup and speedup.by_wall_clock and speedup.basis != "wall_clock":
+        verdict += f"; by wall clock {ratio(speedup.by_wall_clock)}"
+    counts = [str(side.analysis.iterations) for side in pair.sides]
     return [
-        *times,
-        ratio(comparison.speedup) if comparison and comparison.speedup else _UNKNOWN,
-        " to ".join(map(significant, comparison.interval))
-        if comparison and comparison.interval
-        else _UNKNOWN,
-        ", ".join(dict.fromkeys(str(side.analysis.iterations) for side in pair.sides)),
+        *(duration(time) if time else _UNKNOWN for time in compared_times(pair)),
+        ratio(pair.speedup) + "?" * bool(pair.doubts) if pair.speedup else _UNKNOWN,
+        " to ".join(map(significant, speedup.interval)) if speedup and speedup.interval else _UNKNOWN,
+        ", ".join(dict.fromkeys(counts)) if speedup and speedup.basis == "iteration" else _UNKNOWN,
         verdict,
     ]
 
 
-def _failures(chosen: Chosen, least: float) -> Iterator[str]:
+def _failures(chosen: Chosen, least: float, strict: bool) -> Iterator[str]:
     yield from chosen.unchecked
     for pair in chosen.pairs:
         assert pair.custom
         where = f"{pair.custom.label} ({run_label(pair.custom.run)})"
-        speedup = pair.comparison.speedup if pair.comparison else None
-        if pair.custom.correct is False:
-            yield f"{pair.custom.label} gives wrong results."
-        elif speedup is None:
+        if pair.custom.failure:
+            yield f"{pair.custom.label}: {pair.custom.failure}."
+        elif pair.speedup is None:
             yield f"{where} has no speed-up to check."
-        elif speedup < least * (1 - _ROUNDING):
-            yield f"{where}: the speed-up is {speedup:.6g}, below {least:g}."
+        elif pair.speedup < least * (1 - _ROUNDING):
+            yield f"{where}: the speed-up is {pair.speedup:.6g}, below {least:g}."
+        if strict:
+            yield from (f"{where} is in doubt. {doubt}" for doubt in pair.doubts)

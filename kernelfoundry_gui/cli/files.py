@@ -21,7 +21,7 @@ def save_trace(request: Request, path: Path) -> None:
     from kernelfoundry_gui.export.perfetto import write_trace
     from kernelfoundry_gui.export.trace_sides import trace_side
 
-    with showing_progress(), choosing(request, only_one=True) as chosen:
+    with showing_progress(), choosing(request, only_one=True, needs_profile=True) as chosen:
         sides = [trace_side(side, pair) for side, pair in distinct_sides(chosen.pairs)]
         with atomic_write(path, chosen.inputs) as stream:
             written = write_trace(sides, stream)

@@ -45,5 +45,8 @@ Iterations = Annotated[
     str | None,
     typer.Option(metavar="N[,M]", help="Iterations of both sides, or of the custom side and the reference."),
 ]
+Totals = Annotated[
+    bool, typer.Option("--totals", help="Take all GPU time, set-up included, not one iteration's.")
+]
 Graph = Annotated[Path | None, typer.Option(metavar="FILE", help="A graph or schedule, for the ideal floor.")]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 
 from kernelfoundry_gui.analysis.findings import kernel_findings
 from kernelfoundry_gui.analysis.geometry import describe_launch
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.analysis.verdict import bound_name, describe_bound
 from kernelfoundry_gui.cli import output
 from kernelfoundry_gui.cli.page import Page
 from kernelfoundry_gui.cli.progress import showing_progress
+from kernelfoundry_gui.export.page.timing_words import time_words
 from kernelfoundry_gui.export.summary import distinct_sides, summary_json
 from kernelfoundry_gui.export.tables import summary_rows, to_csv
 from kernelfoundry_gui.model.quantities import PIPES
-from kernelfoundry_gui.model.units import amount, bandwidth, duration, megahertz, percent, plural, ratio, size
+from kernelfoundry_gui.model.units import amount, bandwidth, duration, megahertz, percent, ratio, size
 from kernelfoundry_gui.workspace.choose import Request, choosing
 from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 
@@ -28,7 +29,7 @@ _LEGEND = (
 
 
 def print_summary(request: Request, form: str) -> None:
-    with showing_progress(), choosing(request) as chosen:
+    with showing_progress(), choosing(request, needs_profile=True) as chosen:
         summary = summary_json(chosen.pairs, chosen.warnings)
     output.warn(summary["warnings"])
     if form == "json":
@@ -48,25 +49,27 @@ def _print_run(page: Page, side: Side, pair: Pair) -> None:
     where = run_label(run) if run.benchmark or run.unit else None
     device = analysis.gpu.device.name if analysis.gpu.device else "unknown device"
     page.line(" · ".join(part for part in (title, where, device, run.profiler) if part), "bold")
-    marks = ["WRONG RESULTS"] * (side.correct is False) + ["modelled, not measured"] * pair.modelled
+    marks = [side.failure.upper()] if side.failure else []
+    marks += ["modelled, not measured"] * pair.modelled
     page.line(
-        f"Run time {duration(analysis.time_ns)} per iteration, {plural(analysis.iterations, 'iteration')}"
+        f"Run time {duration(analysis.time_ns)} {time_words(analysis.time)}"
+        + f"; {duration(analysis.time.ledger.total_ns)} in all" * analysis.time.has_loop
         + "".join(f" [{mark}]" for mark in marks),
-        "red" if side.correct is False else "",
+        "red" if side.failure else "",
     )
     page.line()
     kernels = [(kernel, analysis.metrics(kernel)) for kernel in (*analysis.kernels, *analysis.transfers)]
     page.table(_HEADER, [_row(analysis, *kernel) for kernel in kernels], text_columns=(0, 1))
     page.line()
     for kernel, metrics in kernels:
-        if kernel is analysis.main_kernel or (analysis.share(kernel) or 0) >= DETAILED_SHARE:
+        is_large = (analysis.share(kernel) or 0) >= DETAILED_SHARE and not kernel.kernel.is_transfer
+        if kernel is analysis.main_kernel or is_large:
             _print_details(page, analysis, kernel, metrics)
 
 
 def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
     share = analysis.share(kernel)
-    is_set_up = kernel.may_count and not analysis.is_counted(kernel)
-    aside = "copy" if kernel.kernel.is_transfer else "set-up" if is_set_up else _UNKNOWN
+    aside = _UNKNOWN if kernel.is_stand_in or analysis.is_counted(kernel) else "set-up"
     loads = [
         "≥" * (name in PIPES and metrics.pipes[name].is_lower_bound) + percent(metrics.loads[name])
         if name in metrics.loads
@@ -85,7 +88,7 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
 
 def _print_details(page: Page, analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> None:
     launch = describe_launch(kernel)
-    page.line(kernel.kernel.short_name + (f" ({launch})" if launch else ""), "bold")
+    page.line(metrics.name + (f" ({launch})" if launch else ""), "bold")
     if metrics.bound:
         page.line(f"Bound {describe_bound(metrics, kernel)}", indent=2)
     for label, text in _figures(metrics):

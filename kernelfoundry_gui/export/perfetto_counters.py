@@ -14,7 +14,7 @@ from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.launches import Floats, Ints, Launches
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.quantities import DATA_TYPES, LEVELS, PIPES, STALL_REASONS
-from kernelfoundry_gui.readers.trace.match import NO_ROW, launch_rows
+from kernelfoundry_gui.model.trace_match import NO_ROW, launch_rows
 
 # Perfetto reads a dot in a name as nesting, so none has one.
 _SHOWN = {

@@ -8,9 +8,9 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import Ints, Launches
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline, Track
+from kernelfoundry_gui.model.trace_match import NO_ROW, launch_rows
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers.trace.columns import empty_timeline
-from kernelfoundry_gui.readers.trace.match import NO_ROW, launch_rows
 
 MOST_AVERAGE_SLICES = 20_000
 _LONGEST_NS = 1e15

@@ -58,9 +58,9 @@ def _part(
     workspace: Workspace, pair: Pair, templates: Templates, focus: Mapping[str, Focus]
 ) -> dict[str, object]:
     attached = workspace.graphs.attached(pair)
-    ideals = floor.ideals(pair, attached.graph) if attached.graph else {}
-    first = [show(side, focus.get(side.role, Focus())) for side in pair.sides]
-    whole = [show(side, Focus(WHOLE_RUN_ID)) for side in pair.sides]
+    ideals = pair.ideals
+    first = [show(side, focus.get(side.role, Focus())) for side in pair.profiled_sides]
+    whole = [show(side, Focus(WHOLE_RUN_ID)) for side in pair.profiled_sides]
     can_overlay = len(whole) == 2 and all(one.metrics.has_counters for one in whole)
     series = {
         one.role: launch_series(one.kernel, one.launch)
@@ -69,10 +69,10 @@ def _part(
     }
     return {
         "title": short_benchmark(pair.benchmark) if pair.benchmark else None,
-        "headline": headline.headline(pair, ideals.get("custom")),
+        "headline": headline.headline(pair),
         "notices": headline.notices([*pair.warnings, *attached.problems]),
         "kernels": [sides.side_title(one.side) + sides.kernel_list(one, clickable=False) for one in first],
-        "views": [_view(pair, shown, templates) for shown in (first, *_further(first))],
+        "views": [_view(pair, shown, templates) for shown in (first, *_further(first)) if shown],
         "overlay": columns(pair, whole, templates, RooflineOptions(), "bytes", True) if can_overlay else None,
         "differences": sides.difference_table(whole),
         "launches": [captioned(launches_figure(series, role), caption(pair, *pair.sides)) for role in series],
@@ -92,7 +92,10 @@ def _further(first: list[Shown]) -> list[list[Shown]]:
         ]
         for one in first
     ]
-    return [[shown[index] for shown in rest if index < len(shown)] for index in range(max(map(len, rest)))]
+    return [
+        [shown[index] for shown in rest if index < len(shown)]
+        for index in range(max(map(len, rest), default=0))
+    ]
 
 
 def _view(pair: Pair, shown: list[Shown], templates: Templates) -> dict[str, object]:

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from kernelfoundry_gui.analysis.comparison import geometric_mean
 from kernelfoundry_gui.analysis.findings import kernel_findings, run_gain
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.quality import kernel_warnings
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
+from kernelfoundry_gui.export.page.timing_words import failure_words, unprofiled_words
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.profile import Run
-from kernelfoundry_gui.workspace.selection import INCORRECT_WARNING, MODELLED_WARNING, Pair, Side, run_label
+from kernelfoundry_gui.workspace.selection import MODELLED_WARNING, Pair, Side, run_label
 
 SCHEMA = 1
 
@@ -45,7 +46,7 @@ def distinct_sides(pairs: Sequence[Pair]) -> list[tuple[Side, Pair]]:
     by_item: dict[str, dict[tuple[str, Run], tuple[Side, Pair]]] = {pair.item.id: {} for pair in pairs}
     for role in ("custom", "reference"):
         for pair in pairs:
-            if side := pair.custom if role == "custom" else pair.reference:
+            if (side := pair.custom if role == "custom" else pair.reference) in pair.profiled_sides and side:
                 by_item[pair.item.id].setdefault((role, side.run), (side, pair))
     return [side for sides in by_item.values() for side in sides.values()]
 
@@ -60,7 +61,7 @@ def benchmark_sets(pairs: Sequence[Pair]) -> list[list[Pair]]:
 
 
 def mean_speedup(pairs: Sequence[Pair]) -> float | None:
-    return geometric_mean(pair.comparison.speedup for pair in pairs if pair.comparison)
+    return geometric_mean(pair.speedup for pair in pairs)
 
 
 def pair_warnings(pairs: Sequence[Pair]) -> list[str]:
@@ -68,7 +69,8 @@ def pair_warnings(pairs: Sequence[Pair]) -> list[str]:
     for pair in pairs:
         if pair.why_empty:
             warnings.append(f"{pair.item.entry.label}: {pair.why_empty}")
-        warnings += [f"{side.label}: {INCORRECT_WARNING}" for side in pair.sides if side.correct is False]
+        warnings += [f"{side.label}: {failure_words(side)}" for side in pair.sides if side.failure]
+        warnings += filter(None, [unprofiled_words(pair)])
         warnings += [_where(pair, pairs) + warning for warning in pair.warnings]
     return list(dict.fromkeys(warnings))
 
@@ -100,22 +102,40 @@ def _run(side: Side, pair: Pair) -> Json:
         "profiler": side.run.profiler,
         "modelled": side.item.entry.modelled,
         "correct": side.correct,
+        "failure": side.failure,
         "iterations": analysis.iterations,
+        "iterations_from": analysis.time.iterations.evidence,
         "time_ns": analysis.time_ns,
+        "total_ns": analysis.time.ledger.total_ns,
+        "setup_ns": analysis.time.setup_ns if analysis.time.ledger.total_ns else None,
         "kernels": [_kernel(side, kernel) for kernel in analysis.kernels],
-        "transfers": [_timing(kernel) for kernel in analysis.transfers],
+        "transfers": [_timing(side, kernel) | _accounting(side, kernel) for kernel in analysis.transfers],
     }
 
 
-def _timing(kernel: RunKernel) -> Json:
-    names = {"name": kernel.kernel.short_name, "full_name": kernel.kernel.full_name}
-    return names | {"calls": kernel.calls, "launched": kernel.launched, "time_ns": kernel.time_ns}
+def _timing(side: Side, kernel: RunKernel) -> Json:
+    analysis = side.analysis
+    return {
+        "name": analysis.name(kernel),
+        "full_name": kernel.kernel.full_name,
+        "calls": kernel.calls,
+        "launched": kernel.launched,
+        "time_ns": kernel.time_ns,
+        "counted": analysis.is_counted(kernel),
+    }
+
+
+def _accounting(side: Side, kernel: RunKernel) -> Json:
+    return {
+        "display_name": side.analysis.display_name(kernel),
+        "loop_calls": int(side.analysis.time.loop_calls[kernel.number]),
+        "total_ns": kernel.total_ns or None,
+    }
 
 
 def _kernel(side: Side, kernel: RunKernel) -> Json:
     metrics, share = side.analysis.metrics(kernel), side.analysis.share(kernel)
-    return _timing(kernel) | {
-        "counted": side.analysis.is_counted(kernel),
+    return _timing(side, kernel) | {
         "time_without_counters_ns": kernel.other_time.time_ns if kernel.other_time else None,
         "bound": metrics.bound,
         "clock_mhz": metrics.clock.value * 1000 if metrics.clock.value else None,
@@ -153,39 +173,67 @@ def _kernel(side: Side, kernel: RunKernel) -> Json:
             for finding in kernel_findings(side.analysis, kernel, metrics)
         ],
         "warnings": kernel_warnings(kernel, metrics),
+        **_accounting(side, kernel),
     }
 
 
 def _comparison(pair: Pair) -> Json:
     assert pair.custom
-    comparison, reference = pair.comparison, pair.reference
+    speedup, reference = pair.comparison.speedup if pair.comparison else None, pair.reference
+    times, interval = compared_times(pair), speedup.interval if speedup else None
+    counts = [
+        side.analysis.time.iterations if side and side.run.is_profiled else None
+        for side in (pair.custom, reference)
+    ]
     return {
         "label": pair.custom.label,
         "id": pair.item.entry.row_id,
         "benchmark": pair.benchmark,
         "arch": pair.custom.run.arch,
         "unit": pair.custom.run.unit,
-        "custom_time_ns": pair.custom.analysis.time_ns,
-        "reference_time_ns": reference.analysis.time_ns if reference else None,
-        "custom_iterations": pair.custom.analysis.iterations,
-        "reference_iterations": reference.analysis.iterations if reference else None,
-        "speedup": comparison.speedup if comparison else None,
-        "speedup_low": comparison.interval[0] if comparison and comparison.interval else None,
-        "speedup_high": comparison.interval[1] if comparison and comparison.interval else None,
-        "significant": comparison.significant if comparison else None,
+        "custom_time_ns": times[0],
+        "reference_time_ns": times[1],
+        "custom_iterations": counts[0] and counts[0].count,
+        "reference_iterations": counts[1] and counts[1].count,
+        "speedup": pair.speedup,
+        "speedup_low": interval[0] if interval else None,
+        "speedup_high": interval[1] if interval else None,
+        "significant": speedup.significant if speedup else None,
         "correct": pair.custom.correct,
         "modelled": pair.modelled,
-        "wall_clock_speedup": comparison.wall_clock_speedup if comparison else None,
+        "wall_clock_speedup": speedup.by_wall_clock if speedup else None,
         "verdict": sentence(pair),
+        "basis": speedup.basis if speedup else None,
+        "doubts": pair.doubts,
+        "failure": pair.custom.failure,
+        "custom_iterations_from": counts[0] and counts[0].evidence,
+        "reference_iterations_from": counts[1] and counts[1].evidence,
     }
 
 
+def compared_times(pair: Pair) -> tuple[float | None, float | None]:
+    """Return the custom side's time and the reference's, on the basis of their speed-up if they have one."""
+    if pair.comparison:
+        return pair.comparison.speedup.times_ns
+    ours, theirs = (
+        (side.analysis.time_ns if side.run.is_profiled else side.run.wall_clock_ns) if side else None
+        for side in (pair.custom, pair.reference)
+    )
+    return ours, theirs
+
+
 def sentence(pair: Pair) -> str:
-    """The verdict and its reason in one line."""
+    """Return the verdict and its reason in one line."""
+    marks = [
+        side.failure if side.role == "custom" else f"the reference: {side.failure}"
+        for side in pair.sides
+        if side.failure
+    ]
     if pair.comparison is None:
-        return "no reference"
-    text = pair.comparison.verdict + (f": {pair.explanation}" if pair.explanation else "")
-    if pair.comparison.why_no_interval:
-        text += f" ({pair.comparison.why_no_interval})"
-    marks = {"custom": "wrong results", "reference": "the reference gives wrong results"}
-    return "; ".join([*(marks[side.role] for side in pair.sides if side.correct is False), text])
+        return "; ".join([*marks, "no speed-up" if pair.reference else "no reference"])
+    speedup = pair.comparison.speedup
+    text = pair.comparison.verdict + " by wall clock" * (speedup.basis == "wall_clock")
+    text += ", in doubt" * bool(pair.doubts) + (f": {pair.explanation}" if pair.explanation else "")
+    if speedup.why_no_interval:
+        text += f" ({speedup.why_no_interval})"
+    return "; ".join([*marks, text])

@@ -22,6 +22,8 @@ _RUN_COLUMNS = (
     "correct",
     "iterations",
 )
+# Scripts may read columns by position, so these follow all the others.
+_LAST_COLUMNS = ("display_name", "loop_calls", "total_ns")
 _FORMULA_START = re.compile(r"\s*[=+\-@]|[\t\r]")
 _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~!#$@]|:(?=/)|(?<=www)\.")
 
@@ -63,10 +65,14 @@ def summary_rows(summary: Json) -> list[dict[str, object]]:
         context = {key: run[key] for key in _RUN_COLUMNS} | {"run_time_ns": run["time_ns"]}
         for kernel in run["kernels"]:
             row = context | {
-                key: value for key, value in kernel.items() if not isinstance(value, dict | list)
+                key: value
+                for key, value in kernel.items()
+                if not isinstance(value, dict | list) and key not in _LAST_COLUMNS
             }
             for name, figures in (kernel["pipes"] | kernel["memory"]).items():
                 row |= {f"{name}_{key}": value for key, value in figures.items()}
             row["findings"] = " ".join(finding["id"] for finding in kernel["findings"])
-            rows.append(row | {f"{name}_ops_per_s": rate for name, rate in kernel["ops_per_s"].items()})
+            row |= {f"{name}_ops_per_s": rate for name, rate in kernel["ops_per_s"].items()}
+            row |= {key: kernel[key] for key in _LAST_COLUMNS}
+            rows.append(row | {f"run_{key}": run[key] for key in ("total_ns", "setup_ns", "iterations_from")})
     return rows

@@ -7,5 +7,5 @@ from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 def trace_side(side: Side, pair: Pair) -> TraceSide:
     name = side.role.title() + ("" if side.label == side.role else f": {side.label}")
     details = [run_label(side.run)] * (len(pair.runs) > 1)
-    details += ["wrong results"] * (side.correct is False) + ["modelled"] * side.item.entry.modelled
+    details += [*filter(None, [side.failure])] + ["modelled"] * side.item.entry.modelled
     return TraceSide(name + (f" ({', '.join(details)})" if details else ""), side.run, side.analysis.gpu)

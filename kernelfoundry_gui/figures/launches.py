@@ -6,8 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from kernelfoundry_gui.analysis.kernels import RunKernel
-from kernelfoundry_gui.analysis.load import launch_ghz
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.figures.plotly_parts import Figure, axis, figure, tint
 from kernelfoundry_gui.figures.theme import SIDE_COLOURS
 from kernelfoundry_gui.model.launches import Floats, Ints
@@ -33,14 +32,14 @@ class LaunchSeries:
 
 def launch_series(kernel: RunKernel, launch: int | None) -> LaunchSeries:
     """Thinning keeps the fastest and the slowest of each stretch, so that outliers stay."""
-    rows, times = kernel.rows(), np.nan_to_num(kernel.times())
-    inspected = int(np.searchsorted(rows, kernel.row)) if launch is None else launch
+    times = np.nan_to_num(kernel.times())
+    inspected = kernel.median_launch if launch is None else launch
     shown = np.arange(len(times))
     if len(times) > MOST_POINTS:
         stretches = np.array_split(shown, MOST_POINTS // 2)
         extremes = [part[pick(times[part])] for part in stretches for pick in (np.argmin, np.argmax)]
         shown = np.unique([*extremes, inspected])
-    ghz = launch_ghz(kernel.source.table, rows)
+    ghz = kernel.clocks_ghz()
     return LaunchSeries(times, None if ghz is None else np.nan_to_num(ghz * 1000), shown, inspected)
 
 

@@ -47,6 +47,10 @@ class Kernel:
         """A copy, fill or other runtime command: shown, but not counted in the run time."""
         return _TRANSFER.match(self.base_name) is not None
 
+    @property
+    def is_synchronisation(self) -> bool:
+        return "Barrier" in self.base_name
+
     @cached_property
     def short_name(self) -> str:
         """For display only: two kernels can share it."""

@@ -49,8 +49,6 @@ class Launches:
     grid_unit: GridUnit = "groups"
     launch_ns: Floats | None = None
     """The launch's whole time, where the counters cover only a part of it."""
-    discarded_ids: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
-    """The instance ids of the file's discarded launches, by name. An unreadable row has none."""
 
     def __len__(self) -> int:
         return len(self.name_index)

@@ -134,6 +134,9 @@ _TABLE: dict[str, tuple[str | Spelling, ...]] = {
     "context_mismatch": ("ReportContextMismatch",),
     "foreign_work": ("ReportCtxSwitchLost",),
     "begin_ns": ("QueryBeginTime",),
+    # A timing table has these beside each mean.
+    "fastest_ns": ("Min (ns)",),
+    "slowest_ns": ("Max (ns)",),
     # Columns whose presence tells the GPU's generation.
     "marker.pvc": ("GpuSliceClocksCount",),
     "marker.xe2": ("ResultUncertainty",),

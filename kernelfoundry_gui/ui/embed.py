@@ -101,7 +101,7 @@ def trace_button(record: HeldRecord, name: str) -> ui.button:
     try:
         workspace = Workspace()
         pairs = workspace.pairs(record.open_in(workspace), all_units=True)
-        problem = pairs[0].why_empty
+        problem = None if any(pair.profiled_sides for pair in pairs) else pairs[0].why_empty
     except InputError as error:
         pairs, problem = [], str(error)
     sides = [trace_side(side, pair) for side, pair in distinct_sides(pairs)]

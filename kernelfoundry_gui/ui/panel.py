@@ -55,7 +55,7 @@ class Panel:
                     )
                     text_button("Cancel", "Cancel loading", self.cancel)
                 self._error = Fragment(lambda *_: self.reload())
-                self._headline = Fragment()
+                self._headline = Fragment(lambda _, basis: self.go(**self.state.on_basis(basis == "totals")))
                 self._device_question = Fragment(lambda _, device: self._toolbar.choose_device(device))
                 self._notices = Fragment()
             self._tab_bar = Choice("Views", TAB_NAMES, lambda tab: self.go(tab=tab)).classes("kf-tabs")
@@ -117,7 +117,7 @@ class Panel:
         unknown = pair.own and pair.own.run.groups and pair.own.analysis.gpu.device is None
         candidates = pair.own.analysis.gpu.candidates if pair.own else ()
         parts = {
-            self._headline: headline(pair, view.ideals.get("custom")),
+            self._headline: headline(pair),
             self._device_question: render("ask_device", candidates=candidates) if unknown else "",
             self._notices: notices([*pair.warnings, *view.attached.problems]),
         }
@@ -200,7 +200,9 @@ class Panel:
         self._show_tab(None)
 
     def _trace_sides(self) -> list[TraceSide]:
-        return [trace_side(side, self.view.pair) for side in self.view.pair.sides] if self.view else []
+        return (
+            [trace_side(side, self.view.pair) for side in self.view.pair.profiled_sides] if self.view else []
+        )
 
     def _file_name(self) -> str:
         return self.view.pair.item.entry.label.replace("#", "").replace(" ", "-") if self.view else "kernel"

@@ -15,7 +15,7 @@ from kernelfoundry_gui.ui.loading import in_thread, when_idle
 from kernelfoundry_gui.ui.state import State
 from kernelfoundry_gui.ui.widgets import Choice, Fragment, search_box
 from kernelfoundry_gui.workspace.selection import Item
-from kernelfoundry_gui.workspace.workspace import Workspace
+from kernelfoundry_gui.workspace.workspace import ListedSpeedup, Workspace
 
 PAGE_SIZE = 30
 _ORDERS = {"task": "Task", "newest": "Newest", "speedup": "Speed-up"}
@@ -31,7 +31,7 @@ class KernelList:
         self._order: Order = "task"
         self._state = State()
         self.items: list[Item] = []
-        self._speedups: dict[str, float | None] = {}
+        self._speedups: dict[str, ListedSpeedup | None] = {}
         self._generation = 0
         self.search = search_box("Search kernels", lambda text: self._change(_search=text, _page=0))
         self._orders = Choice("Sort by", _ORDERS, lambda order: self._change(_order=order, _page=0))

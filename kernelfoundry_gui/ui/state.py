@@ -14,9 +14,11 @@ _Count = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
 _Index = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 
 # What belongs to one profile, and so does not carry over to the next.
-FRESH_PROFILE: dict[str, None] = dict.fromkeys(
-    ("device", "iterations", "reference_run", "reference_device", "reference_iterations")
-) | dict.fromkeys(("custom_launch", "reference_launch"))
+FRESH_PROFILE: dict[str, Any] = (
+    dict.fromkeys(("device", "iterations", "reference_run", "reference_device", "reference_iterations"))
+    | dict.fromkeys(("custom_launch", "reference_launch"))
+    | {"totals": False}
+)
 
 
 class Go(Protocol):
@@ -36,6 +38,7 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
     reference_run: _Index | None = None
     reference_device: str | None = None
     reference_iterations: _Count | None = None
+    totals: bool = False
     swapped: bool = False
 
     tab: Literal["overview", "launches", "counters", "ideal", "source", "history"] = "overview"
@@ -75,6 +78,10 @@ class State(msgspec.Struct, frozen=True, omit_defaults=True):
             "item": item_id,
             "reference": None if self.reference == item_id else self.reference,
         } | FRESH_PROFILE
+
+    def on_basis(self, totals: bool) -> dict[str, Any]:
+        """Return the changes that compare totals, or iterations again as they were found."""
+        return {"totals": totals, "iterations": None, "reference_iterations": None}
 
     def swapped_sides(self) -> dict[str, Any]:
         """The changes that swap the sides; each keeps the kernel that it shows."""

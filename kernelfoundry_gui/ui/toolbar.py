@@ -64,7 +64,7 @@ class Toolbar:
         others += [view.pair.other.item] if view.pair.other else []
         stored = "the given reference" if self._workspace.reference else "its own reference"
         listed = {
-            other.id: other.entry.label + (" (wrong results)" if other.entry.correct is False else "")
+            other.id: other.entry.label + (f" ({other.entry.failure})" if other.entry.failure else "")
             for other in others
             if other.entry.status != "error" and (other.id != item.id or len(view.pair.runs) > 1)
         }

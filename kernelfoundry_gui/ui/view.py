@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from kernelfoundry_gui.analysis.ideal import Ideal
-from kernelfoundry_gui.export.page.floor import ideals
 from kernelfoundry_gui.export.page.shown import Shown, like_for_like, show
 from kernelfoundry_gui.ui.state import State
 from kernelfoundry_gui.workspace.graphs import Attached
@@ -38,12 +37,11 @@ def load_view(workspace: Workspace, state: State) -> View:
     pair = workspace.pair(state.selection)
     attached = workspace.graphs.attached(pair)
     shown, compared = [], []
-    for side in pair.sides:
+    for side in pair.profiled_sides:
         focus = state.focus(side.role)
         shown.append(show(side, focus, state.rated))
         fair = like_for_like(focus, side)
         compared.append(shown[-1] if fair == focus else show(side, fair, state.rated))
-    if state.overlay and state.tab == "overview" and pair.reference:
+    if state.overlay and state.tab == "overview" and len(shown) == 2:
         shown = compared
-    floors = ideals(pair, attached.graph) if attached.graph else {}
-    return View(state, stamp, pair, shown, compared, attached, floors)
+    return View(state, stamp, pair, shown, compared, attached, pair.ideals)

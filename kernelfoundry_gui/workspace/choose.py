@@ -34,6 +34,7 @@ class Request:
     arch: str | None = None
     unit: str | None = None
     iterations: str | None = None
+    totals: bool = False
 
 
 @dataclass
@@ -70,8 +71,10 @@ class Chosen:
 
 
 @contextmanager
-def choosing(request: Request, only_one: bool = False) -> Iterator[Chosen]:
+def choosing(request: Request, only_one: bool = False, needs_profile: bool = False) -> Iterator[Chosen]:
     iterations = _iterations(request.iterations)
+    if request.totals and request.iterations:
+        raise InputError("--totals", "it leaves no use for --iterations", "Give only one of the two.")
     workspace = Workspace(request.sources, request.reference, request.device, request.reference_id)
     with closing(workspace):
         chosen = Chosen(workspace, request)
@@ -83,9 +86,10 @@ def choosing(request: Request, only_one: bool = False) -> Iterator[Chosen]:
                 iterations=iterations[0],
                 reference=workspace.reference,
                 reference_iterations=iterations[1],
+                totals=request.totals,
             )
             try:
-                seen += _add_runs(chosen, selection)
+                seen += _add_runs(chosen, selection, needs_profile)
             except InputError as error:
                 if len(items) == 1:
                     raise
@@ -128,11 +132,11 @@ def _items(chosen: Chosen, only_one: bool) -> list[Item]:
     return items
 
 
-def _add_runs(chosen: Chosen, selection: Selection) -> Sequence[Run]:
+def _add_runs(chosen: Chosen, selection: Selection, needs_profile: bool) -> Sequence[Run]:
     """Adds the entry's runs that the options ask for, and returns all that it has."""
     workspace, request = chosen.workspace, chosen.request
     alone = workspace.pair(Selection(selection.item, reference=NO_REFERENCE))
-    if alone.why_empty:
+    if alone.why_empty and not any(run.is_profiled or not needs_profile for run in alone.runs):
         raise InputError(alone.item.entry.label, " ".join([alone.why_empty, *alone.notes]))
     for run in alone.runs:
         if (

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.workspace.selection import Selection, benchmark_labels, short_benchmark
 
 
@@ -29,6 +30,22 @@ def benchmark_note(run: Run, reference: Run) -> str | None:
     return "Different benchmarks are compared: “{}” and “{}”.".format(*labels)
 
 
+def benchmark_doubt(run: Run, reference: Run, runs: Sequence[Run], references: Sequence[Run]) -> str | None:
+    """Return the doubt that arises where the two sides did not run the same benchmarks."""
+    if not (run.benchmark and reference.benchmark):
+        return None
+    ours, theirs = (
+        {short_benchmark(other.benchmark) for other in side if other.benchmark and other.arch == one.arch}
+        for one, side in ((run, runs), (reference, references))
+    )
+    if short_benchmark(run.benchmark) != short_benchmark(reference.benchmark):
+        return f"{benchmark_note(run, reference)} Their problem sizes may differ: profile both sides on one."
+    if lone := sorted(ours ^ theirs):
+        names = listed([f"“{label}”" for label in lone], 3)
+        return f"Only one side ran {names}, where the result may be another. Profile both on the same benchmarks."
+    return None
+
+
 def match_reference(
     run: Run, runs: Sequence[Run], references: Sequence[Run]
 ) -> tuple[Run | None, str | None]:
@@ -44,7 +61,6 @@ def match_reference(
         if any(len({other.benchmark for other in side}) > 1 for side in (runs, references)):
             return None, f"The reference has no benchmark that matches “{label}”."
         same = list(references)
-        note = benchmark_note(run, same[0])
     reference = _prefer(
         same,
         lambda other: other.arch == run.arch,
@@ -55,10 +71,7 @@ def match_reference(
         other.unit for other in same if (other.arch, other.is_part) == (reference.arch, reference.is_part)
     }
     if len(rivals) > 1 and reference.unit != run.unit:
-        note = (
-            note
-            or f"The reference has {len(rivals)} units, none named like this one: “{reference.unit}” is used."
-        )
+        note = f"The reference has {len(rivals)} units, none named like this one: “{reference.unit}” is used."
     return reference, note
 
 

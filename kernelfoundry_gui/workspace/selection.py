@@ -1,26 +1,25 @@
 """What the user picked, and the two sides that it leads to."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
-from weakref import WeakKeyDictionary
 
-from kernelfoundry_gui.analysis.comparison import Comparison, compare
+from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.differences import explain
+from kernelfoundry_gui.analysis.ideal import Ideal, ideal
 from kernelfoundry_gui.analysis.quality import run_warnings
 from kernelfoundry_gui.analysis.run import RunAnalysis
-from kernelfoundry_gui.model.catalog import Entry
+from kernelfoundry_gui.estimate import Graph
+from kernelfoundry_gui.model.catalog import Entry, Failure
 from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.units import duration
 
 Role = Literal["custom", "reference"]
 
 NO_REFERENCE = "none"
 MODELLED_WARNING = "These figures are modelled, not measured on a GPU."
-INCORRECT_WARNING = "This kernel gives wrong results, so its speed means little."
-
-# Every click makes a new pair, and the bootstrap is slow where there are many kernels.
-_comparisons: WeakKeyDictionary[RunAnalysis, WeakKeyDictionary[RunAnalysis, Comparison]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -50,6 +49,8 @@ class Selection:
     reference_run: int | None = None
     reference_device: str | None = None
     reference_iterations: int | None = None
+    totals: bool = False
+    """Compare all of each side's time, whatever loops it has."""
     swapped: bool = False
 
 
@@ -60,6 +61,8 @@ class Side:
     item: Item
     analysis: RunAnalysis
     correct: bool | None
+    failure: Failure | None = None
+    failure_reason: str | None = None
 
     @property
     def run(self) -> Run:
@@ -83,10 +86,20 @@ class Pair:
     why_empty: str | None = None
     notes: tuple[str, ...] = ()
     swapped: bool = False
+    benchmark_doubt: str | None = None
+    """Set where the sides did not run the same benchmarks."""
+    compare: Callable[[RunAnalysis, RunAnalysis], Comparison] = Comparison
+    find_graph: Callable[["Pair"], Graph | None] = lambda _: None
+    """Gives the computation's graph. Reading one is slow, so it waits until a floor is asked for."""
 
     @property
     def sides(self) -> list[Side]:
         return [side for side in (self.custom, self.reference) if side]
+
+    @property
+    def profiled_sides(self) -> list[Side]:
+        """The sides that have charts. A reference is not shown without the kernel that it is there for."""
+        return [side for side in self.sides if side.run.is_profiled and self.own and self.own.run.is_profiled]
 
     @property
     def own(self) -> Side | None:
@@ -107,12 +120,34 @@ class Pair:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        if not (self.custom and self.reference):
+        """None where a side is missing or timed out: what ran before the timeout says nothing of its speed."""
+        if not (self.custom and self.reference) or any(side.failure == "timed out" for side in self.sides):
             return None
-        known = _comparisons.setdefault(self.custom.analysis, WeakKeyDictionary())
-        if self.reference.analysis not in known:
-            known[self.reference.analysis] = compare(self.custom.analysis, self.reference.analysis)
-        return known[self.reference.analysis]
+        return self.compare(self.custom.analysis, self.reference.analysis)
+
+    @property
+    def speedup(self) -> float | None:
+        return self.comparison.speedup.factor if self.comparison else None
+
+    @cached_property
+    def ideals(self) -> dict[str, Ideal]:
+        """Each side against the floor of the computation, by role. Empty without a graph."""
+        has_charts = self.custom in self.profiled_sides
+        graph = self.find_graph(self) if has_charts else None
+        return {side.role: ideal(side.analysis, graph) for side in self.profiled_sides} if graph else {}
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        if self.comparison is None or self.speedup is None:
+            return []
+        impossible = [
+            f"Too good to be true: the {'custom side' if role == 'custom' else role} takes "
+            f"{duration(found.time_ns)}, below the computation's floor of {duration(found.at_measured.floor_ns)}, "
+            "and no warm cache explains it. Check its output, its iterations, and that the graph is this benchmark's."
+            for role, found in self.ideals.items()
+            if found.is_impossible
+        ]
+        return [*filter(None, [self.benchmark_doubt]), *self.comparison.doubts, *impossible]
 
     @cached_property
     def explanation(self) -> str | None:

@@ -4,9 +4,13 @@ import time
 from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
 
-from kernelfoundry_gui.analysis.comparison import geometric_mean, speedup
+from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.run import RunAnalysis, analyse_run
+from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
+from kernelfoundry_gui.analysis.timing.together import own_time, settle_together
 from kernelfoundry_gui.hardware.devices import Device, device_by_id
 from kernelfoundry_gui.hardware.identify import identify
 from kernelfoundry_gui.model.errors import InputError
@@ -15,13 +19,14 @@ from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.graphs import Graphs
-from kernelfoundry_gui.workspace.matching import benchmark_note, choose_run, match_reference
-from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Pair, Selection, Side
+from kernelfoundry_gui.workspace.matching import benchmark_doubt, choose_run, match_reference
+from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Pair, Role, Selection, Side
 from kernelfoundry_gui.workspace.sources import Sources
 
 _CACHED_PROFILES = 32
 _CACHED_BYTES = 1_000_000_000
 _CACHED_SPEEDUPS = 20_000
+_CACHED_COMPARISONS = 8
 _LIST_LOAD_SECONDS = 0.5
 
 
@@ -31,11 +36,19 @@ class _Loaded:
     analyses: dict[tuple[Run, str | None], RunAnalysis] = field(default_factory=dict)
 
 
+class ListedSpeedup(NamedTuple):
+    factor: float
+    has_doubts: bool
+
+
 def analyse(run: Run, devices: dict[str, Device], device: Device | None) -> RunAnalysis:
-    """Only the start of a long trace is read, unless the trace is all there is."""
-    timeline = None
-    if run.trace:
-        timeline = run.trace.preview() if run.groups or run.timing is not None else run.trace.read()
+    """Return the run analysed on its GPU. Its whole trace is read, since only that has its copies in order."""
+    try:
+        timeline = run.trace.read() if run.trace else None
+    except InputError as error:
+        if not (run.groups or run.timing is not None):
+            raise
+        timeline, run = None, replace(run, warnings=(*run.warnings, str(error)))
     return analyse_run(
         run, identify(run, devices, device, timeline.device_names if timeline else ()), timeline
     )
@@ -68,7 +81,9 @@ class Workspace:
         self.device_choices: dict[str, str] = {}
         """By item id, for profiles that do not name their device."""
         self._profiles: Cache[_Loaded] = Cache(_CACHED_PROFILES, _CACHED_BYTES, _weigh)
-        self._speedups: Cache[float | None] = Cache(_CACHED_SPEEDUPS)
+        self._speedups: Cache[ListedSpeedup | None] = Cache(_CACHED_SPEEDUPS)
+        # Every click makes a new pair, and comparing is slow where there are many kernels.
+        self._compare = lru_cache(_CACHED_COMPARISONS)(Comparison)
 
     def _reference_item(self, source: str | None, row_id: int | None) -> str | None:
         if source is None and row_id is None:
@@ -141,13 +156,19 @@ class Workspace:
         if not profile.runs:
             return Pair(item, why_empty=profile.why_empty or "There is no profile.", notes=profile.warnings)
         run = choose_run(profile.runs, selection)
-        analysis = self._analysis(item, loaded, run, selection.device).with_iterations(selection.iterations)
-        custom = Side("custom", item.entry.label, item, analysis, item.entry.correct)
-        pair = self._with_reference(
-            Pair(item, custom, runs=profile.runs, notes=profile.warnings), loaded, selection
+        analysis = self._analysis(item, loaded, run, selection.device)
+        pair = Pair(
+            item,
+            _entry_side("custom", item, profile, analysis),
+            runs=profile.runs,
+            why_empty=None if run.is_profiled else profile.why_empty or "This benchmark was not profiled.",
+            notes=profile.warnings,
+            compare=self._compare,
+            find_graph=lambda pair: self.graphs.attached(pair).graph,
         )
-        if selection.swapped and pair.reference:
-            left, right = replace(pair.reference, role="custom"), replace(custom, role="reference")
+        pair = _timed(self._with_reference(pair, loaded, selection), selection)
+        if selection.swapped and pair.custom and pair.reference:
+            left, right = replace(pair.reference, role="custom"), replace(pair.custom, role="reference")
             return replace(pair, custom=left, reference=right, swapped=True)
         return pair
 
@@ -158,24 +179,28 @@ class Workspace:
         if other_id == NO_REFERENCE or (other_id == pair.item.id and not selection.reference):
             return pair
         item, notes = pair.item, list(pair.notes)
-        runs, label, correct = loaded.profile.reference_runs, loaded.profile.reference_label, None
+        runs = loaded.profile.reference_runs
         if other_id:
             item = self.sources.item(other_id)
             loaded = self._load(item)
-            runs, label, correct = loaded.profile.runs, item.entry.label, item.entry.correct
+            runs = loaded.profile.runs
             notes += [
                 f"Reference: {note}" for note in (*loaded.profile.warnings, loaded.profile.why_empty) if note
             ]
         run, note = match_reference(custom.run, pair.runs, runs)
         if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):
-            run = runs[selection.reference_run]
-            note = benchmark_note(custom.run, run)
+            run, note = runs[selection.reference_run], None
         pair = replace(pair, reference_runs=runs, notes=(*notes, *([note] if note else [])))
         if run is None:
             return pair
         analysis = self._reference_analysis(custom, item, loaded, run, selection)
-        analysis = analysis.with_iterations(selection.reference_iterations)
-        return replace(pair, reference=Side("reference", label, item, analysis, correct))
+        if other_id:
+            side = _entry_side("reference", item, loaded.profile, analysis)
+        else:
+            side = Side("reference", loaded.profile.reference_label, item, analysis, None)
+        return replace(
+            pair, reference=side, benchmark_doubt=benchmark_doubt(custom.run, run, pair.runs, runs)
+        )
 
     def _reference_analysis(
         self, custom: Side, item: Item, loaded: _Loaded, run: Run, selection: Selection
@@ -202,7 +227,7 @@ class Workspace:
             runs = [run for run in first.runs if (run.arch, run.unit) == (shown.arch, shown.unit)]
         return [first if run is shown else self.pair(selecting(selection, run)) for run in runs]
 
-    def gpu_speedup(self, item: Item, patient: bool = False) -> float | None:
+    def gpu_speedup(self, item: Item, patient: bool = False) -> ListedSpeedup | None:
         """The geometric mean over benchmarks. Unless `patient`, None too for a profile that is slow to read."""
         deadline = time.monotonic() + _LIST_LOAD_SECONDS
 
@@ -210,15 +235,15 @@ class Workspace:
             if not patient and time.monotonic() > deadline:
                 raise Cancelled
 
-        def compute() -> float | None:
+        def compute() -> ListedSpeedup | None:
             try:
                 with listening(give_up_if_slow):
                     pairs = self.pairs(Selection(item.id))
             except (InputError, Cancelled):
                 return None
-            return geometric_mean(
-                speedup(p.custom.analysis, p.reference.analysis) for p in pairs if p.custom and p.reference
-            )
+            pairs = [p for p in pairs if p.comparison and p.comparison.speedup.basis != "wall_clock"]
+            mean = geometric_mean(pair.speedup for pair in pairs)
+            return ListedSpeedup(mean, any(pair.doubts for pair in pairs)) if mean else None
 
         try:
             stamp = self._profile_stamps(Selection(item.id))
@@ -228,6 +253,27 @@ class Workspace:
         loaded = all(self._profiles.has(*side) for side in stamp)
         final = patient or loaded or self._speedups.has(item.id, (stamp, True))
         return self._speedups.get(item.id, (stamp, final), compute)
+
+
+def _entry_side(role: Role, item: Item, profile: Profile, analysis: RunAnalysis) -> Side:
+    entry = item.entry
+    return Side(role, entry.label, item, analysis, entry.correct, entry.failure, profile.failure_reason)
+
+
+def _timed(pair: Pair, selection: Selection) -> Pair:
+    """Return the pair with both sides' iterations settled together, or as the user chose them."""
+    counts = selection.iterations, selection.reference_iterations
+    times = [
+        own_time(side.analysis.time.ledger, count, selection.totals)
+        for side, count in zip(pair.sides, counts, strict=False)
+    ]
+    if len(times) == 2 and not selection.totals:
+        times = list(settle_together(*times))
+    sides = [
+        replace(side, analysis=side.analysis.with_time(time))
+        for side, time in zip(pair.sides, times, strict=True)
+    ]
+    return replace(pair, custom=sides[0], reference=sides[1] if pair.reference else None)
 
 
 def selecting(selection: Selection, run: Run) -> Selection:

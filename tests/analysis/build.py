@@ -50,8 +50,16 @@ def table(*launches, group="ComputeBasic", mode="query", **options):
 
 
 def timed(**times):
-    """A table of times alone: `timed(a=[10, 20], b=[5])`."""
-    return table(*(launch(name, ns) for name, series in times.items() for ns in series))
+    """A table of times alone, each kernel's launches spread evenly over it: `timed(a=[10, 20], b=[5])`."""
+    turns = [
+        (turn / len(series), name, ns) for name, series in times.items() for turn, ns in enumerate(series)
+    ]
+    return table(*(launch(name, ns) for _, name, ns in sorted(turns, key=lambda turn: turn[0])))
+
+
+def in_order(*launches, **options):
+    """A table of times alone, from (name, time) in the order that they ran."""
+    return table(*(launch(name, ns) for name, ns in launches), **options)
 
 
 def timing_table(*rows):

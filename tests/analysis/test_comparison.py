@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.analysis.comparison import compare, geometric_mean
+from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.differences import differences, explain
+from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
 from tests.analysis.build import analysed, loaded, table, timed, timing_table
 
 
@@ -14,10 +15,14 @@ def noisy(rng, ns, deviation, count=15):
 
 
 def test_one_fused_kernel_against_the_three_that_it_replaces():
-    comparison = compare(
+    comparison = Comparison(
         analysed(timed(fused=[50] * 5)), analysed(timed(a=[80] * 9, b=[40] * 18, c=[40] * 9))
     )
-    assert (comparison.speedup, comparison.significant, comparison.verdict) == (4, True, "4.00× faster")
+    assert (comparison.speedup.factor, comparison.speedup.significant, comparison.verdict) == (
+        4,
+        True,
+        "4.00× faster",
+    )
 
 
 @pytest.mark.parametrize("count", [6, 15, 40])
@@ -30,7 +35,7 @@ def test_the_interval_matches_resampling_launch_by_launch(count):
         return np.sort(draws.choice(times, (40_000, count)))[:, count // 2]
 
     ratios = (medians(theirs) + medians(more)) / medians(ours)
-    low, high = compare(analysed(timed(k=ours)), analysed(timed(a=theirs, b=more))).interval
+    low, high = Comparison(analysed(timed(k=ours)), analysed(timed(a=theirs, b=more))).speedup.interval
     # Judged by rank, since resampled medians take few distinct values.
     assert (ratios < low * 0.999999).mean() < 0.035 and (ratios <= low * 1.000001).mean() > 0.015
     assert (ratios > high * 1.000001).mean() < 0.035 and (ratios >= high * 0.999999).mean() > 0.015
@@ -38,7 +43,7 @@ def test_the_interval_matches_resampling_launch_by_launch(count):
 
 def test_the_interval_is_the_same_every_time():
     sides = [analysed(timed(k=noisy(random.Random(seed), 100, 0.1))) for seed in (1, 2)]
-    assert compare(*sides).interval == compare(*sides).interval
+    assert Comparison(*sides).speedup.interval == Comparison(*sides).speedup.interval
 
 
 def called_clear(factor, deviation, trials=200):
@@ -46,7 +51,7 @@ def called_clear(factor, deviation, trials=200):
     pairs = (
         [analysed(timed(k=noisy(rng, ns, deviation))) for ns in (1e5, factor * 1e5)] for _ in range(trials)
     )
-    return sum(compare(*sides).significant for sides in pairs) / trials
+    return sum(Comparison(*sides).speedup.significant for sides in pairs) / trials
 
 
 @pytest.mark.parametrize(("deviation", "most"), [(0.01, 0), (0.1, 0.05)])
@@ -60,7 +65,8 @@ def test_five_percent_is_clear_through_one_percent_of_noise():
 
 def test_a_steady_half_percent_is_no_clear_difference():
     assert (
-        compare(analysed(timed(k=[1000] * 9)), analysed(timed(k=[1005] * 9))).verdict == "no clear difference"
+        Comparison(analysed(timed(k=[1000] * 9)), analysed(timed(k=[1005] * 9))).verdict
+        == "no clear difference"
     )
 
 
@@ -72,19 +78,25 @@ def test_a_steady_half_percent_is_no_clear_difference():
     ],
 )
 def test_without_enough_single_launches_significance_is_unknown(reference, why):
-    comparison = compare(analysed(timed(k=[100] * 9)), reference)
-    assert (comparison.verdict, comparison.significant, comparison.interval) == ("2.00× slower", None, None)
-    assert why in comparison.why_no_interval
+    comparison = Comparison(analysed(timed(k=[100] * 9)), reference)
+    assert (comparison.verdict, comparison.speedup.significant, comparison.speedup.interval) == (
+        "2.00× slower",
+        None,
+        None,
+    )
+    assert why in comparison.speedup.why_no_interval
 
 
 def test_a_side_without_a_time_gives_no_speed_up():
-    comparison = compare(analysed(timed(k=[0] * 9)), analysed(timed(k=[50] * 9)))
-    assert (comparison.speedup, comparison.significant) == (None, None)
+    comparison = Comparison(analysed(timed(k=[0] * 9)), analysed(timed(k=[50] * 9)))
+    assert (comparison.speedup.factor, comparison.speedup.significant) == (None, None)
 
 
 def test_wall_clock_stays_apart_from_gpu_time():
-    comparison = compare(analysed(timed(k=[10]), wall_clock_ns=40), analysed(timed(k=[30]), wall_clock_ns=60))
-    assert (comparison.speedup, comparison.wall_clock_speedup) == (3, 1.5)
+    comparison = Comparison(
+        analysed(timed(k=[10]), wall_clock_ns=40), analysed(timed(k=[30]), wall_clock_ns=60)
+    )
+    assert (comparison.speedup.factor, comparison.speedup.by_wall_clock) == (3, 1.5)
 
 
 def test_geometric_mean():
@@ -104,7 +116,7 @@ def test_geometric_mean():
     ],
 )
 def test_warnings_where_the_sides_are_not_alike(reference, warning):
-    warnings = compare(analysed(table(loaded()), arch="bmg"), reference).warnings
+    warnings = Comparison(analysed(table(loaded()), arch="bmg"), reference).warnings
     assert [warning in text for text in warnings] == ([True] if warning else [])
 
 
@@ -155,7 +167,7 @@ CONFLICTS = {"SLM_BANK_CONFLICT_COUNT": 40, "SLM_ACCESS_COUNT": 100}
 )
 def test_the_sentence(custom, reference, sentence):
     analyses = sides(custom, reference)
-    assert explain(compare(*analyses), *(side.summed_metrics() for side in analyses)) == sentence
+    assert explain(Comparison(*analyses), *(side.summed_metrics() for side in analyses)) == sentence
 
 
 def test_no_sentence_where_vtunes_counts_contradict_its_percentages():
@@ -169,7 +181,7 @@ def test_no_sentence_where_vtunes_counts_contradict_its_percentages():
         return analysed(table(row, mode="vtune", calls=np.array([1])))
 
     analyses = side(100), side(200)
-    assert explain(compare(*analyses), *(side.summed_metrics() for side in analyses)) is None
+    assert explain(Comparison(*analyses), *(side.summed_metrics() for side in analyses)) is None
 
 
 def test_differences_rank_a_busy_resource_above_a_tripled_trickle():

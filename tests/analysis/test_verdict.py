@@ -2,7 +2,7 @@
 
 import pytest
 
-from kernelfoundry_gui.analysis.comparison import compare
+from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.findings import kernel_findings
 from kernelfoundry_gui.analysis.quality import kernel_warnings
 from kernelfoundry_gui.analysis.verdict import bound_name, describe_bound, explain_bound
@@ -80,4 +80,4 @@ def test_the_clock_is_not_blamed_where_xmx_has_room(shared):
 def test_a_side_that_is_faster_at_a_lower_clock_owes_nothing_to_it(ns, blamed):
     sides = analysed(table(loaded(ghz=2))), analysed(table(loaded(ns=ns, ghz=1.5)))
     for custom, reference in (sides, sides[::-1]):
-        assert any("clocks differ" in text for text in compare(custom, reference).warnings) is blamed
+        assert any("clocks differ" in text for text in Comparison(custom, reference).warnings) is blamed

@@ -26,7 +26,8 @@ def test_json(as_json, twice_as_fast):
 def test_markdown(cli, twice_as_fast):
     lines = cli("compare", *twice_as_fast, "--format", "markdown").out.splitlines()
     assert lines[0] == "**new.csv against old.csv**"
-    assert lines[-1] == (
+    assert lines[-1] == "Times are per iteration, 5 iterations found from the pattern."
+    assert lines[-3] == (
         "| whole run | 100 µs | 200 µs | 2.00× | 2.00 to 2.00 | 5 | "
         "2.00× faster: moves the same DRAM bytes at 2.00× higher bandwidth |"
     )

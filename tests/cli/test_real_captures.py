@@ -24,7 +24,9 @@ def capture(shared, as_json):
     def summarise(name, device):
         summary = as_json("summary", shared / "captures" / name, "--device", device)
         (run,) = summary["runs"]
-        assert (run["device"], run["time_ns"]) == (device, approx(main_kernel(summary)["time_ns"]))
+        # Four calls in a table are too few for a loop, so that capture's time is its stated total.
+        time_ns = 97_642_160 if name == "timing-only.txt" else main_kernel(summary)["time_ns"]
+        assert (run["device"], run["time_ns"]) == (device, approx(time_ns))
         return summary
 
     return summarise
@@ -78,7 +80,8 @@ def test_timing_only(capture, shared, as_json):
     assert gemm["pipes"]["ALU0"]["slots"] is gemm["memory"]["DRAM"]["read_bytes"] is None
     captures = shared / "captures"
     comparison = as_json("compare", captures / "b570-fp32-gemm", "--reference", captures / "timing-only.txt")
-    assert comparison["comparisons"][0]["speedup"] == approx(gemm["time_ns"] / 6_409_010)
+    assert comparison["comparisons"][0]["speedup"] == approx(97_642_160 / 6_409_010)
+    assert "ran 1 and 4 times" in comparison["comparisons"][0]["doubts"][0]
     assert "timed differently" in " ".join(comparison["warnings"])
 
 

@@ -81,7 +81,7 @@ def test_a_tile_is_not_checked_against_the_whole_launch(as_json, tmp_path):
 
 
 @pytest.mark.parametrize("ranks", [1, 2])
-def test_launches_that_sampling_missed_count_in_every_rank(as_json, cli, tmp_path, ranks):
+def test_launches_that_sampling_missed_count_in_every_rank(as_json, tmp_path, ranks):
     rows = "".join(f'"big", {launch}, 90000\n\n' for launch in (1, 3, 5, 7)) + '"small", 2, 10000\n'
     table = 'Kernel, Calls, Time (ns)\n"big", 4, 360000\n"small", 4, 40000\n'
     for rank in range(ranks):
@@ -89,8 +89,7 @@ def test_launches_that_sampling_missed_count_in_every_rank(as_json, cli, tmp_pat
         write(tmp_path / f"p.1{rank}.{rank}.csv", f"=== Device Timing Summary ===\n\n{table}")
     runs = as_json("summary", tmp_path)["runs"]
     assert [run["time_ns"] for run in runs] == [100_000] * ranks
-    assert (runs[0]["kernels"][1]["calls"], runs[0]["kernels"][1]["launched"]) == (1, 4)
-    assert "1 of 4" in cli("summary", tmp_path).out
+    assert (runs[0]["kernels"][1]["calls"], runs[0]["kernels"][1]["total_ns"]) == (4, 40_000)
 
 
 def test_tiles_of_unequal_length_keep_their_xve_count(as_json, tmp_path):

@@ -58,7 +58,7 @@ def test_listing_search_and_paging_read_no_profile_column(database, monkeypatch)
         assert "profiler_data" in columns
 
 
-def test_only_the_start_of_a_long_trace_is_parsed_until_it_is_needed(tmp_path, monkeypatch):
+def test_a_long_trace_is_parsed_whole_only_once(tmp_path, monkeypatch):
     monkeypatch.setattr(handles, "PREVIEW_BYTES", handles.BLOCK_BYTES)
     inputs.write_traced_run(tmp_path, 30_000)
     parsed, scan = [], EventScanner.scan
@@ -72,9 +72,8 @@ def test_only_the_start_of_a_long_trace_is_parsed_until_it_is_needed(tmp_path, m
     workspace = Workspace([str(tmp_path)])
     pair = workspace.pair(first(workspace))
     summary_json([pair])
-    assert 0 < sum(parsed) < 5000
     assert len(pair.custom.run.trace.read()) == 30_000
-    assert sum(parsed) > 30_000
+    assert 30_000 < sum(parsed) < 35_000
 
 
 def test_profiles_that_leave_the_cache_are_freed(database):

@@ -105,21 +105,21 @@ def test_which_damage_to_metric_rows_is_a_gap(name):
 
 
 @pytest.mark.parametrize(
-    ("text", "is_gap", "ids"),
+    ("text", "is_gap", "lost"),
     [
-        (SAMPLES.format('"k", 2, 10, 1, 1'), False, {"k": (2,)}),
+        (SAMPLES.format('"k", 2, 10, 1, 1'), False, {"k": 1}),
         (SAMPLES.format('"k", 1, 10, 1, 1'), True, {}),
         (SAMPLES.format('"k", 2, 1#, 0, 1'), True, {}),
-        (TILES.format("1#", 10) + '"k",3,0,10\n"k",3,1,10\n', False, {"k": (2,)}),
+        (TILES.format("1#", 10) + '"k",3,0,10\n"k",3,1,10\n', False, {"k": 1}),
         (TILES.format("1#", "1#"), True, {}),
-        (metrics() + '"scale",7,0,-5,64,1\n', False, {"scale": (7,)}),
+        (metrics() + '"scale",7,0,-5,64,1\n', False, {"scale": 1}),
         ("Kernel,GpuTime[ns]\nscale,5000\nscale,50", True, {}),
     ],
 )
-def test_a_row_is_a_gap_unless_its_launch_is_counted_as_discarded(tmp_path, text, is_gap, ids):
+def test_a_row_is_a_gap_unless_its_launch_is_counted_as_discarded(tmp_path, text, is_gap, lost):
     run = runs_of(write(tmp_path / "p", text))[0]
     assert run.warnings
-    assert (bool(run.gaps), run.groups[0].discarded_ids) == (is_gap, ids)
+    assert (bool(run.gaps), run.groups[0].discarded) == (is_gap, lost)
 
 
 @pytest.mark.parametrize(

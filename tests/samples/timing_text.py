@@ -14,9 +14,10 @@ _PROPERTIES_HEADER = (
 
 def timing_lines(launches):
     times = defaultdict(list)
-    end_ns = 0
+    end_ns, by_name = 0, {}
     for launch in launches:
-        times[launch.step].append(launch.time_ns)
+        # unitrace knows only names, so kernels that share one share a row.
+        times[by_name.setdefault(launch.step.printed_name, launch.step)].append(launch.time_ns)
         end_ns = launch.end_ns
     steps = sorted(times, key=lambda step: -sum(times[step]))
     device_ns = sum(map(sum, times.values()))

@@ -1,7 +1,7 @@
 import pytest
 
 from kernelfoundry_gui.model.profile import Run
-from kernelfoundry_gui.workspace.matching import choose_run, match_reference
+from kernelfoundry_gui.workspace.matching import benchmark_doubt, choose_run, match_reference
 from kernelfoundry_gui.workspace.selection import Selection, benchmark_labels
 
 
@@ -30,6 +30,7 @@ def runs(*benchmarks, **fields):
 def test_the_reference_of_the_first_run(ours, theirs, index, note):
     reference, said = match_reference(ours[0], ours, theirs)
     assert reference is (None if index is None else theirs[index])
+    said = said or (reference and benchmark_doubt(ours[0], reference, ours, theirs))
     assert said is None if note is None else note in said
 
 

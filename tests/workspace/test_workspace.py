@@ -30,7 +30,7 @@ def test_a_changed_file_is_read_again_and_an_unchanged_one_is_not(opened, tmp_pa
     reference = write_metrics(tmp_path / "old.csv", [400_000] * 3)
     workspace, (item,) = opened(write_metrics(tmp_path / "new.csv"), reference=str(reference))
     first, version = workspace.pair(Selection(item.id)), workspace.sources.version()
-    assert workspace.gpu_speedup(item) == approx(4)
+    assert workspace.gpu_speedup(item).factor == approx(4)
     assert workspace.pair(Selection(item.id)).custom.analysis is first.custom.analysis
     assert workspace.sources.version() == version
 
@@ -38,8 +38,8 @@ def test_a_changed_file_is_read_again_and_an_unchanged_one_is_not(opened, tmp_pa
         write_metrics(path, times)
         assert workspace.sources.version() != version
         version = workspace.sources.version()
-        assert workspace.pair(Selection(item.id)).comparison.speedup == speedup
-        assert workspace.gpu_speedup(item) == approx(speedup)
+        assert workspace.pair(Selection(item.id)).speedup == speedup
+        assert workspace.gpu_speedup(item).factor == approx(speedup)
 
 
 def test_new_and_removed_records_show_in_the_list(opened, tmp_path):
@@ -70,11 +70,11 @@ def test_the_stored_reference_can_be_replaced_dropped_and_swapped(opened, tmp_pa
     def pair(**choices):
         return workspace.pair(Selection(first.id, **choices))
 
-    assert pair().comparison.speedup == approx(2, rel=0.02)
-    assert pair(reference=second.id).comparison.speedup == approx(5, rel=0.02)
+    assert pair().speedup == approx(2, rel=0.02)
+    assert pair(reference=second.id).speedup == approx(5, rel=0.02)
     assert pair(reference=NO_REFERENCE).reference is None
     swapped = pair(reference=second.id, swapped=True)
-    assert swapped.comparison.speedup == approx(0.2, rel=0.02)
+    assert swapped.speedup == approx(0.2, rel=0.02)
     assert (swapped.custom.correct, swapped.own.label) == (False, "scale #1")
 
 
@@ -120,7 +120,9 @@ def test_a_record_borrows_the_nearest_earlier_reference_of_its_own_folder(opened
     write_job(tmp_path / "tuesday", {2: 8e5, 6: None})
     write_job(tmp_path / "other", {7: None}, "another search")
     workspace, items = opened(tmp_path)
-    speedups = {item.entry.row_id: workspace.gpu_speedup(item) for item in items}
+    speedups = {
+        item.entry.row_id: found and found.factor for item in items for found in [workspace.gpu_speedup(item)]
+    }
     assert [speedups[5], speedups[6]] == approx([3, 8], rel=0.02)
     assert speedups[7] is None
 
@@ -128,16 +130,17 @@ def test_a_record_borrows_the_nearest_earlier_reference_of_its_own_folder(opened
 def test_closing_the_given_reference_leaves_the_kernels_usable(opened, tmp_path):
     record = write_attempt(tmp_path / "1.json", 1, {"a": 1e5}, {"a": 2e5})
     workspace, (item,) = opened(record, reference=str(write_metrics(tmp_path / "old.csv", [400_000] * 3)))
-    assert workspace.gpu_speedup(item) == approx(4, rel=0.02)
+    assert workspace.gpu_speedup(item).factor == approx(4, rel=0.02)
     workspace.sources.close(workspace.reference.partition(":")[0])
-    assert workspace.gpu_speedup(item) == approx(2, rel=0.02)
+    assert workspace.gpu_speedup(item).factor == approx(2, rel=0.02)
 
 
 def test_a_benchmark_chosen_by_hand_says_that_it_is_another(opened, tmp_path):
     times = {"small": 1e5, "large": 8e5}
     workspace, (item,) = opened(write_attempt(tmp_path / "1.json", 1, times, times))
-    notes = [workspace.pair(Selection(item.id, "small", reference_run=index)).notes for index in (0, 1)]
-    assert notes == [(), ("Different benchmarks are compared: “small” and “large”.",)]
+    same, other = (workspace.pair(Selection(item.id, "small", reference_run=index)) for index in (0, 1))
+    assert same.doubts == []
+    assert other.doubts[0].startswith("Different benchmarks are compared: “small” and “large”.")
 
 
 def test_a_wrong_kernel_is_marked_on_either_side(opened, tmp_path):
@@ -208,7 +211,7 @@ def test_a_speedup_that_was_given_up_fills_in_once_the_reference_is_loaded(opene
     workspace.pair(Selection(item.id, reference=NO_REFERENCE))
     assert workspace.gpu_speedup(item) is None
     workspace.pair(Selection(item.id))
-    assert workspace.gpu_speedup(item) == approx(4)
+    assert workspace.gpu_speedup(item).factor == approx(4)
 
 
 def test_a_patient_caller_gets_the_speedup_of_a_slow_profile(opened, tmp_path, monkeypatch):
@@ -216,4 +219,4 @@ def test_a_patient_caller_gets_the_speedup_of_a_slow_profile(opened, tmp_path, m
     reference = write_metrics(tmp_path / "old.csv", [400_000] * 3)
     workspace, (item,) = opened(write_metrics(tmp_path / "new.csv"), reference=str(reference))
     assert workspace.gpu_speedup(item) is None
-    assert workspace.gpu_speedup(item, patient=True) == approx(4)
+    assert workspace.gpu_speedup(item, patient=True).factor == approx(4)

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from kernelfoundry_gui.analysis.findings import measurement, memory, pipes, threads
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 
 __all__ = ["Finding", "kernel_findings", "run_gain"]
 

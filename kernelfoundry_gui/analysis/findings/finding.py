@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,10 @@ def throttled_clock(subject: Subject) -> Finding | None:
     """
     if subject.metrics.bound not in (*PIPES, "L3"):
         return None
-    ghz, table, rows = subject.metrics.clock.value, subject.kernel.source.table, subject.kernel.rows()
-    clocks, launches = table.values("clocks", rows), launch_ghz(table, rows)
+    ghz, kernel = subject.metrics.clock.value, subject.kernel
+    # Throttling alone can split a kernel's launches into fast and slow parts, so all of them are looked at.
+    rows = kernel.rows_of_name()
+    clocks, launches = kernel.table.values("clocks", rows), launch_ghz(kernel.table, rows)
     if ghz is None or clocks is None or launches is None:
         return None
     launches = launches[(clocks >= SHORT_CLOCKS) & np.isfinite(launches)]

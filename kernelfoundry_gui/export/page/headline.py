@@ -4,26 +4,39 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from kernelfoundry_gui.analysis.comparison import CONFIDENCE
-from kernelfoundry_gui.analysis.ideal import Ideal
+from kernelfoundry_gui.analysis.timing.interval import CONFIDENCE
+from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
 from kernelfoundry_gui.analysis.verdict import BOUND_RULE, describe_bound
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.export.page.shown import Focus, show
-from kernelfoundry_gui.export.summary import mean_speedup
+from kernelfoundry_gui.export.page.timing_words import basis_words, failure_words, unprofiled_words
+from kernelfoundry_gui.export.summary import compared_times, mean_speedup
 from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels
 
 
 def _tone(pair: Pair) -> str:
     comparison = pair.comparison
-    if any(side.correct is False for side in pair.sides):
+    if any(side.failure for side in pair.sides):
         return "void"
-    if comparison is None or comparison.speedup is None or comparison.significant is False:
+    if comparison is None or pair.speedup is None or comparison.speedup.significant is False:
         return "even"
-    return "good" if comparison.speedup > 1 else "bad"
+    return "doubted" if pair.doubts else "good" if pair.speedup > 1 else "bad"
 
 
-def headline(pair: Pair, ideal: Ideal | None = None) -> Markup:
-    main = show(pair.custom, Focus()) if pair.custom else None
+def _other_basis(pair: Pair) -> tuple[str, str] | None:
+    """Return the argument and the text of the link that switches between iterations and totals."""
+    times = [side.analysis.time for side in pair.profiled_sides]
+    if pair.comparison and pair.comparison.speedup.basis == "wall_clock":
+        return None
+    if any(time.has_loop for time in times):
+        return "totals", "Show totals"
+    return (
+        ("iterations", "Show per iteration") if any(t.ledger.iterations != NO_LOOP for t in times) else None
+    )
+
+
+def headline(pair: Pair) -> Markup:
+    main = show(pair.custom, Focus()) if pair.custom and pair.custom in pair.profiled_sides else None
     return render(
         "headline",
         pair=pair,
@@ -32,7 +45,12 @@ def headline(pair: Pair, ideal: Ideal | None = None) -> Markup:
         bound=describe_bound(main.metrics, main.kernel) if main else None,
         bound_rule=BOUND_RULE,
         confidence=f"{100 * CONFIDENCE:g} %",
-        ideal=ideal,
+        ideal=pair.ideals.get("custom"),
+        times=compared_times(pair),
+        basis=basis_words(pair),
+        other_basis=_other_basis(pair),
+        failures=[failure_words(side) for side in pair.sides if side.failure],
+        unprofiled=unprofiled_words(pair),
     )
 
 
@@ -50,4 +68,5 @@ def benchmarks(pairs: Sequence[Pair], current: str | None, clickable: bool = Tru
         current=current,
         clickable=clickable,
         mean=mean_speedup(pairs),
+        compared_times=compared_times,
     )

@@ -4,9 +4,9 @@ import zlib
 from dataclasses import dataclass
 
 from kernelfoundry_gui.analysis.findings import Finding, kernel_findings
-from kernelfoundry_gui.analysis.kernels import RunKernel
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.quality import kernel_notes, kernel_warnings
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
 
 WHOLE_RUN_ID = "all"
@@ -45,7 +45,9 @@ class Shown:
 
 def kernel_id(kernel: RunKernel) -> str:
     """Short enough for a URL, and the same when the profile is collected again."""
-    return f"{zlib.crc32(kernel.kernel.full_name.encode(errors='replace')):08x}"
+    return f"{zlib.crc32(kernel.kernel.full_name.encode(errors='replace')):08x}" + f".{kernel.part}" * (
+        kernel.part > 1
+    )
 
 
 def show(side: Side, focus: Focus, rated: bool = False) -> Shown:
@@ -72,7 +74,7 @@ def show(side: Side, focus: Focus, rated: bool = False) -> Shown:
 
 def like_for_like(focus: Focus, side: Side) -> Focus:
     """Unless a kernel was picked, a run of several is compared whole: one fused kernel replaces them all."""
-    return Focus(WHOLE_RUN_ID) if focus == Focus() and len(side.analysis.counted) > 1 else focus
+    return Focus(WHOLE_RUN_ID) if focus == Focus() and len(side.analysis.time.counted) > 1 else focus
 
 
 def _findings(side: Side, kernel: RunKernel, metrics: KernelMetrics) -> list[KernelFinding]:
@@ -94,6 +96,6 @@ def _run_findings(side: Side) -> list[KernelFinding]:
 
 def caption(pair: Pair, *sides: Side) -> str:
     """Goes with a figure that leaves the page, so that it still says what it is."""
-    names = (f"{side.label}{' (wrong results)' if side.correct is False else ''}" for side in sides)
+    names = (f"{side.label}" + (f" ({side.failure})" if side.failure else "") for side in sides)
     run = f", {run_label(sides[0].run)}" if len(pair.runs) > 1 else ""
     return " against ".join(names) + run + (", modelled data" if pair.modelled else "")

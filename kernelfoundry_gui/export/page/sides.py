@@ -12,6 +12,7 @@ from kernelfoundry_gui.analysis.measure import Measure
 from kernelfoundry_gui.analysis.verdict import BOUND_RULE, describe_bound
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.export.page.shown import WHOLE_RUN_ID, Shown, kernel_id
+from kernelfoundry_gui.export.page.timing_words import time_words
 from kernelfoundry_gui.figures.roofline.series import type_name
 from kernelfoundry_gui.model import units
 from kernelfoundry_gui.workspace.selection import Pair, Side
@@ -32,7 +33,8 @@ def side_title(side: Side) -> Markup:
 
 def kernel_list(shown: Shown, search: str = "", page: int = 0, clickable: bool = True) -> Markup:
     analysis, words = shown.side.analysis, search.lower().split()
-    kernels = [*analysis.kernels, *analysis.transfers]
+    aside = (k for k in (*analysis.kernels, *analysis.transfers) if not analysis.time.kernel_ns[k.number])
+    kernels = [*analysis.time.counted, *aside]
     kernels = (
         [k for k in kernels if all(word in k.kernel.full_name.lower() for word in words)]
         if words
@@ -93,8 +95,8 @@ def key_figures(shown: Shown) -> Markup:
 
 def _time_origin(shown: Shown) -> str:
     if shown.kernel is None:
-        return "Sum over the counted kernels of time × calls / iterations"
-    table = shown.kernel.source.table
+        return f"GPU time {time_words(shown.side.analysis.time)}"
+    table = shown.kernel.timed_by
     which = "the median" if shown.launch is None else f"number {shown.launch + 1}"
     launches = units.plural(shown.kernel.calls, "launch")
     time = units.exact(round(shown.metrics.time_ns or 0))
@@ -131,7 +133,7 @@ def _machine(side: Side) -> dict[str, str]:
         "Device": gpu.device.name if gpu.device else "unknown",
         "XVEs": f"{gpu.xves}, {origin}" if gpu.xves else "unknown",
         "Identified by": gpu.identified_by,
-        "Profiler": run.profiler if mode == "vtune" else f"{run.profiler}, {mode}",
+        "Profiler": run.profiler if mode == "vtune" or not run.profiler else f"{run.profiler}, {mode}",
         "Metric groups": ", ".join(table.group for table in run.groups),
     }
     return {name: value for name, value in facts.items() if value} | dict(run.worker)

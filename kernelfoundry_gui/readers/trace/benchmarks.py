@@ -8,10 +8,10 @@ import numpy as np
 from kernelfoundry_gui.model.launches import Ints, Launches
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline, Trace
+from kernelfoundry_gui.model.trace_match import NO_ROW, kernel_codes, launch_rows
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers.trace.columns import take
 from kernelfoundry_gui.readers.trace.handles import CutTrace, DeviceTrace, JsonTrace, Span, within
-from kernelfoundry_gui.readers.trace.match import NO_ROW, kernel_codes, launch_rows
 
 _RANGE = "ittapi::model run loop"
 _UNLABELLED = "default"

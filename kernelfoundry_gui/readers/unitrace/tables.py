@@ -1,6 +1,6 @@
 """A file's raw rows to each device's launches."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -19,7 +19,6 @@ from kernelfoundry_gui.readers.unitrace.headers import DEVICE, ERROR, INSTANCE, 
 from kernelfoundry_gui.readers.unitrace.rows import BREAK, NAME, RawTable
 
 Rows = dict[str, Column]
-Discarded = dict[int, list[int]]
 """By name, the instance id or `NO_ID` of each launch that was left out."""
 
 _IDLE_SAMPLES = "NoKernel("
@@ -127,7 +126,7 @@ class _Builder:
         if not len(rows[NAME]):
             return None
         mode = self._mode(rows)
-        discarded: Discarded = defaultdict(list)
+        discarded: Counter[int] = Counter()
         good = self._usable(rows)
         are_samples = mode == "sampling" and LAUNCH_TIME not in rows
         self.has_uncounted_damage = None in self.raw.damaged or (are_samples and bool(self.raw.damaged))
@@ -138,12 +137,14 @@ class _Builder:
         parts, combined = {}, 1
         if len(tiles) > 1:
             own = {tile: np.flatnonzero(good & (rows[TILE] == tile)) for tile in tiles}
-            parts = {t: self._launches(_take(rows, at), mode, {}, 1) for t, at in own.items() if len(at)}
+            parts = {
+                t: self._launches(_take(rows, at), mode, Counter(), 1) for t, at in own.items() if len(at)
+            }
             combined = self._combine_tiles(rows, good, len(tiles), discarded)
         else:
             for name, count in self.raw.damaged.items():
                 if name is not None and not are_samples:
-                    discarded[name] += [NO_ID] * count
+                    discarded[name] += count
             _discard(discarded, rows, ~good)
             _keep(rows, np.flatnonzero(good))
             if tiles and tiles[0] > 0:
@@ -174,7 +175,7 @@ class _Builder:
         good: Column = ~(failed | impossible)
         return good
 
-    def _combine_samples(self, rows: Rows, good: Column, discarded: Discarded) -> None:
+    def _combine_samples(self, rows: Rows, good: Column, discarded: Counter[int]) -> None:
         launch = _launch_of_sample(rows)
         if not good.all():
             firsts = np.unique(launch, return_index=True)[1]
@@ -189,7 +190,7 @@ class _Builder:
             starts = np.flatnonzero(np.diff(launch[order], prepend=-1))
             rows.update(combine(rows, self.raw.labels, starts, side_by_side=False))
 
-    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Discarded) -> int:
+    def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Counter[int]) -> int:
         """Returns how many tiles a launch has: one, where the program launches on each tile apart."""
         order = np.arange(len(good))
         if (rows[INSTANCE] != NO_ID).all():
@@ -214,7 +215,7 @@ class _Builder:
         _keep(rows, np.flatnonzero(whole))
         return usual
 
-    def _launches(self, rows: Rows, mode: Mode, discarded: Discarded, tiles: int) -> Launches:
+    def _launches(self, rows: Rows, mode: Mode, discarded: Counter[int], tiles: int) -> Launches:
         ids = rows[INSTANCE].astype(np.int64)
         if mode == "query" and (np.diff(ids) < 0).any() and len(np.unique(ids)) == len(ids):
             _keep(rows, np.argsort(ids))
@@ -231,22 +232,16 @@ class _Builder:
             counters={
                 self.raw.labels[key]: values for key, values in rows.items() if key not in _NOT_COUNTERS
             },
-            discarded={self.names[name]: len(lost) for name, lost in discarded.items()},
+            discarded={self.names[name]: count for name, count in discarded.items()},
             tiles=tiles,
             grid_unit=grid_unit,
             launch_ns=rows[LAUNCH_TIME].astype(np.float64) if LAUNCH_TIME in rows else None,
-            discarded_ids={
-                self.names[name]: known
-                for name, lost in discarded.items()
-                if (known := tuple(instance for instance in lost if instance != NO_ID))
-            },
         )
 
 
-def _discard(discarded: Discarded, rows: Rows, at: Column) -> None:
+def _discard(discarded: Counter[int], rows: Rows, at: Column) -> None:
     """Count the launches of the rows `at` as left out."""
-    for name, instance in zip(rows[NAME][at].tolist(), rows[INSTANCE][at].tolist(), strict=True):
-        discarded[name].append(instance)
+    discarded.update(rows[NAME][at].tolist())
 
 
 def _launch_of_sample(rows: Rows) -> Ints:

@@ -14,7 +14,7 @@ from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.delimited import Header, cut_off
 from kernelfoundry_gui.readers.numbers import NumberStyle, is_number
-from kernelfoundry_gui.readers.unitrace.timing_rows import Row, TimingRows
+from kernelfoundry_gui.readers.unitrace.timing_rows import CallTimes, Row, TimingRows
 
 _PROPERTIES = {
     "simd": "SIMD",
@@ -119,8 +119,8 @@ class Summaries:
             found.warnings.append(cut_off(self._origin))
         return found
 
-    def _launches(self, merged: dict[str, tuple[int, float]]) -> Launches:
-        calls = np.array([calls for calls, _ in merged.values()], dtype=np.int64)
+    def _launches(self, merged: dict[str, CallTimes]) -> Launches:
+        calls, total, shortest, longest = map(np.array, zip(*merged.values(), strict=True))
         grid_unit: GridUnit = (
             "items" if self.backends == {"CL"} else "groups" if self.backends == {"L0"} else "unknown"
         )
@@ -130,8 +130,9 @@ class Summaries:
             origin=self._origin,
             names=tuple(merged),
             name_index=np.arange(len(merged), dtype=np.int64),
-            time_ns=np.array([total for _, total in merged.values()]) / calls,
+            time_ns=total / calls,
             instance_id=np.full(len(merged), NO_ID, dtype=np.int64),
+            counters={"Min (ns)": shortest, "Max (ns)": longest},
             calls=calls,
             grid_unit=grid_unit,
         )

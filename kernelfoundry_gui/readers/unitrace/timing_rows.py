@@ -1,6 +1,7 @@
 """The rows of one process's timing table, checked against each other and against its stated total."""
 
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,15 @@ _MOST_CALLS = 10**12
 # Figures that should be equal may differ by this share; by the second, once a spreadsheet has rounded them.
 _SLACK, _ROUNDED_SLACK = 0.001, 0.01
 _NAMES_LISTED, _LONGEST_NAME = 3, 60
+
+
+class CallTimes(NamedTuple):
+    """One name's calls, and their times in nanoseconds. NaN is unknown."""
+
+    calls: int
+    total: float
+    shortest: float
+    longest: float
 
 
 @dataclass(frozen=True)
@@ -82,10 +92,8 @@ class TimingRows:
     unreadable: int = 0
     is_cut: bool = False
 
-    def read(
-        self, style: NumberStyle, origin: str
-    ) -> tuple[dict[str, tuple[int, float]], list[str], list[str]]:
-        """Return the calls and total time by name, the warnings that cost no time, and those that may."""
+    def read(self, style: NumberStyle, origin: str) -> tuple[dict[str, CallTimes], list[str], list[str]]:
+        """Return the calls and times by name, the warnings that cost no time, and those that may."""
         rows = [_figures(row, style) for row in self.rows]
         if rows and is_total_row(rows[-1].name, np.array([row.total for row in rows], np.float64)):
             rows.pop()
@@ -142,11 +150,16 @@ def _adds_up(rows: list[_Figures], stated_ns: int) -> bool:
     return abs(_total(rows) - stated_ns) <= allowed
 
 
-def _merged(rows: list[_Figures]) -> dict[str, tuple[int, float]]:
-    merged: dict[str, tuple[int, float]] = {}
+def _merged(rows: list[_Figures]) -> dict[str, CallTimes]:
+    merged: dict[str, CallTimes] = {}
     for row in rows:
-        calls, total = merged.get(row.name, (0, 0.0))
-        merged[row.name] = calls + int(row.calls or 0), total + (row.total or 0)
+        before = merged.get(row.name, CallTimes(0, 0, np.inf, 0))
+        merged[row.name] = CallTimes(
+            before.calls + int(row.calls or 0),
+            before.total + (row.total or 0),
+            float(np.minimum(before.shortest, row.shortest or np.nan)),
+            float(np.maximum(before.longest, row.longest or np.nan)),
+        )
     return merged
 
 

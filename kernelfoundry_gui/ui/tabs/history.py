@@ -97,7 +97,7 @@ class HistoryTab:
             speedup = await in_thread(partial(self._workspace.gpu_speedup, attempt, patient=True))
             if self._view is not view or self._chart.is_deleted:
                 return
-            self._speedups[attempt.entry.key] = speedup
+            self._speedups[attempt.entry.key] = speedup.factor if speedup else None
             if time.monotonic() - drawn_at > _REDRAW_SECONDS or attempt is self._attempts[-1]:
                 self._draw(view)
                 drawn_at = time.monotonic()
@@ -115,7 +115,7 @@ class HistoryTab:
                 side = self._workspace.pair(chosen).own
             except InputError:
                 side = None
-            if side and (own is None or side.run.benchmark == own.run.benchmark):
+            if side and side.run.is_profiled and (own is None or side.run.benchmark == own.run.benchmark):
                 label = entry.title + (" (wrong)" if entry.correct is False else "")
                 steps.append((entry.key, label, side.analysis.summed_metrics(view.state.rated)))
             else:

@@ -12,7 +12,7 @@ from kernelfoundry_gui.ui.widgets import Fragment, NumberField, box, csv_button,
 ROLES = ("custom", "reference")
 _SEARCH_FROM = 8
 _ITERATIONS_HELP = (
-    "Iterations: how many times the program ran the work. Kernels with fewer calls count as set-up. "
+    "Iterations: how many times the program ran the work. What does not repeat that often is set-up. "
     "Clear the field to detect it again."
 )
 
@@ -48,7 +48,7 @@ class KernelPicker:
 
     def _set_iterations(self, role: str, count: int | None) -> None:
         own = self._view is not None and (role == "custom") != self._view.pair.swapped
-        self._go(**{"iterations" if own else "reference_iterations": count})
+        self._go(**{"iterations" if own else "reference_iterations": count}, totals=False)
 
     def _filter(self, role: str, text: str) -> None:
         self._search[role], self._page[role] = text, 0

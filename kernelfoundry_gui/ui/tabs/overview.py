@@ -94,7 +94,7 @@ class OverviewTab:
 
     def _roofline_rows(self) -> list[Row]:
         names = (
-            ROLES if len(self._columns) == 2 or not (self._view and self._view.pair.reference) else ("both",)
+            ROLES if len(self._columns) == 2 or not (self._view and len(self._view.shown) == 2) else ("both",)
         )
         return list(
             rows.roofline_rows({name: one.plot for name, one in zip(names, self._columns, strict=False)})
@@ -104,7 +104,7 @@ class OverviewTab:
         return list(rows.difference_rows(self._view.compared)) if self._view else []
 
     def _benchmark_rows(self) -> list[Row]:
-        return list(compare_json(self._pairs)["comparisons"])
+        return [row | {"doubts": " ".join(row["doubts"])} for row in compare_json(self._pairs)["comparisons"]]
 
     def _drawn_levels(self) -> list[str]:
         return [level for level in LEVELS if any(level in column.plot.levels for column in self._columns)]
@@ -121,12 +121,12 @@ class OverviewTab:
             made = columns(
                 pair, shown, self._context.templates, state.roofline, state.links, state.overlay, ideal
             )
-        pairs = self._context.workspace.pairs(state.selection) if shown else []
+        pairs = self._context.workspace.pairs(state.selection) if pair.own else []
         findings = [sides.findings(one) for one in shown]
         tables = {
             "Differences": sides.difference_table(view.compared),
             "Benchmarks": benchmarks(pairs, pair.benchmark),
-            "Machine and profiler": sides.machines(pair) if shown else "",
+            "Machine and profiler": sides.machines(pair) if pair.own else "",
         }
 
         def update() -> None:

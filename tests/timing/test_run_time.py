@@ -1,12 +1,15 @@
 import math
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pytest import approx
 
 from kernelfoundry_gui.analysis.geometry import describe_launch, work_groups
 from kernelfoundry_gui.analysis.quality import kernel_warnings, run_warnings
-from tests.analysis.build import analysed, launch, table, timed, timeline, timing_table
+from kernelfoundry_gui.analysis.timing.together import own_time
+from tests.analysis.build import analysed, in_order, launch, table, timed, timeline, timing_table
 
 COPY = "zeCommandListAppendMemoryCopy(M2D)[64]"
 
@@ -24,10 +27,13 @@ def test_the_representative_launch_is_the_upper_median(times, median):
 
 
 @given(st.lists(st.tuples(st.sampled_from("abc"), st.integers(0, 50)), min_size=1, max_size=30))
-def test_medians_of_interleaved_kernels_match_sorting_each_alone(launches):
-    for kernel in analysed(table(*(launch(*row) for row in launches))).kernels:
-        times = sorted(ns for name, ns in launches if name == kernel.kernel.full_name and ns > 0)
-        assert kernel.time_ns == (times[len(times) // 2] if times else None)
+def test_no_launch_is_lost_or_counted_twice_however_kernels_are_split(launches):
+    analysis = analysed(in_order(*launches))
+    for name in {name for name, _ in launches}:
+        parts = [kernel for kernel in analysis.kernels if kernel.kernel.full_name == name]
+        times = sorted(time for kernel in parts for time in np.nan_to_num(kernel.times()))
+        assert times == sorted(ns for other, ns in launches if other == name)
+        assert sorted(kernel.part for kernel in parts) == list(range(1, len(parts) + 1))
 
 
 def test_shapes_and_simd_widths_stay_apart():
@@ -40,32 +46,34 @@ def test_shapes_and_simd_widths_stay_apart():
     assert [analysis.display_name(kernel) for kernel in analysis.kernels] == names
 
 
-def test_run_time_is_per_iteration_without_set_up_and_copies():
-    analysis = analysed(timed(twice=[50] * 20, once=[30] * 10, setup=[100], **{COPY: [999] * 10}))
+def test_run_time_is_per_iteration_with_copies_and_without_set_up():
+    analysis = analysed(
+        in_order(("setup", 100), *[("twice", 50), ("once", 30), ("twice", 50), (COPY, 70)] * 10)
+    )
     assert [kernel.kernel.full_name for kernel in analysis.kernels] == ["twice", "once", "setup"]
-    assert analysis.iterations == 10
-    assert analysis.time_ns == 2 * 50 + 30
-    assert [analysis.share(kernel) for kernel in analysis.kernels] == [100 / 130, 30 / 130, None]
-    assert [kernel.calls for kernel in analysis.transfers] == [10]
+    assert (analysis.iterations, analysis.time_ns, analysis.time.setup_ns) == (10, 2 * 50 + 30 + 70, 100)
+    assert [analysis.share(kernel) for kernel in analysis.kernels] == [100 / 200, 30 / 200, None]
+    assert [analysis.share(kernel) for kernel in analysis.transfers] == [70 / 200]
 
 
-@pytest.mark.parametrize(("rare_ns", "iterations"), [(200, 8), (201, 1)])
-def test_a_kernel_sets_the_iterations_only_if_it_is_needed_to_cover_80_percent(rare_ns, iterations):
-    assert analysed(timed(main=[100] * 8, rare=[rare_ns])).iterations == iterations
+def with_count(analysis, count):
+    return analysis.with_time(own_time(analysis.time.ledger, count))
 
 
 def test_chosen_iterations_replace_the_detected_ones():
-    analysis = analysed(timed(main=[100] * 12, setup=[60] * 3))
+    analysis = analysed(in_order(*[("setup", 60)] * 3, *[("main", 100)] * 12))
     assert analysis.time_ns == 100
-    assert analysis.with_iterations(3).time_ns == 4 * 100 + 60
-    assert analysis.with_iterations(13).time_ns is None
-    assert "No kernel has 13 calls" in " ".join(run_warnings(analysis.with_iterations(13)))
+    assert with_count(analysis, 3).time_ns == 4 * 100
+    assert with_count(analysis, 1).time_ns == 12 * 100 + 3 * 60
+    assert with_count(analysis, 13).time_ns is None
+    assert "No kernel has 13 calls" in " ".join(run_warnings(with_count(analysis, 13)))
 
 
-def test_a_kernel_that_just_misses_the_iterations_is_named():
-    assert (
-        "fewer calls than the 10 iterations: b" in run_warnings(analysed(timed(a=[100] * 10, b=[1] * 9)))[0]
-    )
+def test_chosen_iterations_follow_a_kernel_whose_grid_grows():
+    steps = [[("gemm", 100), (f"attention[SIMD16 {{{n}}} {{64}}]", 10 * n)] for n in range(1, 7)]
+    analysis = analysed(in_order(("setup", 999), *(part for step in steps for part in step)))
+    assert (analysis.time.has_loop, analysis.time_ns) == (False, 999 + 600 + 210)
+    assert with_count(analysis, 6).time_ns == approx(100 + 210 / 6)
 
 
 def test_discarded_rows_still_count_as_launches():
@@ -76,7 +84,7 @@ def test_discarded_rows_still_count_as_launches():
 
 def test_a_kernel_whose_rows_were_all_discarded_is_named():
     analysis = analysed(table(launch("a"), discarded={"b": 1}))
-    assert run_warnings(analysis) == ["The run time leaves out what has no usable row: b."]
+    assert run_warnings(analysis) == ["The run time leaves out what has no usable time: b."]
 
 
 def test_zero_and_missing_times_stay_out_of_the_median():
@@ -88,8 +96,7 @@ def test_zero_and_missing_times_stay_out_of_the_median():
 def test_a_run_without_any_time_has_no_run_time():
     assert analysed(timed(k=[0, 0])).time_ns is None
     copies = analysed(timed(**{COPY: [5]}))
-    assert copies.time_ns is None
-    assert run_warnings(copies) == ["Only copies and fills ran, so there is no run time."]
+    assert (copies.time_ns, run_warnings(copies)) == (5, ["Only copies and fills ran."])
 
 
 @pytest.mark.parametrize(("table_ns", "warns"), [(1000, False), (834, False), (833, True), (1251, True)])
@@ -134,7 +141,7 @@ def test_a_name_spelled_differently_in_the_table_is_not_counted_twice():
 def test_without_counters_a_whole_trace_is_preferred_to_the_tables_means():
     trace = timeline(("k", 0, 400), ("k", 500, 100), ("k", 700, 100))
     assert analysed(timing=timing_table(("k", 3, 200)), trace=trace).time_ns == 100
-    assert analysed(timing=timing_table(("k", 3, 200))).time_ns == 200
+    assert analysed(timing=timing_table(("k", 3, 200))).kernels[0].time_ns == 200
 
 
 @pytest.mark.parametrize(

@@ -44,9 +44,9 @@ def launch_rows(timeline: Timeline, launches: Launches, *, same_process: bool) -
     _, firsts, launch_of_slice = np.unique(launch_keys, return_index=True, return_inverse=True)
     leaders = np.sort(firsts)
     turns = np.zeros(len(slices), np.int64)
-    turns[leaders] = _occurrences(kernels[leaders])
+    turns[leaders] = occurrences(kernels[leaders])
     turns = turns[firsts[launch_of_slice]]
-    rows[slices] = _look_up(*_pair_codes((kernels, turns), (row_kernels, _occurrences(row_kernels))))
+    rows[slices] = _look_up(*_pair_codes((kernels, turns), (row_kernels, occurrences(row_kernels))))
     return rows
 
 
@@ -77,7 +77,7 @@ def _look_up(wanted: Ints, keys: Ints) -> Ints:
     return np.where(keys[nearest] == wanted, nearest, NO_ROW)
 
 
-def _occurrences(values: Ints) -> Ints:
+def occurrences(values: Ints) -> Ints:
     """How many times each value has come before."""
     order = np.argsort(values, kind="stable")
     counts = np.empty(len(values), np.int64)

@@ -1,0 +1,85 @@
+"""Which row of each metric group stands for a kernel. Every group comes from a run of its own."""
+
+from functools import cached_property
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.account import Ledger
+from kernelfoundry_gui.analysis.timing.events import launch_times
+from kernelfoundry_gui.analysis.timing.grouped import NONE, at, count_by, nearest_by
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.model.kernel import parse_kernel
+from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+
+
+class GroupRows:
+    """One metric group's rows, assigned to the kernels of a run."""
+
+    def __init__(self, table: Launches, ledger: Ledger) -> None:
+        self.table, self._ledger = table, ledger
+        self._is_first = table is ledger.run.groups[0]
+
+    @cached_property
+    def representatives(self) -> Ints:
+        """Each kernel's row, or `NONE`: that of its median launch, or else the nearest to it in time."""
+        kernels, events = self._ledger.kernels, self._ledger.events
+        medians = np.array([kernel.representative for kernel in kernels], np.int64)
+        rows = np.flatnonzero(self._kernel_of_row != NONE)
+        owners, targets = self._kernel_of_row[rows], np.array([k.time_ns for k in kernels], np.float64)
+        nearest = np.append(rows, NONE)[
+            nearest_by(owners, len(kernels), self._distances(rows, targets[owners]))
+        ]
+        own = np.where(medians == NONE, NONE, events.counter_row[medians])
+        return np.where(self._is_first & (own != NONE), own, nearest)
+
+    def row_of(self, kernel: RunKernel, launch: int | None) -> int:
+        """Return the row for one launch of the kernel, by default its median launch, or `NONE`."""
+        if launch is None:
+            return int(self.representatives[kernel.number])
+        event = kernel.members[launch]
+        if self._is_first and self._ledger.events.counter_row[event] != NONE:
+            return int(self._ledger.events.counter_row[event])
+        rows = np.flatnonzero(self._kernel_of_row == kernel.number)
+        distances = self._distances(rows, self._ledger.events.time_ns[[event]])
+        return int(np.append(rows, NONE)[nearest_by(np.zeros(len(rows), np.int64), 1, distances)[0]])
+
+    def _distances(self, rows: Ints, targets_ns: Floats) -> Floats:
+        """Return how far each row's time is from its target. A disturbed row is the last choice."""
+        distances = np.abs(launch_times(self.table)[rows] - targets_ns)
+        return np.where(self.table.disturbed()[rows], distances + 1e15, distances)
+
+    @cached_property
+    def _kernel_of_row(self) -> Ints:
+        events, labels = self._ledger.events, self._ledger.labels
+        kernel_of_row = np.full(len(self.table), NONE)
+        is_matched = events.counter_row != NONE
+        if self._is_first and is_matched.any():
+            kernel_of_row[events.counter_row[is_matched]] = labels[is_matched]
+            return kernel_of_row
+
+        matches = (events.names.matches(parse_kernel(name)) for name in self.table.names)
+        names = np.array([found[0] if found else NONE for found in matches], np.int64)[self.table.name_index]
+        only_kernel = np.full(len(events.names.kernels) + 1, NONE)
+        only_kernel[events.name] = labels
+        kernel_of_row = only_kernel[names]
+        parts: dict[int, list[RunKernel]] = {}
+        for kernel in self._ledger.kernels:
+            if kernel.parts > 1 and kernel.calls:
+                parts.setdefault(int(events.name[kernel.representative]), []).append(kernel)
+        if parts:
+            order = np.argsort(names, kind="stable")
+            ends = np.cumsum(count_by(names + 1, len(only_kernel)))
+            for name, kernels in parts.items():
+                rows = order[ends[name] : ends[name + 1]]
+                kernel_of_row[rows] = self._among_parts(rows, kernels)
+        return kernel_of_row
+
+    def _among_parts(self, rows: Ints, kernels: list[RunKernel]) -> Ints:
+        """Return the kernel of each row of one name: by its turn if both runs launched alike, else by time."""
+        members = np.sort(np.concatenate([kernel.members for kernel in kernels]))
+        if len(members) == len(rows):
+            return self._ledger.labels[members]
+        times = np.log(np.array([kernel.time_ns for kernel in kernels], np.float64))
+        distances = np.abs(np.log(at(launch_times(self.table), rows))[:, None] - times)
+        nearest = np.argmin(np.nan_to_num(distances, nan=np.inf), axis=1)
+        return np.array([kernels[index].number for index in nearest], np.int64)

@@ -1,0 +1,12 @@
+"""Accounting for time: from a run's device events to a speed-up and its doubts.
+
+The modules form one line, and docs/time.md gives the definitions that they follow:
+
+- `events` gathers every launch, copy and fill from the counters, the trace and the timing table.
+- `pattern` finds the stretch that repeats, and `alternation` lengthens its period.
+- `kernels` groups the events into kernels that each do one piece of work.
+- `iterations` counts the iterations from the best evidence.
+- `account` divides the total into loop and set-up, which gives the run time.
+- `together` settles both sides' iterations, and `speedup` divides their times on one basis.
+- `interval` and `doubts` say how far that figure can be trusted.
+"""

@@ -1,0 +1,222 @@
+"""A run's total, divided into its loop and its set-up."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing import splitting
+from kernelfoundry_gui.analysis.timing.events import DeviceEvents, device_events
+from kernelfoundry_gui.analysis.timing.grouped import NONE, Flags, count_by, sum_by
+from kernelfoundry_gui.analysis.timing.iterations import (
+    FEWEST_CALLS,
+    NO_LOOP,
+    Evidence,
+    Iterations,
+    count_from_calls,
+    count_from_wall_clock,
+    repeats_with,
+)
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel, list_kernels
+from kernelfoundry_gui.analysis.timing.pattern import Pattern, find_pattern
+from kernelfoundry_gui.model.launches import Floats, Ints
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.timeline import Timeline
+
+
+@dataclass(frozen=True, eq=False)
+class RunTime:
+    """A run's time under one count of its iterations. Arrays have one value per kernel."""
+
+    ledger: "Ledger"
+    iterations: Iterations
+    loop_calls: Ints
+    kernel_ns: Floats
+    """Each kernel's part of the run time."""
+    setup_ns: float
+
+    @property
+    def has_loop(self) -> bool:
+        return self.iterations.evidence is not None
+
+    @cached_property
+    def time_ns(self) -> float | None:
+        """The time of one iteration or, with no loop, the total."""
+        return math.fsum(self.kernel_ns.tolist()) or None
+
+    @cached_property
+    def counted(self) -> list[RunKernel]:
+        """The kernels, copies and fills that make up the run time, the largest first."""
+        numbers = np.argsort(-self.kernel_ns, kind="stable")[: np.count_nonzero(self.kernel_ns)]
+        return [self.ledger.kernels[number] for number in numbers.tolist()]
+
+    def calls_by_name(self) -> dict[str, int]:
+        """Return each kernel name's calls in the loop, whatever the shape, without copies and fills."""
+        calls: dict[str, int] = {}
+        for kernel in self.counted:
+            if not kernel.kernel.is_transfer:
+                name = kernel.kernel.base_name
+                calls[name] = calls.get(name, 0) + int(self.loop_calls[kernel.number])
+        return calls
+
+    def with_times(self, times_ns: Sequence[float | None]) -> float:
+        """Return the run time that follows if the `counted` kernels took these times instead."""
+        scales = (
+            (time or kernel.time_ns or 1) / (kernel.time_ns or 1)
+            for kernel, time in zip(self.counted, times_ns, strict=True)
+        )
+        return math.fsum(
+            self.kernel_ns[k.number] * scale for k, scale in zip(self.counted, scales, strict=True)
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Ledger:
+    """All of a run's measured time, before its iterations are settled."""
+
+    run: Run
+    events: DeviceEvents
+    pattern: Pattern | None
+    labels: Ints
+    """Each event's kernel number."""
+    kernels: Sequence[RunKernel]
+    gaps: tuple[str, ...]
+    """Sentences on time that was lost to damage."""
+    _run_times: dict[Iterations, RunTime] = field(default_factory=dict)
+
+    @cached_property
+    def total_ns(self) -> float | None:
+        return math.fsum(kernel.total_ns for kernel in self.kernels if not kernel.is_stand_in) or None
+
+    @cached_property
+    def call_table(self) -> tuple[Ints, Flags]:
+        """Each name's calls, and whether it is a copy or fill."""
+        is_transfer = np.array([kernel.is_transfer for kernel in self.events.names.kernels], np.bool_)
+        calls = self.events.calls_by_name
+        return calls[calls > 0], is_transfer[calls > 0]
+
+    @property
+    def has_order(self) -> bool:
+        """Whether every launch is there in its order, so that a pattern that is not found does not exist."""
+        return self.events.ordered > 0 and not (self.events.row == NONE).any()
+
+    @cached_property
+    def iterations(self) -> Iterations:
+        """The count that this run's own evidence gives."""
+        guess, repeats = self._guess(is_clear=True)
+        if self.run.is_all_loop and guess.evidence != "steps":
+            # With no set-up, any count that divides every kernel's calls will do.
+            common = math.gcd(*self.call_table[0].tolist())
+            if common > 1 and (self.pattern is None or self.pattern.members.size < self.events.ordered):
+                guess, repeats = Iterations(common, "pattern" if self.has_order else "calls"), common
+            elif guess == NO_LOOP:
+                guess, repeats = self._guess(is_clear=False)
+        wall_ns = self.run.wall_clock_ns
+        if not wall_ns or guess.evidence == "steps" or self.run.mixes_sizes:
+            return guess
+        if guess == NO_LOOP:
+            guess, repeats = self._guess(is_clear=False)
+        if guess == NO_LOOP:
+            return guess
+        loop_ns = (self.run_time(guess).time_ns or 0) * guess.count
+        count = count_from_wall_clock(guess.count, repeats, loop_ns, wall_ns, self.run.is_all_loop)
+        return Iterations(count, "wall_clock")
+
+    @property
+    def faint_iterations(self) -> Iterations:
+        """The count that a few repeats suggest. It takes the other side's loop to confirm it."""
+        return self._guess(is_clear=False)[0]
+
+    def _guess(self, is_clear: bool) -> tuple[Iterations, int]:
+        """Return the iterations that the launches suggest, and the most that they allow."""
+        pattern, count = self.pattern, None
+        if pattern is not None and (pattern.is_clear or not is_clear or not self.has_order):
+            evidence: Evidence = "steps" if pattern.is_marked else "pattern"
+            if self.has_order:
+                return Iterations(len(pattern.passes), evidence), pattern.repeats
+            # Rows are missing, so the pattern tells what a pass holds, and the calls how many there were.
+            names, per_pass = np.unique(self.events.name[pattern.passes[0]], return_counts=True)
+            count = int((self.events.calls_by_name[names] // per_pass).min())
+            if (count_from_calls(*self.call_table) or count) % count == 0:
+                return Iterations(count, evidence), count
+        if not self.has_order:
+            calls, is_transfer = self.call_table
+            # Had its rows kept their order, a few whole passes with no other kernel would have made a pattern.
+            is_whole = math.gcd(*calls[~is_transfer].tolist()) > 1 and any(
+                t.calls is None for t in self.run.groups
+            )
+            count = count_from_calls(calls, is_transfer, FEWEST_CALLS if is_clear and not is_whole else 2)
+        return (Iterations(count, "calls"), count) if count else (NO_LOOP, 1)
+
+    def run_time(self, iterations: Iterations) -> RunTime:
+        """Return the run's time for these iterations. The same count always gives the same object."""
+        if iterations not in self._run_times:
+            self._run_times.setdefault(iterations, self._divided(iterations))
+        return self._run_times[iterations]
+
+    def _divided(self, iterations: Iterations) -> RunTime:
+        events, size, in_loop = self.events, len(self.kernels), self._calls_in_loop(iterations)
+        medians = np.array([kernel.time_ns or 0 for kernel in self.kernels], np.float64)
+        times = np.where(np.isnan(events.time_ns), medians[self.labels], events.time_ns)
+        loop_calls = count_by(self.labels, size, in_loop)
+        if iterations.count == 1:
+            kernel_ns = sum_by(self.labels, size, times * in_loop)
+        else:
+            kernel_ns = medians * loop_calls / iterations.count
+        setup_ns = float(times @ (events.calls * events.counts - in_loop))
+        return RunTime(self, iterations, loop_calls, kernel_ns, setup_ns)
+
+    def _calls_in_loop(self, iterations: Iterations) -> Ints:
+        events, pattern, count = self.events, self.pattern, iterations.count
+        if count == 1 or self.run.is_all_loop:
+            return events.calls * events.counts
+        calls, is_transfer = events.calls_by_name[events.name], events.is_transfer
+        by_calls = self._whole_passes(events.name, count) * repeats_with(calls, is_transfer, count)
+        if iterations.evidence == "user":
+            by_calls = np.where(is_transfer, by_calls, events.calls * events.counts * (calls >= count))
+        if not self.has_order:
+            return by_calls
+        if pattern is not None and count <= pattern.repeats:
+            in_order = np.zeros(len(events), np.int64)
+            in_order[pattern.members] = 1
+        else:
+            # A kernel's shape can change from one iteration to the next, as a sequence grows.
+            functions = np.unique([kernel.base_name for kernel in events.names.kernels], return_inverse=True)[
+                1
+            ]
+            in_order = np.where(is_transfer, by_calls, self._whole_passes(functions[events.name], count))
+        return np.where(np.arange(len(events)) < events.ordered, in_order, by_calls)
+
+    def _whole_passes(self, groups: Ints, count: int) -> Ints:
+        """Return each event's calls that remain once each group has lost its first, down to a multiple."""
+        calls = self.events.calls * self.events.counts
+        order = np.argsort(groups, kind="stable")
+        before = np.zeros(len(calls), np.int64)
+        before[order] = np.cumsum(calls[order]) - calls[order]
+        before -= before[order[np.searchsorted(groups[order], groups)]]
+        spare = count_by(groups, int(groups.max(initial=0)) + 1, calls)[groups] % count
+        kept: Ints = calls - np.clip(spare - before, 0, calls)
+        return kept
+
+
+def ledger_of(run: Run, timeline: Timeline | None) -> Ledger:
+    """Return the run's events, grouped into kernels, with the pattern that they follow."""
+    events = device_events(run, timeline)
+    counters = run.groups[0] if run.groups else None
+    labels = splitting.by_work(events, counters)
+    # A benchmark's own range is its whole loop, not one pass of it.
+    pattern = find_pattern(events, labels, None if run.is_all_loop else timeline)
+    in_loop = np.zeros(len(events), np.bool_)
+    if pattern is not None:
+        labels = splitting.by_place(labels, events, pattern)
+        in_loop[pattern.members] = True
+    first_pass = pattern.passes[0] if pattern is not None else np.zeros(0, np.int64)
+    labels = splitting.with_lost_launches(splitting.by_time(labels, events, first_pass), events)
+    # A damaged trace matters only where times or copies come from it.
+    is_traced = timeline is not None and any(
+        table.mode == "timeline" for table in events.clocks[:1] or events.tables
+    )
+    gaps = (*run.gaps, *(timeline.gaps if timeline is not None and is_traced else ()))
+    return Ledger(run, events, pattern, labels, list_kernels(events, labels, in_loop, counters), gaps)

@@ -1,0 +1,78 @@
+"""Statistics for every group of an array at once, so that thousands of kernels cost no Python loop."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelfoundry_gui.model.launches import Floats, Ints
+
+Flags = NDArray[np.bool_]
+NONE = -1
+
+
+def count_by(groups: Ints, size: int, weights: Ints | Flags | None = None) -> Ints:
+    """Return how many members each of `size` groups has, or the sum of their whole `weights`."""
+    return np.bincount(groups, weights, size).astype(np.int64)
+
+
+def sum_by(groups: Ints, size: int, values: Floats) -> Floats:
+    """Return the sum of each group's values, with NaN taken as nothing."""
+    return np.bincount(groups, np.nan_to_num(values), size).astype(np.float64)
+
+
+def least_by(groups: Ints, size: int, values: Floats) -> Floats:
+    """Return each group's smallest value, or NaN for a group that has none."""
+    least = np.full(size, np.nan)
+    np.fmin.at(least, groups, values)
+    return least
+
+
+def nearest_by(groups: Ints, size: int, distances: Floats) -> Ints:
+    """Return the index of each group's member at the least distance: the first of equals, or `NONE`."""
+    distances = np.where(np.isnan(distances), np.inf, distances)
+    return first_by(groups, size, distances == least_by(groups, size, distances)[groups])
+
+
+def first_by(groups: Ints, size: int, among: Flags) -> Ints:
+    """Return the index of each group's first member that is `among` those wanted, or `NONE`."""
+    first, wanted = np.full(size, len(groups)), np.flatnonzero(among)
+    np.minimum.at(first, groups[wanted], wanted)
+    return np.where(first < len(groups), first, NONE)
+
+
+def median_by(groups: Ints, size: int, values: Floats, *preferences: Flags) -> Ints:
+    """Return the index of each group's median member, the upper of two, or `NONE` for an empty group.
+
+    Each preference narrows a group to the members that meet it, unless that would leave none.
+    """
+    eligible = np.ones(len(groups), np.bool_)
+    for preferred in preferences:
+        eligible &= preferred | (count_by(groups, size, eligible & preferred) == 0)[groups]
+    members = np.flatnonzero(eligible)
+    order = members[np.lexsort((values[members], groups[members]))]
+    counts = count_by(groups[members], size)
+    middle = np.cumsum(counts) - counts + counts // 2
+    return np.where(counts > 0, np.append(order, NONE)[middle], NONE)
+
+
+def at(values: Floats, indices: Ints) -> Floats:
+    """Return the values at `indices`, with NaN where the index is `NONE`."""
+    picked: Floats = np.append(values, np.nan)[indices]
+    return picked
+
+
+def renumbered(*labels: Ints) -> Ints:
+    """Return one number from 0 up for each distinct combination of the labels, which may be `NONE`."""
+    combined = np.zeros(len(labels[0]), np.int64)
+    for label in labels:
+        combined = np.unique(combined * (label.max(initial=0) + 2) + label + 1, return_inverse=True)[1]
+    return combined
+
+
+def split_at_gaps(groups: Ints, values: Floats, gaps: Floats | float) -> Ints:
+    """Return new group numbers, with each group cut wherever its sorted values leave more than a gap."""
+    order = np.lexsort((values, groups))
+    widest = np.broadcast_to(gaps, len(groups))[order][1:]
+    cuts = (np.diff(groups[order]) != 0) | (np.diff(values[order]) > widest)
+    split = np.zeros(len(groups), np.int64)
+    split[order[1:]] = np.cumsum(cuts)
+    return split

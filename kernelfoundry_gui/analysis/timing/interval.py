@@ -1,0 +1,94 @@
+"""The bootstrap interval of a speed-up.
+
+The k-th smallest of n draws with replacement lies at a Beta(k, n + 1 - k) quantile of the sample,
+so a resampled median costs one draw whatever the number of launches.
+"""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.account import RunTime
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.analysis.timing.splitting import OUTLIER_FACTOR
+from kernelfoundry_gui.model.launches import Floats
+
+CONFIDENCE = 0.95
+FEWEST_LAUNCHES = 5
+RESAMPLES = 2000
+# The rest are many and small, so their sum is close to normal, and one draw serves for all of them.
+RESAMPLED_ONE_BY_ONE = 64
+_GRID_POINTS = 2000
+_SEED = 20_480
+
+
+def why_no_interval(side: RunTime) -> str | None:
+    """Return why the side's noise cannot be judged, or None where it can."""
+    main = side.counted[0]
+    if main.is_averaged:
+        return "only average times were recorded"
+    if main.calls - main.untimed < FEWEST_LAUNCHES:
+        return f"too few launches to judge the noise; it takes {FEWEST_LAUNCHES}"
+    return None
+
+
+def speedup_interval(custom: RunTime, reference: RunTime) -> tuple[float, float]:
+    """Return the range that holds the speed-up in `CONFIDENCE` of the resamplings of both sides."""
+    random = np.random.default_rng(_SEED)
+    ratios = resampled_times(reference, random) / resampled_times(custom, random)
+    low, high = np.quantile(ratios, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return float(low), float(high)
+
+
+def resampled_times(side: RunTime, random: np.random.Generator) -> Floats:
+    """Return run times as they might have come out, from each kernel's launches drawn again."""
+    time_ns, count = side.time_ns or 0, side.iterations.count
+    if count == 1:
+        # A total is a sum of launches, not of medians.
+        spread = math.sqrt(sum(len(times) * times.var() for times in map(_sorted_times, side.counted)))
+        return time_ns * np.exp(random.normal(0, spread / time_ns, RESAMPLES))
+
+    total, calls = np.zeros(RESAMPLES), side.loop_calls / count
+    for kernel in side.counted[:RESAMPLED_ONE_BY_ONE]:
+        times = _steady_times(kernel, side)
+        size, rank = len(times), len(times) // 2 + 1
+        positions = (random.beta(rank, size + 1 - rank, RESAMPLES) * size).astype(np.int64)
+        total += times[np.minimum(positions, size - 1)] * calls[kernel.number]
+    if rest := side.counted[RESAMPLED_ONE_BY_ONE:]:
+        spread = math.sqrt(
+            sum(
+                _variance_of_median(_steady_times(kernel, side)) * calls[kernel.number] ** 2
+                for kernel in rest
+            )
+        )
+        total += random.normal(sum(side.kernel_ns[kernel.number] for kernel in rest), spread, RESAMPLES)
+    # Resampled medians lean to one side. Over many kernels that adds up, and would move the interval off its value.
+    return total * (time_ns / float(np.median(total)))
+
+
+def _sorted_times(kernel: RunKernel) -> Floats:
+    times = kernel.times()
+    return np.sort(times[times > 0])
+
+
+def _steady_times(kernel: RunKernel, side: RunTime) -> Floats:
+    """Return the kernel's sorted times without a slow first iteration, which is warm-up and not noise."""
+    times = kernel.times()
+    in_first = np.arange(len(times)) < len(times) // side.iterations.count
+    return np.sort(times[(times > 0) & ~(in_first & (times > OUTLIER_FACTOR * (kernel.time_ns or 0)))])
+
+
+def _variance_of_median(times: Floats) -> float:
+    chances = _chances_of_being_median(len(times))
+    return float(chances @ (times - chances @ times) ** 2)
+
+
+@lru_cache(maxsize=64)
+def _chances_of_being_median(count: int) -> Floats:
+    """Return, for each of `count` sorted launches, the Beta density summed over its stretch."""
+    rank, points = count // 2 + 1, count * math.ceil(_GRID_POINTS / count)
+    grid = (np.arange(points) + 0.5) / points
+    log_density = (rank - 1) * np.log(grid) + (count - rank) * np.log1p(-grid)
+    weights: Floats = np.exp(log_density - log_density.max()).reshape(count, -1).sum(axis=1)
+    return weights / float(weights.sum())

@@ -1,0 +1,104 @@
+"""How many iterations a run has, from a table's calls or from KernelFoundry's stored time."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.grouped import Flags
+from kernelfoundry_gui.model.launches import Ints
+
+Evidence = Literal["user", "steps", "wall_clock", "pattern", "calls"]
+FEWEST_CALLS = 5
+# KernelFoundry profiles this many iterations of a benchmark.
+_SEGMENT_ITERATIONS = range(5, 21)
+# The host can add this much to an iteration, so a shorter wait says nothing of the launches in it.
+_ORDINARY_HOST_NS = 40_000
+_FILLS_WALL_CLOCK = (0.75, 1.1)
+_CALL_COUNTS_PAIRED = 20
+
+
+@dataclass(frozen=True)
+class Iterations:
+    count: int
+    evidence: Evidence | None
+
+    @property
+    def is_guess(self) -> bool:
+        return self.evidence in ("pattern", "calls")
+
+
+NO_LOOP = Iterations(1, None)
+
+
+def repeats_with(calls: Ints, is_transfer: Flags, count: int) -> Flags:
+    """Say which rows of a table belong to a loop of `count` iterations, a few set-up calls aside."""
+    extra = calls % count
+    # Uploads come in any number, so a copy must fit more closely than a kernel.
+    is_close = np.where(is_transfer, 20 * extra <= count, 10 * extra <= calls)
+    return (calls >= count) & is_close
+
+
+def busiest_count(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS) -> int | None:
+    """Return the largest count of which most kernel launches' rows are whole multiples."""
+    launches = calls if is_transfer.all() else calls[~is_transfer]
+    counts = np.unique(launches[launches >= fewest])[::-1].tolist()
+    shared = {math.gcd(*pair) for pair in combinations(counts[:_CALL_COUNTS_PAIRED], 2)}
+    for count in sorted({*counts, *shared}, reverse=True):
+        if count >= fewest and 2 * launches[launches % count == 0].sum() > launches.sum():
+            return int(count)
+    return None
+
+
+def count_from_calls(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS) -> int | None:
+    """Return the iterations that a table's calls suggest, or None.
+
+    The busiest rows may be layers within a step, so their count is lowered to one that the other rows
+    repeat with. Set-up rows have any counts, and some would fit by chance, so most rows must agree.
+    """
+    count = busiest_count(calls, is_transfer, fewest)
+    if count is None:
+        return None
+    inside = calls % count == 0
+    others = ~inside & (calls >= fewest)
+    rarer = np.unique(calls[others]).tolist()
+    candidates = {*rarer, *(math.gcd(count, other) for other in rarer if 10 * other >= count)}
+
+    def gain(lower: int) -> int:
+        exact = others & (calls % lower == 0)
+        near_enough = count < 1.25 * lower or (exact.sum() >= 2 and 10 * (count % lower) <= count)
+        if not fewest <= lower < count or (count % lower and not near_enough):
+            return 0
+        most = 3 * exact.sum() >= 2 * others.sum() or 3 * calls[exact].sum() >= 2 * calls[others].sum()
+        return int(exact.sum()) if most else 0
+
+    best = max(sorted(candidates, reverse=True), key=gain, default=count)
+    return int(best) if gain(best) else count
+
+
+def count_from_wall_clock(
+    likeliest: int, repeats: int, loop_ns: float, wall_ns: float, is_segment: bool
+) -> int:
+    """Return the divisor of `repeats` whose GPU time per iteration best explains the stored time."""
+    low, high = (share * wall_ns for share in _FILLS_WALL_CLOCK)
+    allowed = _divisors(repeats)
+    if is_segment:
+        allowed = [count for count in allowed if count >= _SEGMENT_ITERATIONS.start] or allowed
+        usual = [count for count in allowed if count in _SEGMENT_ITERATIONS and likeliest % count == 0]
+        if usual and loop_ns / usual[-1] <= high:
+            likeliest = usual[-1]
+    if wall_ns - _ORDINARY_HOST_NS <= loop_ns / likeliest <= high:
+        return likeliest
+    fitting = [count for count in allowed if low <= loop_ns / count <= high]
+    # Counters can push the GPU's time above the stored one, but a count that needs no such excuse comes first.
+    return min(
+        fitting, key=lambda n: (loop_ns / n > 1.02 * wall_ns, abs(loop_ns / n - wall_ns)), default=likeliest
+    )
+
+
+def _divisors(number: int) -> Sequence[int]:
+    small = [divisor for divisor in range(1, math.isqrt(number) + 1) if number % divisor == 0]
+    return sorted({*small, *(number // divisor for divisor in small)})

@@ -1,0 +1,220 @@
+"""The kernels of a run: launches of one name and shape that do the same work."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.events import DeviceEvents, is_approximate, launch_times
+from kernelfoundry_gui.analysis.timing.grouped import (
+    NONE,
+    Flags,
+    at,
+    count_by,
+    first_by,
+    least_by,
+    median_by,
+    sum_by,
+)
+from kernelfoundry_gui.model.kernel import Kernel
+from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+
+TIMES_DIFFER = 0.2
+
+
+@dataclass(frozen=True)
+class OtherTime:
+    """A time measured without the counters that is far from theirs."""
+
+    time_ns: float
+    source: str
+
+
+@dataclass(frozen=True, eq=False)
+class RunKernel:
+    number: int
+    """Its index in every array that has one value per kernel."""
+    kernel: Kernel
+    part: int
+    """Which of its name's kernels it is, from 1 up in the order of their first launches."""
+    parts: int
+    events: DeviceEvents
+    members: Ints
+    """Its events that have a row, in order."""
+    representative: int
+    """The median launch's event, or `NONE` where no launch left a row."""
+    table: Launches
+    """The table that holds its counters or, without any, its times."""
+    timed_by: Launches
+    calls: int
+    launched: int
+    """`calls`, and the launches that are known to have run but left no usable row."""
+    time_ns: float | None
+    """The median launch's, or the mean where only that was recorded."""
+    total_ns: float
+    """The sum over its launches. One without a time counts as the median."""
+    fastest_ns: float | None
+    slowest_ns: float | None
+    untimed: int
+    disturbed: int
+    """How many launches the driver flagged as holding other work."""
+    other_time: OtherTime | None
+    is_stand_in: bool
+    """A later group's run launched this in place of another kernel, so it is shown but not counted."""
+
+    @property
+    def is_averaged(self) -> bool:
+        """VTune and timing tables keep no single launches."""
+        return self.timed_by.calls is not None
+
+    @property
+    def median_launch(self) -> int:
+        return int(np.searchsorted(self.members, self.representative))
+
+    def times(self) -> Floats:
+        return self.events.time_ns[self.members]
+
+    def disturbed_launches(self) -> list[int]:
+        rows = self._rows()
+        return [int(launch) for launch in np.flatnonzero(self.table.disturbed()[rows] & (rows != NONE))]
+
+    def rows_of_name(self) -> Ints:
+        """Return the rows of its table for every launch of its name, those of other parts included."""
+        rows = self._rows()
+        if self.parts == 1:
+            return rows[rows != NONE]
+        return np.flatnonzero(np.isin(self.table.name_index, self.table.name_index[rows[rows != NONE]]))
+
+    def clocks_ghz(self) -> Floats | None:
+        """Return each launch's clock, with NaN for one that has no counters."""
+        clocks = self.table.values("clocks", self._rows())
+        covered = at(self.table.time_ns, self._rows())
+        return None if clocks is None else clocks / np.where(covered > 0, covered, np.nan)
+
+    def _rows(self) -> Ints:
+        is_own = self.table is self.events.tables[self.events.table[self.representative]]
+        return (self.events.row if is_own else self.events.counter_row)[self.members]
+
+
+def list_kernels(
+    events: DeviceEvents, labels: Ints, in_loop: Flags, counters: Launches | None
+) -> list[RunKernel]:
+    """Return a kernel for each label, in the labels' order."""
+    size, times = int(labels.max(initial=-1)) + 1, events.time_ns
+    has_row, is_timed = events.row != NONE, ~np.isnan(times)
+    disturbed = np.append(counters.disturbed() if counters is not None else [], False).astype(np.bool_)
+    is_disturbed = disturbed[events.counter_row]
+    median = median_by(labels, size, times, has_row, is_timed, in_loop, ~is_disturbed)
+    # A timing table can list a name twice. Its rows' calls then weigh their means.
+    timed_calls = count_by(labels, size, events.calls * is_timed)
+    sums = sum_by(labels, size, times * events.calls)
+    is_mean = np.array([table.calls is not None for table in events.tables])[events.table[median]]
+    several = is_mean & (count_by(labels, size, is_timed) > 1)
+    typical = np.where(several, sums / np.maximum(timed_calls, 1), times[median])
+    launched = count_by(labels, size, events.calls)
+
+    order = np.flatnonzero(has_row)[np.argsort(labels[has_row], kind="stable")]
+    bounds = np.searchsorted(labels[order], np.arange(size + 1)).tolist()
+    names = events.name[median]
+    parts, part = count_by(names, len(events.names.kernels)), np.zeros(size, np.int64)
+    by_first_launch = np.lexsort((first_by(labels, size, np.ones(len(labels), np.bool_)), names))
+    part[by_first_launch] = np.arange(size) - np.searchsorted(names[by_first_launch], names[by_first_launch])
+    has_counters = _has_counters(events, labels, size, names, counters)
+    others = _other_times(events, labels, median, typical, sums / np.maximum(timed_calls, 1), counters)
+
+    columns = (
+        *(names, part + 1, median, events.table[median], has_counters),
+        *(count_by(labels, size, events.calls * has_row), launched, typical),
+        sums + np.nan_to_num(typical) * (launched - timed_calls),
+        least_by(labels, size, _extreme_calls(events, "fastest_ns")),
+        -least_by(labels, size, -_extreme_calls(events, "slowest_ns")),
+        *(count_by(labels, size, has_row & ~is_timed), count_by(labels, size, is_disturbed)),
+    )
+    kernels = []
+    for number, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
+        name, which, middle, source, is_counted, calls, every, time, total, *extremes, untimed, flagged = row
+        table = counters if is_counted and counters is not None else events.tables[source]
+        has_own_times = table.mode == "query" or table.launch_ns is not None
+        kernels.append(
+            RunKernel(
+                number=number,
+                kernel=events.names.kernels[name],
+                part=which,
+                parts=int(parts[name]),
+                events=events,
+                members=order[bounds[number] : bounds[number + 1]],
+                representative=middle if calls else NONE,
+                table=table,
+                timed_by=table if has_own_times else events.tables[source],
+                calls=calls,
+                launched=every,
+                time_ns=time if time > 0 else None,
+                total_ns=total,
+                fastest_ns=extremes[0] if extremes[0] > 0 else None,
+                slowest_ns=extremes[1] if extremes[1] > 0 else None,
+                untimed=untimed,
+                disturbed=flagged,
+                other_time=others.get(number),
+                is_stand_in=name in events.stand_ins,
+            )
+        )
+    return kernels
+
+
+def _has_counters(
+    events: DeviceEvents, labels: Ints, size: int, names: Ints, counters: Launches | None
+) -> Flags:
+    if counters is None or events.ordered or events.tables[0] is counters:
+        return count_by(labels, size, events.counter_row != NONE) > 0
+    # A timing table leads, whose rows stand for no single sample.
+    return np.isin(names, events.names.of_rows(counters))
+
+
+def _extreme_calls(events: DeviceEvents, quantity: str) -> Floats:
+    """Return each event's shortest or longest call. A timing table keeps both beside its mean."""
+    extremes = events.time_ns.copy()
+    for index, table in enumerate(events.tables):
+        if table.calls is not None:
+            own, known = events.table == index, table.values(quantity)
+            extremes[own] = np.nan if known is None else at(known, events.row[own])
+    return extremes
+
+
+def _other_times(
+    events: DeviceEvents,
+    labels: Ints,
+    median: Ints,
+    typical: Floats,
+    means: Floats,
+    counters: Launches | None,
+) -> dict[int, OtherTime]:
+    """Return, by kernel, the times without counters that are far from those with them."""
+    if counters is None or (is_approximate(counters) and events.tables[0] is not counters):
+        return {}
+    size, names, others = len(median), events.name[median], {}
+    is_counted = count_by(labels, size, events.counter_row != NONE) > 0
+    for clock in reversed(events.clocks):
+        if clock is events.tables[0]:
+            traced = np.r_[
+                launch_times(clock)[events.row[: events.ordered]], events.time_ns[events.ordered :]
+            ]
+            theirs = traced[median_by(labels, size, traced, ~np.isnan(traced))]
+        else:
+            theirs = _times_by_name(clock, events)[names]
+            theirs[np.bincount(names)[names] > 1] = np.nan
+        ours: Sequence[Floats] = (typical,) if clock.calls is None else (typical, means)
+        differs = np.all([np.abs(time - theirs) > TIMES_DIFFER * theirs for time in ours], axis=0)
+        source = "the timeline" if clock.calls is None else "the timing table"
+        for number in np.flatnonzero(differs & is_counted).tolist():
+            others[number] = OtherTime(float(theirs[number]), source)
+    return others
+
+
+def _times_by_name(clock: Launches, events: DeviceEvents) -> Floats:
+    """Return the clock's typical time for each name, or NaN where it has none that is that name's alone."""
+    numbers, size = events.names.of_rows(clock), len(events.names.kernels)
+    known = numbers != NONE
+    numbers, times = numbers[known], launch_times(clock)[known]
+    typical = at(times, median_by(numbers, size, times, ~np.isnan(times)))
+    spellings = numbers[np.unique(clock.name_index[known], return_index=True)[1]]
+    return np.where(count_by(spellings, size) == 1, typical, np.nan)

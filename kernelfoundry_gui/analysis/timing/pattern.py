@@ -1,0 +1,202 @@
+"""The stretch of a run's launches that repeats, found from marked steps or from the launches' order."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.alternation import alternating_period
+from kernelfoundry_gui.analysis.timing.events import DeviceEvents
+from kernelfoundry_gui.analysis.timing.grouped import Flags
+from kernelfoundry_gui.model.launches import Floats, Ints
+from kernelfoundry_gui.model.timeline import Timeline
+
+FEWEST_CLEAR_REPEATS = 5
+_FEWEST_CLEAR_LAUNCHES = 8
+_PROBES = 8
+# Another stretch of the same launches is more of the loop only if it takes about as long per pass.
+_SAME_PACE = 1.5
+# A loop that follows the first is no set-up, once it has this share of the first's launches or time.
+_SECOND_LOOP_SHARE = 0.1
+_STEP = re.compile(r"ProfilerStep#\d+")
+_RUNTIME_CALL = re.compile(r"(?:ze[st]?|cl|ur|pi)[A-Z]|MPI_")
+
+
+@dataclass(frozen=True, eq=False)
+class Pattern:
+    passes: Ints
+    """Event indices, with a row for each pass through the loop and a column for each place in it."""
+    repeats: int
+    """How often the names repeat. That is more than the passes where times alternate."""
+    is_marked: bool = False
+    """The program marked the passes itself, as steps or as a named range."""
+    is_clear: bool = True
+    """False where a few repeats could as well be set-up, such as three random inputs before one kernel."""
+    strays: Ints | None = None
+    """Copies and fills that fall within the loop, but at no fixed place."""
+
+    @property
+    def members(self) -> Ints:
+        return self.passes.ravel() if self.strays is None else np.r_[self.passes.ravel(), self.strays]
+
+
+def find_pattern(events: DeviceEvents, work: Ints, timeline: Timeline | None) -> Pattern | None:
+    """Return the run's loop, or None where none holds most of its kernels' launches.
+
+    `work` numbers each event by its name and by the work that its counters show.
+    """
+    count = events.ordered
+    times, is_kernel = events.time_ns[:count], ~events.is_transfer[:count]
+    is_kernel |= not is_kernel.any()
+    if timeline is not None and events.start_ns is not None:
+        marked = _marked_passes(timeline, events.start_ns, is_kernel)
+        if marked is not None:
+            return Pattern(marked, len(marked), is_marked=True)
+
+    pattern = _repeating(work[:count], times, is_kernel)
+    # Work that depends on the data follows no pattern, although the names do.
+    follows_none = pattern is None or (
+        len(pattern.passes) < FEWEST_CLEAR_REPEATS or 5 * is_kernel[pattern.passes].sum() < is_kernel.sum()
+    )
+    if not _holds_most(pattern, is_kernel) and follows_none and work is not events.name:
+        pattern = _repeating(events.name[:count], times, is_kernel)
+    if pattern is None or not _holds_most(pattern, is_kernel):
+        return None
+    after = np.flatnonzero(is_kernel)
+    after = after[after > pattern.passes.max()]
+    if _is_second_loop(after, pattern, events):
+        return None
+    pattern = _lengthened(pattern, times)
+    return replace(pattern, is_clear=_is_clear(pattern, times, is_kernel, len(after)))
+
+
+def _holds_most(pattern: Pattern | None, is_kernel: Flags) -> bool:
+    return pattern is not None and bool(2 * is_kernel[pattern.passes].sum() > is_kernel.sum())
+
+
+def _is_second_loop(after: Ints, first: Pattern, events: DeviceEvents) -> bool:
+    times = events.time_ns
+    passes = _longest_repeat(events.name[after], times[after], np.ones(len(after), np.bool_))
+    if passes is None or len(passes) < FEWEST_CLEAR_REPEATS:
+        return False
+    shares = passes.size / first.passes.size, np.nansum(times[after[passes]]) / _time(times, first.passes)
+    return bool(max(shares) >= _SECOND_LOOP_SHARE)
+
+
+def _time(times: Floats, passes: Ints) -> float:
+    return max(float(np.nansum(times[passes])), 1)
+
+
+def _is_clear(pattern: Pattern, times: Floats, is_kernel: Flags, kernels_after: int) -> bool:
+    passes = pattern.passes
+    if len(passes) >= FEWEST_CLEAR_REPEATS or is_kernel[passes].sum() >= _FEWEST_CLEAR_LAUNCHES:
+        return True
+    takes_most_time = 2 * _time(times * is_kernel, passes) > np.nansum(times[is_kernel])
+    return not kernels_after and (len(passes) > 2 or bool(takes_most_time))
+
+
+def _lengthened(pattern: Pattern, times: Floats) -> Pattern:
+    """Return the pattern with as many passes joined into one as it takes for their times to repeat too."""
+    passes = pattern.passes
+    while (period := alternating_period(np.nansum(times[passes], axis=1))) > 1:
+        passes = passes[len(passes) % period :].reshape(-1, period * passes.shape[1])
+    return replace(pattern, passes=passes, repeats=passes.size // pattern.passes.shape[1])
+
+
+def _repeating(codes: Ints, times: Floats, is_kernel: Flags) -> Pattern | None:
+    """Return the repeat that covers the most kernels, with copies in their places if they keep to any."""
+    passes = _longest_repeat(codes, times, is_kernel)
+    covered = 0 if passes is None else int(is_kernel[passes].sum())
+    kernels = np.flatnonzero(is_kernel)
+    if len(kernels) < len(codes) and covered < 0.9 * len(kernels):
+        alone = _longest_repeat(codes[kernels], times[kernels], is_kernel[kernels])
+        if alone is not None and 0.75 * alone.size > covered:
+            alone = kernels[alone]
+            strays = np.flatnonzero(~is_kernel[alone.min() : alone.max()]) + alone.min()
+            return Pattern(alone, len(alone), strays=strays)
+    return None if passes is None else Pattern(passes, len(passes))
+
+
+def _longest_repeat(codes: Ints, times: Floats, is_kernel: Flags) -> Ints | None:
+    """Return the passes of the period whose unbroken stretch holds the most kernels."""
+    # As text, the codes can be searched in linear time by `str.find`.
+    text = (codes % 0x110000).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    kernels_before = np.r_[0, np.cumsum(is_kernel)]
+    best: tuple[tuple[int, int], int, Ints, Ints, int] | None = None
+    for period in sorted(set(_likely_periods(text, is_kernel))):
+        starts, ends = _stretches(codes, period)
+        if len(starts):
+            held = kernels_before[ends] - kernels_before[starts]
+            longest = int(np.argmax(held))
+            score = int(held[longest]), int(ends[longest] - starts[longest])
+            if score[0] and (best is None or score > best[0]):
+                best = score, period, starts, ends, longest
+    if best is None:
+        return None
+
+    _, period, starts, ends, longest = best
+    body = text[starts[longest] : starts[longest] + period]
+    pace = _pace(times, starts[longest], ends[longest], period)
+    parts = []
+    # A lone copy or a damaged row breaks a loop into several stretches.
+    for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
+        offset = text.find(body, start, start + 2 * period) - start
+        if offset >= 0 and 1 / _SAME_PACE <= _pace(times, start, end, period) / pace <= _SAME_PACE:
+            # Each pass starts at the same place of the loop, wherever its stretch does.
+            parts.append(np.roll(np.arange(start, end).reshape(-1, period), -offset, axis=1))
+    return np.concatenate(parts)
+
+
+def _pace(times: Floats, start: int, end: int, period: int) -> float:
+    return max(float(np.median(np.nan_to_num(times[start:end]).reshape(-1, period).sum(axis=1))), 1)
+
+
+def _likely_periods(text: str, is_kernel: Flags) -> Iterator[int]:
+    """Yield, for a few places, how far on the launches there come again, for ever longer runs of them."""
+    kernels = np.flatnonzero(is_kernel)
+    for probe in kernels[:: max(len(kernels) // _PROBES, 1)].tolist():
+        length, again = 1, probe + 1
+        while probe + length <= len(text) and (again := text.find(text[probe : probe + length], again)) > 0:
+            if 2 * (again - probe) > len(text):
+                break
+            yield again - probe
+            length *= 2
+
+
+def _stretches(codes: Ints, period: int) -> tuple[Ints, Ints]:
+    """Return the starts and ends of the stretches of two or more whole periods."""
+    edges = np.flatnonzero(np.diff(np.r_[False, codes[period:] == codes[:-period], False]))
+    begins, ends = edges[::2], edges[1::2] + period
+    whole = (ends - begins) // period
+    # What is left over lies at the start, where the set-up is.
+    return (ends - whole * period)[whole >= 2], ends[whole >= 2]
+
+
+def _marked_passes(timeline: Timeline, starts: Ints, is_kernel: Flags) -> Ints | None:
+    """Return the events within each step, or else within each repeat of the outermost named range."""
+    host = np.flatnonzero(~timeline.on_device)
+    host = host[np.lexsort((timeline.start_ns[host], timeline.name_index[host]))]
+    ranges: dict[str, list[Ints]] = defaultdict(list)
+    for slices in np.split(host, np.flatnonzero(np.diff(timeline.name_index[host])) + 1) if len(host) else ():
+        name = timeline.names[timeline.name_index[slices[0]]]
+        if not _RUNTIME_CALL.match(name):
+            ranges["" if _STEP.search(name) else name].append(slices)
+
+    by_start = np.argsort(starts, kind="stable")
+    sorted_starts = starts[by_start]
+    joined = {name: np.concatenate(parts) for name, parts in ranges.items()}
+    for name in sorted(joined, key=lambda name: (name != "", len(joined[name]))):
+        slices = joined[name][np.argsort(timeline.start_ns[joined[name]])]
+        begins = timeline.start_ns[slices]
+        firsts, lasts = np.searchsorted(sorted_starts, [begins, begins + timeline.duration_ns[slices]])
+        usual = int(np.bincount(lasts - firsts).argmax())
+        regular = firsts[lasts - firsts == usual]
+        # Launches run later than the host submits them. If they spill out of their ranges, the order decides.
+        if usual and len(regular) >= max(2, 0.75 * len(slices)) and (firsts[1:] >= lasts[:-1]).all():
+            passes: Ints = by_start[regular[:, None] + np.arange(usual)]
+            is_unbroken = (firsts[1:] == lasts[:-1]).mean() >= 0.75
+            if is_unbroken and 2 * is_kernel[passes].sum() > is_kernel.sum():
+                return passes
+    return None

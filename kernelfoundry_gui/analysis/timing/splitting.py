@@ -1,0 +1,138 @@
+"""Telling apart the launches of one name and shape that do different work."""
+
+import math
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.events import DeviceEvents
+from kernelfoundry_gui.analysis.timing.grouped import (
+    NONE,
+    at,
+    count_by,
+    first_by,
+    least_by,
+    median_by,
+    nearest_by,
+    renumbered,
+    split_at_gaps,
+    sum_by,
+)
+from kernelfoundry_gui.analysis.timing.pattern import Pattern
+from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+from kernelfoundry_gui.model.quantities import PIPES
+
+MEDIAN_TOLERANCE = 0.05
+_SLOTS_GAP, _BYTES_GAP, _PLACE_GAP = math.log(1.1), math.log(1.5), math.log(1.03)
+# Counts this small differ by chance, as work leaks in from outside the launch.
+_STRAY_SLOTS, _STRAY_BYTES = 10_000, 1_000_000
+OUTLIER_FACTOR = 1.25
+_WARM_UP_SLOWDOWN = 1.1
+# The standard deviation of normal noise, over its median deviation.
+_DEVIATIONS = 1.48
+
+
+def by_work(events: DeviceEvents, counters: Launches | None) -> Ints:
+    """Return a number for each event's name and work. It is `events.name` itself where no name is split."""
+    labels = events.name
+    if counters is None or counters.mode != "query" or not len(events):
+        return labels
+    rows = np.where(np.append(counters.disturbed(), True)[events.counter_row], NONE, events.counter_row)
+    slots = [values for pipe in PIPES if (values := counters.values(f"{pipe}.slots")) is not None]
+    if slots:
+        labels = _split_by_count(labels, at(np.sum(slots, axis=0), rows) + _STRAY_SLOTS, _SLOTS_GAP, 1)
+    # The innermost level depends least on what the caches happen to hold.
+    for level in ("L1", "L3", "DRAM"):
+        read, written = counters.values(f"{level}.read"), counters.values(f"{level}.write")
+        if read is not None and written is not None:
+            return _split_by_count(labels, at(read + written, rows) + _STRAY_BYTES, _BYTES_GAP, 2)
+    return labels
+
+
+def _split_by_count(labels: Ints, counts: Floats, gap: float, fewest: int) -> Ints:
+    """Return the labels split at gaps in the counts. Unknown and too rare counts join the label's median."""
+    size, values = int(labels.max()) + 1, np.log(np.where(counts > 0, counts, np.nan))
+    if not (-least_by(labels, size, -values) - least_by(labels, size, values) > gap).any():
+        return labels
+    median = median_by(labels, size, values, ~np.isnan(values))
+    values = np.nan_to_num(np.where(np.isnan(values), values[median][labels], values))
+    split = split_at_gaps(labels, values, gap)
+    return renumbered(np.where(np.bincount(split)[split] < fewest, split[median][labels], split))
+
+
+def by_place(labels: Ints, events: DeviceEvents, pattern: Pattern) -> Ints:
+    """Return the labels split where the places of the loop take clearly different times."""
+    passes = pattern.passes
+    if len(passes) < 3 or len(np.unique(labels[passes[-1]])) == passes.shape[1]:
+        return labels
+    members, times = passes.ravel(), np.log(events.time_ns)
+    places = renumbered(labels[members], np.tile(np.arange(passes.shape[1]), len(passes)))
+    count, size, is_timed = int(places.max()) + 1, int(labels.max()) + 1, ~np.isnan(times[members])
+    middle = members[median_by(places, count, times[members], is_timed)]
+    typical, place_labels = np.nan_to_num(times[middle]), labels[middle]
+    errors = np.abs(times[members] - typical[places])
+    noise = np.nan_to_num(at(errors, median_by(labels[members], size, errors, errors > 0))) * _DEVIATIONS
+    gaps = np.maximum(_PLACE_GAP, 5 * noise / math.sqrt(len(passes)))
+    clusters = split_at_gaps(place_labels, typical, gaps[place_labels])
+
+    parts = np.full(len(labels), NONE)
+    parts[members] = clusters[places]
+    # Launches outside the loop stay with their name's kernel, unless the name has several.
+    several = np.bincount(place_labels[np.unique(clusters, return_index=True)[1]], minlength=size) > 1
+    return renumbered(labels, np.where(several[labels], parts, NONE))
+
+
+def by_time(labels: Ints, events: DeviceEvents, first_pass: Ints) -> Ints:
+    """Return the labels split until each one's median stands for its launches, warm-up and outliers aside."""
+    size, times = int(labels.max(initial=-1)) + 1, events.time_ns
+    steady = ~np.isnan(times) & (events.calls == 1)
+    steady[first_by(labels, size, steady)] = steady[first_pass] = False
+    kept, kept_times = labels[steady], times[steady]
+    medians = at(kept_times, median_by(kept, size, kept_times))
+    sums = sum_by(kept, size, kept_times)
+    suspects = np.flatnonzero(np.abs(medians * count_by(kept, size) - sums) > MEDIAN_TOLERANCE * sums)
+    if not len(suspects):
+        return labels
+
+    order = np.argsort(labels, kind="stable")
+    bounds, parts = np.searchsorted(labels[order], np.arange(size + 1)), np.zeros(len(labels), np.int64)
+    for label in suspects.tolist():
+        members = order[bounds[label] : bounds[label + 1]]
+        cuts = _cuts(_without_warm_up(times[members[steady[members]]]))
+        parts[members] = np.searchsorted(cuts, np.nan_to_num(times[members]))
+    return renumbered(labels, parts)
+
+
+def _without_warm_up(times: Floats) -> Floats:
+    """Return the times without a slow start of up to a third of them."""
+    start = int(np.argmin(times > _WARM_UP_SLOWDOWN * np.median(times)))
+    return times[start:] if 3 * start <= len(times) + 1 else times
+
+
+def _cuts(times: Floats) -> list[float]:
+    """Return the times at which to cut the launches, so that each part's median stands for that part."""
+    if len(times) < 3:
+        return []
+    ranked = np.sort(times)
+    median, lone = ranked[len(ranked) // 2], max(len(ranked) // 50, 1)
+    ranked = ranked[ranked <= OUTLIER_FACTOR * ranked[-1 - lone]]
+    # A trend spreads the times widely, but it is no noise: neighbours still differ little.
+    noise = min(np.median(np.abs(ranked - median)), np.median(np.abs(np.diff(times))) / math.sqrt(2)) / median
+    chance = 4 * _DEVIATIONS * noise / math.sqrt(len(ranked))
+    if len(ranked) < 3 or abs(median / ranked.mean() - 1) <= max(MEDIAN_TOLERANCE, chance):
+        return []
+    # The cut that leaves the two parts' means furthest apart, for their sizes.
+    logs, below = np.log(ranked), np.arange(1, len(ranked))
+    apart = np.cumsum(logs - logs.mean())[:-1] ** 2 / (below * (len(ranked) - below))
+    index = int(np.argmax(apart))
+    cut = math.sqrt(ranked[index] * ranked[index + 1])
+    return [*_cuts(times[times <= cut]), cut, *_cuts(times[times > cut])] if cut < times.max() else []
+
+
+def with_lost_launches(labels: Ints, events: DeviceEvents) -> Ints:
+    """Return the labels with each launch that left no row given to its name's most launched kernel."""
+    is_lost = events.row == NONE
+    if not is_lost.any():
+        return labels
+    rarity = -np.bincount(labels, ~is_lost)[labels].astype(np.float64)
+    usual = labels[nearest_by(events.name, len(events.names.kernels), rarity)]
+    return renumbered(np.where(is_lost, usual[events.name], labels))

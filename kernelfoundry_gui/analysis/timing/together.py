@@ -1,0 +1,73 @@
+"""Settling both sides' iterations at once, so that they are never divided by different guesses."""
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.account import Ledger, RunTime
+from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, Iterations, count_from_calls
+
+
+def own_time(ledger: Ledger, count: int | None = None, totals: bool = False) -> RunTime:
+    """Return a run's time by its own evidence, unless the user gave a `count` or asked for `totals`."""
+    return ledger.run_time(NO_LOOP if totals else Iterations(count, "user") if count else ledger.iterations)
+
+
+def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
+    """Return both run times, with a guess or a missing loop mended by what the other side shows."""
+    if (count := _count_of_both_tables(first, second)) is not None:
+        iterations = Iterations(count, "calls")
+        return first.ledger.run_time(iterations), second.ledger.run_time(iterations)
+    first, second = _confirmed(first, second), _confirmed(second, first)
+    return _in_step(first, second), _in_step(second, first)
+
+
+def shared_ratio(first: RunTime, second: RunTime) -> float | None:
+    """Return how many times more calls per iteration the first side makes of the kernels in both loops.
+
+    It is None where the loops share no kernel, or where the shared ones disagree.
+    """
+    ours, theirs = first.calls_by_name(), second.calls_by_name()
+    ratios = {
+        ours[name] * second.iterations.count / (theirs[name] * first.iterations.count)
+        for name in ours.keys() & theirs.keys()
+    }
+    return ratios.pop() if len(ratios) == 1 else None
+
+
+def _count_of_both_tables(first: RunTime, second: RunTime) -> int | None:
+    """Return one count for two tables without order whose main kernels have the same calls."""
+    sides = (first, second)
+    if any(side.ledger.has_order or side.iterations.evidence not in ("calls", None) for side in sides):
+        return None
+    if first.iterations == second.iterations or not _main_calls(first.ledger) & _main_calls(second.ledger):
+        return None
+    (our_calls, our_transfers), (their_calls, their_transfers) = (side.ledger.call_table for side in sides)
+    return count_from_calls(np.r_[our_calls, their_calls], np.r_[our_transfers, their_transfers])
+
+
+def _main_calls(ledger: Ledger) -> set[tuple[str, int]]:
+    """Return the calls of the repeated kernel that is launched most, and of the one that takes longest."""
+    kernels = [k for k in ledger.kernels if k.launched >= FEWEST_CALLS and not k.kernel.is_transfer]
+    if not kernels:
+        return set()
+    longest = max(kernels, key=lambda kernel: kernel.total_ns)
+    return {("most", max(kernel.launched for kernel in kernels)), ("longest", longest.launched)}
+
+
+def _confirmed(side: RunTime, other: RunTime) -> RunTime:
+    """Return the side with its faint loop, where the other side loops over some of the same kernels."""
+    if side.has_loop or not other.has_loop:
+        return side
+    faint = side.ledger.run_time(side.ledger.faint_iterations)
+    return faint if faint.calls_by_name().keys() & other.calls_by_name().keys() else side
+
+
+def _in_step(side: RunTime, other: RunTime) -> RunTime:
+    """Return the side with longer iterations, where it counted layers and the other side counts steps."""
+    count, others = side.iterations.count, other.iterations.count
+    ratio = shared_ratio(other, side) if side.iterations.is_guess and other.has_loop else None
+    if count == others or ratio is None or ratio < 2 or not ratio.is_integer() or count % ratio:
+        return side
+    same_kernels = side.calls_by_name().keys() == other.calls_by_name().keys()
+    if count == ratio * others or same_kernels:
+        return side.ledger.run_time(Iterations(count // int(ratio), side.iterations.evidence))
+    return side

@@ -1,0 +1,141 @@
+"""Each doubt where it must be raised, and beside it a pair like it that must raise none."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pytest import approx
+
+from kernelfoundry_gui.analysis.comparison import Comparison
+from kernelfoundry_gui.analysis.timing.together import own_time, settle_together
+from tests.analysis.build import analysed, in_order, launch, loaded, table, timeline, timing_table
+
+COPY = "zeCommandListAppendMemoryCopy(M2D)[64]"
+
+
+def loop(count, *step, set_up=(), **fields):
+    return analysed(in_order(*set_up, *step * count), **fields)
+
+
+def calls(*rows):
+    return analysed(timing=timing_table(*rows))
+
+
+def with_ids(step, count=6):
+    return analysed(replace(in_order(*[("k", 50)] * count), instance_id=1 + step * np.arange(count)))
+
+
+def with_extremes(count, mean, fastest, slowest):
+    extremes = {"Min (ns)": np.array([fastest]), "Max (ns)": np.array([slowest])}
+    return analysed(timing=replace(timing_table(("k", count, mean)), counters=extremes))
+
+
+def compare(custom, reference, counts=(None, None), totals=False):
+    sides = (custom, reference)
+    times = [own_time(side.time.ledger, count, totals) for side, count in zip(sides, counts, strict=True)]
+    return Comparison(
+        *(s.with_time(t) for s, t in zip(sides, times if totals else settle_together(*times), strict=True))
+    )
+
+
+K50, K100 = ("k", 50), ("k", 100)
+DOUBTED = {
+    "whole times the iterations": (loop(20, ("f", 60)), loop(10, K100), "1.20× slower"),
+    "a loop against none": (loop(8, ("f", 50)), loop(1, ("k", 300)), "1.33× slower"),
+    "the wall clock": (loop(6, K50, wall_clock_ns=200), loop(6, K100, wall_clock_ns=110), "1.82× slower"),
+    "the totals": (
+        loop(6, K50, set_up=[("pack", 900)]),
+        loop(6, K100),
+        "2.00× slower (1.20 µs against 600 ns)",
+    ),
+    "totals where the loops agree": (loop(6, K50), loop(6, K50, set_up=[("pack", 300)]), "2.00× faster"),
+    "few calls": (calls(("k", 2, 90)), calls(("k", 4, 60)), "1.50× slower"),
+    "ten uploads or ten steps": (
+        calls(("k", 100, 50), (COPY, 10, 5000)),
+        calls(("k", 100, 100), (COPY, 10, 5000)),
+        "2.00× faster",
+    ),
+    "uneven calls": (calls(("k", 6, 50), (COPY, 8, 500)), calls(("k", 6, 100)), "no multiple"),
+    "tables with nothing in common": (calls(("f", 10, 90)), calls(("k", 47, 60)), "different kernels"),
+    "a slow first launch in a mean": (
+        with_extremes(6, 150, 100, 400),
+        with_extremes(7, 120, 120, 120),
+        "1.20× faster",
+    ),
+    "commands that counters miss": (with_ids(1), with_ids(2), "reference ran 1 command per iteration"),
+    "lost time": (loop(6, K50, gaps=("A row is lost.",)), loop(6, K100), "A row is lost."),
+    "a kernel with no time": (loop(6, K50, ("j", 0)), loop(6, K100), "launches of j without a usable time"),
+    "samples alone": (analysed(in_order(*[K50] * 6, mode="sampling")), loop(6, K100), "sums of samples"),
+    "mixed sizes": (loop(6, K50, mixes_sizes=True), loop(6, K100), "mixes problem sizes"),
+    "counters that slow a kernel": (
+        loop(6, K50),
+        analysed(in_order(*[K100] * 6), trace=timeline(*(("k", 100 * n, 25) for n in range(6)))),
+        "without counters, the result is 2.00× slower",
+    ),
+    "almost no work": (
+        analysed(table(*[loaded(ns=500)] * 6)),
+        analysed(table(*[loaded(ns=1e5)] * 6)),
+        "0.50 % of the reference's bytes",
+    ),
+}
+TRUSTED = {
+    "unequal iterations": (loop(19, K50), loop(20, K100), 2),
+    "totals that only the counts explain": (loop(17, K50), loop(5, K100), 2),
+    "a large set-up on both sides": (
+        loop(6, K50, set_up=[("s", 9e6)]),
+        loop(7, K100, set_up=[("s", 9.1e6)]),
+        2,
+    ),
+    "layers against steps": (loop(18, K50), loop(6, K50, K50, K50, ("head", 150)), 2),
+    "layers against steps in tables": (calls(("k", 18, 50)), calls(("k", 18, 50), ("head", 6, 150)), 2),
+    "a few repeats that the other side confirms": (
+        analysed(in_order(*[K50] * 3, ("v", 5))),
+        loop(7, K100),
+        2,
+    ),
+    "counts that the wall clock gives": (
+        loop(20, ("k", 5e4), wall_clock_ns=57e3),
+        loop(10, ("k", 1e5), wall_clock_ns=107e3),
+        2,
+    ),
+    "a damaged row of a kernel that has others": (
+        analysed(table(*[launch(*K50)] * 5, discarded={"k": 1})),
+        loop(6, K100),
+        2,
+    ),
+    "fewer bytes for the same slots": (
+        analysed(table(*[loaded(ns=1e5, alu0=50, dram=0.1)] * 6)),
+        analysed(table(*[loaded(ns=2e5, alu0=25, dram=90)] * 6)),
+        2,
+    ),
+}
+
+
+@pytest.mark.parametrize(("custom", "reference", "words"), DOUBTED.values(), ids=DOUBTED)
+def test_a_doubt_gives_the_other_reading(custom, reference, words):
+    assert words in " ".join(compare(custom, reference).doubts)
+    assert compare(reference, custom).doubts
+
+
+@pytest.mark.parametrize(("custom", "reference", "factor"), TRUSTED.values(), ids=TRUSTED)
+def test_no_doubt(custom, reference, factor):
+    comparison = compare(custom, reference)
+    assert (comparison.speedup.factor, comparison.doubts) == (approx(factor), [])
+
+
+def test_setting_the_counts_settles_a_doubt_about_them():
+    custom, reference, _ = DOUBTED["whole times the iterations"]
+    settled = compare(custom, reference, (10, 10))
+    assert (settled.speedup.factor, settled.doubts) == (approx(100 / 120), [])
+
+
+def test_totals_of_unequal_loops_are_doubted():
+    comparison = compare(loop(19, K50), loop(5, K100), totals=True)
+    assert (comparison.speedup.basis, comparison.speedup.factor) == ("total", approx(500 / 950))
+    assert "2.00× faster" in comparison.doubts[0]
+    assert compare(loop(5, K50), loop(5, K100), totals=True).doubts == []
+
+
+def test_a_side_with_only_a_stored_time_puts_both_on_the_wall_clock():
+    speedup = compare(loop(6, K50, wall_clock_ns=60), analysed(profiler=None, wall_clock_ns=180)).speedup
+    assert (speedup.basis, speedup.times_ns, speedup.interval) == ("wall_clock", (60, 180), None)
