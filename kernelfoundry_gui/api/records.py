@@ -78,7 +78,7 @@ class HeldRecord:
         details = {side: self._detail(name) for side, name in DETAIL_OF.items() if self._row.get(name)}
         text = {name: self._row.get(name) for name in TEXT_COLUMNS}
         profile = Record(self._name, self._json, text, details).profile()
-        if not profile.runs and CUSTOM in details:
+        if not any(run.is_profiled for run in profile.runs) and CUSTOM in details:
             trace = DetailTrace(self._name, details[CUSTOM], None)
             if len(trace.preview()):
                 return replace(profile, runs=(Run("unitrace", trace=trace),), why_empty=None)

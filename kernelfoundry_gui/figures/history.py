@@ -62,8 +62,8 @@ def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], s
     best["x"] = [trial[record.key] for record in records] + [max(trial.values())] * bool(records)
     best["y"] = [main[record.key] for record in records + records[-1:]]
     good, blue = [attempt for attempt in attempts if attempt.correct is not False], SIDE_COLOURS["custom"]
-    wrong = [attempt for attempt in attempts if attempt.status == "compiled"]
-    absent = [attempt for attempt in attempts if not height[attempt.key] and attempt.status != "compiled"]
+    wrong = [attempt for attempt in attempts if (attempt.failure or "").startswith("wrong")]
+    absent = [attempt for attempt in attempts if not height[attempt.key] and attempt not in wrong]
     traces = [
         links("Parent", attempts, color=tint(NEUTRAL, 0.55), width=1),
         links("Lineage", lineage(attempts, selected), color=blue, width=2, dash="dot"),
@@ -90,7 +90,7 @@ def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], s
 
 
 def _describe(attempt: Entry, gpu: float | None) -> str:
-    status = {"compiled": "wrong results", "error": "did not build"}.get(attempt.status or "", attempt.status)
+    status = attempt.failure or attempt.status
     speeds = ((gpu, "GPU time"), (attempt.wall_clock_speedup, "wall clock"))
     return hover(
         attempt.label, status or "", *(f"{ratio(value)} by {kind}" for value, kind in speeds if value)

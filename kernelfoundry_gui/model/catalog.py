@@ -1,6 +1,6 @@
 """What a source lists, before any profile is read."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
@@ -42,6 +42,27 @@ class Entry:
     @property
     def label(self) -> str:
         return self.title if self.title == self.task else f"{self.task} {self.title}"
+
+
+def with_relatives(job: Sequence[Entry], others: Iterable[Entry]) -> list[Entry]:
+    """Return a job's attempts, and those that parent links join them to, in the order they were made.
+
+    An agent makes a job for each attempt, and numbers no trials. A search's job stays by itself.
+    """
+    if any(entry.trial is not None for entry in job):
+        return sorted(job, key=lambda entry: (entry.trial is None, entry.trial, entry.row_id or 0))
+    by_uuid: dict[str, list[Entry]] = {}
+    for other in others:
+        if other.trial is None and other.task == job[0].task:
+            for uuid in filter(None, (other.uuid, other.parent_uuid)):
+                by_uuid.setdefault(uuid, []).append(other)
+    family, waiting = {entry.key: entry for entry in job}, list(job)
+    while waiting:
+        entry = waiting.pop()
+        linked = [*by_uuid.pop(entry.uuid or "", ()), *by_uuid.pop(entry.parent_uuid or "", ())]
+        waiting += linked
+        family |= {other.key: other for other in linked}
+    return sorted(family.values(), key=lambda entry: entry.row_id or 0)
 
 
 @dataclass(frozen=True)
@@ -87,7 +108,7 @@ class Catalog(Protocol):
     def entry_by_id(self, row_id: int) -> Entry | None: ...
 
     def job(self, key: str) -> list[Entry]:
-        """Every attempt of this entry's job, by trial. Just the entry where it has no job."""
+        """Return the entry's history: every attempt of its job by trial, or else its relatives."""
 
     def load(self, key: str) -> Profile: ...
 

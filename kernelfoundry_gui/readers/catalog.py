@@ -1,16 +1,16 @@
 """The catalog of a folder, a zip, a record file, or the files of one run."""
 
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import closing
-from dataclasses import replace
+from contextlib import closing, suppress
 from pathlib import Path, PurePosixPath
 from threading import Lock
 
-from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode, with_relatives
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Profile, Run
 from kernelfoundry_gui.readers.assemble import assemble
 from kernelfoundry_gui.readers.kernelfoundry import RecordFile
+from kernelfoundry_gui.readers.kernelfoundry.profiler_data import Side
 from kernelfoundry_gui.readers.listing import Item, RunFiles
 from kernelfoundry_gui.readers.pairing import TableFile, TraceFile
 from kernelfoundry_gui.readers.provenance import provenance
@@ -76,12 +76,13 @@ class FileCatalog:
         return next((item.entry for item in self.scan.items if item.entry.row_id == row_id), None)
 
     def job(self, key: str) -> list[Entry]:
-        return [item.entry for item in self._job(self._item(key))]
+        item = self._item(key)
+        return with_relatives([other.entry for other in self._job(item)], [i.entry for i in self.scan.items])
 
     def load(self, key: str) -> Profile:
         item = self._item(key)
         if item.custom is None:
-            return self._load_record(item)
+            return _record(item).record().profile(lambda: self._borrow(item))
         runs = _load_runs(item.custom)
         try:
             return Profile(runs, _load_runs(item.reference) if item.reference else ())
@@ -109,18 +110,12 @@ class FileCatalog:
             return [item]
         return sorted((other for other in self.scan.items if _job_of(other) == _job_of(item)), key=_by_task)
 
-    def _load_record(self, item: Item) -> Profile:
-        profile = _record(item).load()
-        for other in _lenders(item, self._job(item)) if profile.runs and not profile.reference_runs else ():
-            try:
-                lender = _record(other).load()
-            except InputError:
-                continue
-            if lender.reference_runs:
-                return replace(
-                    profile, reference_runs=lender.reference_runs, reference_label=lender.reference_label
-                )
-        return profile
+    def _borrow(self, item: Item) -> Side | None:
+        for other in _lenders(item, self._job(item)):
+            with suppress(InputError):
+                if (side := _record(other).record().reference()).runs:
+                    return side
+        return None
 
 
 def _load_runs(side: RunFiles) -> tuple[Run, ...]:
@@ -137,15 +132,8 @@ def _load_runs(side: RunFiles) -> tuple[Run, ...]:
             problems.append(found.problem)
         else:
             traces.append(TraceFile(where, FileTrace(file), file.size))
-    runs: list[Run] = []
-    for part in assemble(tables, traces, problems, side.worker):
-        try:
-            runs += split_by_benchmark(part.run, part.traces) if part.run.trace else [part.run]
-        except InputError as error:
-            if not (part.run.groups or part.run.timing):
-                raise
-            runs.append(replace(part.run, trace=None, warnings=(*part.run.warnings, str(error))))
-    return tuple(runs)
+    parts = assemble(tables, traces, problems, side.worker)
+    return tuple(run for part in parts for run in split_by_benchmark(part.run, part.traces))
 
 
 def _job_of(item: Item) -> Hashable:

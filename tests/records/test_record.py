@@ -49,7 +49,7 @@ COUNTERS = {"relu": {"Computing Task:Total Time": "0.004", "Computing Task:Insta
 
 @pytest.fixture
 def load(tmp_path):
-    return lambda content: record_file(tmp_path, content).load()
+    return lambda content: record_file(tmp_path, content).record().profile()
 
 
 def test_segments_stay_apart_each_with_its_part_of_the_trace(load):
@@ -239,7 +239,7 @@ ANYTHING = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries
 def test_any_value_anywhere_gives_a_profile_or_a_message(tmp_path_factory, path, value):
     record = record_file(tmp_path_factory.mktemp("record"), json.dumps(with_value(FULL_ROW, path, value)))
     with suppress(InputError):
-        profile = record.load()
+        profile = record.record().profile()
         assert record.entry().title
         assert bool(profile.runs) != bool(profile.why_empty)
         assert all(len(run.trace.preview()) <= 2 for run in profile.runs if run.trace)
@@ -262,7 +262,7 @@ def test_entry_and_source_code(tmp_path):
 
 
 def test_record_written_by_kernelfoundry(shared):
-    profile = RecordFile(InputFile.from_path(shared / "kernelfoundry/kernel-1.json"), "").load()
+    profile = RecordFile(InputFile.from_path(shared / "kernelfoundry/kernel-1.json"), "").record().profile()
     assert [sorted(each)[2] for each in times(profile.runs)] == [250_000, 2_000_000]
     assert [len(run.groups) for run in profile.reference_runs] == [3, 3]
 

@@ -4,22 +4,21 @@ import math
 import re
 from collections.abc import Mapping
 
-from kernelfoundry_gui.model.catalog import Entry, SourceCode
+from kernelfoundry_gui.model.catalog import Entry, Failure, SourceCode
 
 ENTRY_COLUMNS = (
     *("id", "uuid", "parent_uuid", "task_name", "job_name"),
-    *("status", "trial", "improve_over_native", "job_id"),
+    *("status", "score", "runtime", "trial", "improve_over_native", "job_id"),
 )
 CODE_COLUMNS = ("output_code", "input_code", "output_language", "input_language", "eval_log")
 INCORRECT = ("compiled", "error")
 UNNAMED_TASK = "(unnamed task)"
 
-_LONGEST_REASON = 400
+# KernelFoundry gives a benchmark that timed out a mean of 1e11 ms, which ranks the kernel last.
+TIMED_OUT_MS = 1e9
+
+_FAILURE_BY_SCORE: dict[int | None, Failure] = {2: "crashed", 3: "wrong shape", 4: "wrong values"}
 _COLOUR_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
-_ERROR_LINES = (
-    re.compile(r"\berror\s*:", re.I),
-    re.compile(r"\w(?:Error|Exception)\b|\berror\b|\bfailed\b", re.I),
-)
 
 
 def as_text(stored: object) -> str | None:
@@ -57,7 +56,7 @@ def as_integer(stored: object) -> int | None:
 
 def entry_from(row: Mapping[str, object], key: str, name: str | None = None) -> Entry:
     """`name` stands in for a task or an id that the record lacks."""
-    row_id = as_integer(row.get("id"))
+    row_id, failure = as_integer(row.get("id")), failure_from(row)
     return Entry(
         key=key,
         task=as_text(row.get("task_name")) or name or UNNAMED_TASK,
@@ -69,21 +68,27 @@ def entry_from(row: Mapping[str, object], key: str, name: str | None = None) -> 
         uuid=as_text(row.get("uuid")),
         parent_uuid=as_text(row.get("parent_uuid")),
         status=as_status(row.get("status")),
-        wall_clock_speedup=as_positive(row.get("improve_over_native")),
+        failure=failure,
+        wall_clock_speedup=None if failure == "timed out" else as_positive(row.get("improve_over_native")),
     )
 
 
+def failure_from(row: Mapping[str, object]) -> Failure | None:
+    """Return how the row's attempt failed. One that timed out still has the status `correct`."""
+    status = as_status(row.get("status"))
+    if status == "error":
+        return "did not build"
+    if status == "compiled":
+        return _FAILURE_BY_SCORE.get(as_integer(row.get("score")), "wrong results")
+    return "timed out" if (as_number(row.get("runtime")) or 0) >= TIMED_OUT_MS else None
+
+
+def log_from(row: Mapping[str, object]) -> str | None:
+    """Return the build and test output without its colour codes."""
+    log = as_text(row.get("eval_log"))
+    return log and _COLOUR_CODE.sub("", log)
+
+
 def source_code_from(row: Mapping[str, object]) -> SourceCode:
-    custom, reference, language, reference_language, log = (as_text(row.get(name)) for name in CODE_COLUMNS)
-    return SourceCode(custom, reference, language, reference_language, log and _COLOUR_CODE.sub("", log))
-
-
-def why_not_built(log: object) -> str:
-    """The log's first error, or else its last line."""
-    lines = [line.strip() for line in _COLOUR_CODE.sub("", as_text(log) or "").splitlines() if line.strip()]
-    if not lines:
-        return "This kernel did not build, and no log was stored."
-    reason = next((line for pattern in _ERROR_LINES for line in lines if pattern.search(line)), lines[-1])
-    if len(reason) > _LONGEST_REASON:
-        reason = reason[: _LONGEST_REASON - 1] + "…"
-    return f"This kernel did not build: {reason}"
+    custom, reference, language, reference_language, _ = (as_text(row.get(name)) for name in CODE_COLUMNS)
+    return SourceCode(custom, reference, language, reference_language, log_from(row))

@@ -11,7 +11,6 @@ from msgspec import Raw
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.profile import Profile
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.kernelfoundry.columns import (
@@ -67,12 +66,12 @@ class RecordFile:
             self._entry = replace(entry, modelled=MODELLED_MARK.encode() in text[:_MARK_WITHIN_BYTES])
         return self._entry
 
-    def load(self) -> Profile:
+    def record(self) -> Record:
         columns = self._columns(self._read())
         details = {
             side: _held(columns[name]) for side, name in DETAIL_OF.items() if len(columns.get(name, b"")) > 4
         }
-        return Record(self._file.name, columns, self._decoded(columns, TEXT_COLUMNS), details).profile()
+        return Record(self._file.name, columns, self._decoded(columns, TEXT_COLUMNS), details)
 
     def source_code(self) -> SourceCode:
         return source_code_from(self._decoded(self._columns(self._read()), CODE_COLUMNS))

@@ -101,7 +101,7 @@ class _ArchReader:
 
     def _segments(self, segments: Members, read: Callable[[Members, str], list[Run]]) -> list[Run]:
         return [
-            replace(run, benchmark=label)
+            replace(run, benchmark=label, is_all_loop=True)
             for label, raw in segments.items()
             for run in self._attempt(read, raw, f"{self.origin}, {label}")
         ]
@@ -115,10 +115,10 @@ class _ArchReader:
             trace = DetailTrace(origin, self.detail, self.arch)
         if segments := members(data.get("segments")):
             return self._segments(segments, lambda part, where: _metric_runs(part, where, _cut(trace, part)))
-        runs = _metric_runs(data, origin, trace)
-        if isinstance(trace, InlineTrace) and not any(key.endswith(".segmented") for key in data):
-            return [part for run in runs for part in split_by_benchmark(run, {})]
-        return runs
+        # The `.segmented` texts repeat the rows of the others.
+        originals = {key: raw for key, raw in data.items() if not key.endswith(".segmented")}
+        runs = _metric_runs(originals, origin, trace) or _metric_runs(data, origin, trace)
+        return [part for run in runs for part in split_by_benchmark(run, {})]
 
     def _vtune(self, data: Members, origin: str) -> list[Run]:
         if segments := members(data.get("segments") or data.get("vtune_segments.json")):

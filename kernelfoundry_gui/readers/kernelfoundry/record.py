@@ -9,7 +9,8 @@ from msgspec import Raw
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Profile, Run
-from kernelfoundry_gui.readers.kernelfoundry.columns import as_status, as_text, why_not_built
+from kernelfoundry_gui.readers.kernelfoundry.columns import as_text, failure_from, log_from
+from kernelfoundry_gui.readers.kernelfoundry.failures import failure_reason, failure_sentence
 from kernelfoundry_gui.readers.kernelfoundry.lazy_json import BadJson, members, value
 from kernelfoundry_gui.readers.kernelfoundry.profiler_data import (
     ByArch,
@@ -24,7 +25,7 @@ from kernelfoundry_gui.readers.kernelfoundry.wall_clock import with_wall_clock
 CUSTOM, REFERENCE = "profiler_data", "profiler_data_reference"
 DETAIL_OF = {CUSTOM: "profiler_data_detail", REFERENCE: "profiler_data_detail_reference"}
 JSON_COLUMNS = (CUSTOM, REFERENCE, "eval_worker_info", "runtime_stats")
-TEXT_COLUMNS = ("status", "gpu_arch", "eval_log")
+TEXT_COLUMNS = ("status", "score", "runtime", "gpu_arch", "eval_log")
 
 _NCU = "This kernel was profiled with NVIDIA's Nsight Compute: ncu data is not read, only unitrace's and VTune's."
 _NOT_PROFILED = "No profiler data was stored for this kernel."
@@ -42,7 +43,7 @@ class Record:
     warnings: list[str] = field(default_factory=list)
 
     def profile(self, borrow: Callable[[], Side | None] = lambda: None) -> Profile:
-        """`borrow` gives the reference of another record, and is called only if this one has none."""
+        """Return both sides. `borrow` gives another record's reference, and is called only if this has none."""
         custom = self._side(lambda: self._custom_data, self.origin, self.details.get(CUSTOM))
         if custom.problems and not custom.runs:
             raise custom.problems[0]
@@ -51,20 +52,30 @@ class Record:
         if not reference.runs and (borrowed := borrow()):
             reference = borrowed
             problems += borrowed.problems
-        stats = self.small_column("runtime_stats")
+        failure, log = failure_from(self.text), log_from(self.text)
+        why_empty = failure_sentence(failure, log) if failure else _NCU if custom.has_ncu else _NOT_PROFILED
         return Profile(
-            runs=with_wall_clock(custom.runs, stats, "mean"),
-            reference_runs=with_wall_clock(reference.runs, stats, "ref_speed"),
-            why_empty=None if custom.runs else self._why_empty(custom),
+            runs=self._timed(custom.runs, "mean"),
+            reference_runs=self._timed(reference.runs, "ref_speed"),
+            why_empty=None if custom.runs else why_empty,
+            failure_reason=failure and failure_reason(failure, log),
             warnings=(*map(str, problems), *dict.fromkeys(self.warnings)),
         )
 
     def reference(self) -> Side:
+        """Return the reference's profiled runs, with their stored times."""
         origin, detail = f"{self.origin}, reference", self.details.get(REFERENCE)
         side = self._side(lambda: by_architecture(members(self.json.get(REFERENCE))), origin, detail)
-        if side.runs or side.problems:
-            return side
-        return self._side(lambda: references_in(self._custom_data), origin, detail)
+        if not (side.runs or side.problems):
+            side = self._side(lambda: references_in(self._custom_data), origin, detail)
+        return replace(side, runs=[run for run in self._timed(side.runs, "ref_speed") if run.is_profiled])
+
+    def _timed(self, runs: list[Run], statistic: str) -> tuple[Run, ...]:
+        timed = with_wall_clock(runs, self.small_column("runtime_stats"), statistic)
+        return tuple(
+            run if run.is_profiled else self._located(run, self.small_column("eval_worker_info"))
+            for run in timed
+        )
 
     def small_column(self, name: str) -> dict[str, Any]:
         try:
@@ -93,11 +104,6 @@ class Record:
             only = next(iter(workers)) if len(workers) == 1 and run.arch is None else ""
             workers = workers.get(arch or "") or workers.get(only, {})
         return replace(run, arch=arch, worker=_flat(workers))
-
-    def _why_empty(self, custom: Side) -> str:
-        if as_status(self.text.get("status")) == "error":
-            return why_not_built(self.text.get("eval_log"))
-        return _NCU if custom.has_ncu else _NOT_PROFILED
 
 
 def _flat(info: Mapping[str, Any], prefix: str = "") -> dict[str, str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import Ints, Launches
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline, Trace
@@ -26,9 +27,21 @@ class _Marked:
 
 
 def split_by_benchmark(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
-    """`traces` holds each metric group's own trace; a group without one is placed by `run.trace`."""
-    if any(group.calls is not None for group in run.groups):
+    """Return a run for each benchmark that the trace marks, or else the run as it is.
+
+    `traces` holds each metric group's own trace; a group without one is placed by `run.trace`.
+    """
+    if run.trace is None or any(group.calls is not None for group in run.groups):
         return [run]
+    try:
+        return _split(run, traces)
+    except InputError as error:
+        if not (run.groups or run.timing):
+            raise
+        return [replace(run, trace=None, warnings=(*run.warnings, str(error)))]
+
+
+def _split(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
     own = [traces.get(group.group) for group in run.groups]
     distinct = {id(trace): trace for trace in (run.trace, *own) if trace is not None}
     marked = {key: found for key, trace in distinct.items() if (found := _find_ranges(trace))}
@@ -38,7 +51,7 @@ def split_by_benchmark(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
     labels = list(dict.fromkeys(label for found in marked.values() for label in found.spans))
 
     groups: dict[str, list[Launches]] = {label: [] for label in labels}
-    warnings = list(run.warnings)
+    warnings, gaps = list(run.warnings), list(run.gaps)
     for position, (group, trace) in enumerate(zip(run.groups, own, strict=True)):
         source = marked.get(id(trace), main)
         same_process = source.trace is trace or (trace is None and position == 0)
@@ -48,20 +61,18 @@ def split_by_benchmark(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
                 f"{group.origin}: the trace has no event for {plural(unplaced, 'launch')}, "
                 "which no benchmark includes."
             )
+            # Later groups give only counters, so their launches hold none of the run's time.
+            gaps += warnings[-1:] if position == 0 else []
         for label in source.spans:
             if len(part := _launches_of(label, group, source, rows)):
                 groups[label].append(part)
 
     runs = []
+    whole = replace(run, timing=None, is_all_loop=True, warnings=tuple(warnings), gaps=tuple(gaps))
     for label in labels:
         trace = _cut(next(found for found in marked.values() if label in found.spans), label)
         if groups[label] or (not run.groups and trace.preview().on_device.any()):
-            parts = tuple(groups[label])
-            runs.append(
-                replace(
-                    run, benchmark=label, groups=parts, timing=None, trace=trace, warnings=tuple(warnings)
-                )
-            )
+            runs.append(replace(whole, benchmark=label, groups=tuple(groups[label]), trace=trace))
     if runs:
         return runs
     unused = "No launch lies within the trace's benchmark ranges, so the whole program is shown."

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 from pathlib import Path
 
-from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode, with_relatives
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Profile
 from kernelfoundry_gui.readers.kernelfoundry.address import parse_address
@@ -30,6 +30,9 @@ class DatabaseCatalog:
         self._listing = (IndexedListing if isinstance(address, Path) else SqlListing)(self._backend)
         self._records = StoredRecords(self._backend, self._listing)
         self._stamps = lru_cache(_STAMPS_KEPT)(lambda key, _version: self._records.stamp(self.entry(key)))
+        self._outside_searches = lru_cache(1)(
+            lambda task, _version: self._entries(self._listing.without_trial(task))
+        )
         self._damaged: set[int] = set()
         try:
             if "id" not in self._backend.query(lambda kernels: kernels.columns):
@@ -75,10 +78,11 @@ class DatabaseCatalog:
 
     def job(self, key: str) -> list[Entry]:
         entry = self.entry(key)
-        if entry.job_id is None:
-            return [entry]
-        attempts = self._entries(self._listing.job(entry))
-        return sorted(attempts, key=lambda each: (each.trial is None, each.trial, each.row_id))
+        job = [entry] if entry.job_id is None else self._entries(self._listing.job(entry)) or [entry]
+        may_have_relatives = entry.trial is None and (entry.uuid or entry.parent_uuid)
+        return with_relatives(
+            job, self._outside_searches(entry.task, self.version()) if may_have_relatives else ()
+        )
 
     def load(self, key: str) -> Profile:
         return self._records.load(self.entry(key))

@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, Double, Integer, and_, case, cast, func, l
 
 from kernelfoundry_gui.model.catalog import Entry, Order
 from kernelfoundry_gui.readers.kernelfoundry.columns import INCORRECT, UNNAMED_TASK
-from kernelfoundry_gui.readers.kernelfoundry.database.backend import Backend
+from kernelfoundry_gui.readers.kernelfoundry.database.backend import Backend, Damaged
 from kernelfoundry_gui.readers.kernelfoundry.database.rows import ID, Kernels
 
 
@@ -38,6 +38,17 @@ class SqlListing:
         return self._backend.query(
             lambda kernels: kernels.ids(kernels.select(ID).where(same_job(kernels, entry)))
         )
+
+    def without_trial(self, task: str) -> list[int]:
+        """Return the ids of the task's rows that no search made. Damage leaves none."""
+
+        def ids(kernels: Kernels) -> list[int]:
+            return kernels.ids(kernels.select(ID).where(_task(kernels) == task, kernels["trial"].is_(None)))
+
+        try:
+            return self._backend.query(ids)
+        except Damaged:
+            return []
 
 
 def same_job(kernels: Kernels, entry: Entry) -> ColumnElement[bool]:

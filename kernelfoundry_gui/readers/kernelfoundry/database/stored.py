@@ -104,9 +104,6 @@ class StoredRecords:
                 continue
             side = record.reference()
             if side.runs:
-                side.runs = list(
-                    with_wall_clock(side.runs, record.small_column("runtime_stats"), "ref_speed")
-                )
                 self._last_borrowed = (lender, version), side
                 return side
             problems += side.problems
@@ -182,7 +179,7 @@ class StoredRecords:
             except BadJson:
                 continue
             stats[arch] = found.get(arch, found)
-        return with_wall_clock(runs, stats, "mean")
+        return tuple(with_wall_clock(runs, stats, "mean"))
 
 
 def _has_reference_column(kernels: Kernels) -> ColumnElement[bool]:
