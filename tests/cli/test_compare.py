@@ -58,7 +58,7 @@ def test_an_incorrect_kernel_fails_the_check_however_fast(cli, tmp_path):
     path = write_attempt(tmp_path / "a.json", 1, {"small": 1e5}, {"small": 9e5}, status="compiled")
     result = cli("compare", path, "--min-speedup", 1)
     assert (cli("compare", path).code, result.code) == (0, 1)
-    assert "failed: scale #1 gives wrong results" in result.err
+    assert "failed: scale #1: wrong results" in result.err
 
 
 def test_a_benchmark_that_the_reference_lacks_fails_the_check(cli, tmp_path):

@@ -52,7 +52,15 @@ def test_a_report_has_the_speed_up_and_the_graphs_floor(cli, tmp_path):
     assert cli("report", sides[0], "--reference", sides[1], *options).code == 0
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     # 2 x 2048^3 FLOPs at 116.736 TFLOP/s.
-    assert "3.00× faster" in page and "147 µs" in page
+    assert "3.00× faster" in page and "147 µs" in page and "Too good to be true" not in page
+
+
+def test_a_run_below_the_floor_of_its_arithmetic_is_in_doubt(cli, tmp_path):
+    custom, reference = (write_metrics(tmp_path / f"{ns}.csv", [ns] * 5) for ns in (100_000, 300_000))
+    options = "--device", "arc-b580", "--graph", GRAPH, "-o", tmp_path / "out.html"
+    assert cli("report", custom, "--reference", reference, *options).code == 0
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert "Too good to be true: the custom side takes 100 µs" in page
 
 
 @pytest.mark.parametrize("command", ["trace", "report"])

@@ -116,7 +116,11 @@ def test_row_1_in_the_database_and_as_a_file(as_json, database):
     fused = main_kernel(summary)
     assert (fused["slm_conflict_pct"], load(fused, "ALU1")) == approx((40, 9), abs=0.01)
     assert (fused["bound"], finding_ids(fused)[0]) == ("latency", "slm-bank-conflicts")
-    assert as_json("summary", database.with_name("kernel-1.json"))["runs"] == summary["runs"]
+    # Only the database has the reference's wall clock, so the same count comes from other evidence.
+    from_file = as_json("summary", database.with_name("kernel-1.json"))["runs"]
+    assert [run | {"iterations_from": ""} for run in from_file] == [
+        run | {"iterations_from": ""} for run in summary["runs"]
+    ]
 
 
 def test_rows_2_5_and_6(as_json, database):

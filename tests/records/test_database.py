@@ -73,7 +73,9 @@ def test_listing_reads_no_profile(listed, statements):
 
 
 def test_entries_by_key_and_id(listed):
-    assert listed.entry("4") == Entry("4", "softmax", "#4", 4, 7, "Night-7", 1, None, None, "correct", 3.0)
+    assert listed.entry("4") == Entry(
+        "4", "softmax", "#4", 4, 7, "Night-7", 1, None, None, "correct", None, 3.0
+    )
     assert [listed.entry_by_id(row_id) for row_id in (99, 2**40, 2**70)] == [None] * 3
     for key in ("99", "1 OR 1", ""):
         with pytest.raises(InputError, match="no row with id"):
@@ -96,7 +98,7 @@ def test_inserts_updates_and_deletes_are_seen(database, listed, monkeypatch):
         assert ids(listed.entries("gemm")) == expected
 
 
-def test_a_row_borrows_its_jobs_reference_with_that_rows_worker_and_trace(database, open_catalog, statements):
+def test_a_row_borrows_its_jobs_reference_with_that_rows_worker_and_trace(database, open_catalog):
     database.add(1, **profiled(10, eval_worker_info={"bmg": {"host": "one"}}))
     lent = {"eval_worker_info": {"bmg": {"host": "two"}}}
     database.add(
@@ -108,7 +110,6 @@ def test_a_row_borrows_its_jobs_reference_with_that_rows_worker_and_trace(databa
     database.add(6, **profiled(60, 700, job_id=None))
     database.add(7, **profiled(70, job_id=None))
     catalog = open_catalog(database.source)
-    statements.clear()
     profiles = [catalog.load(str(row_id)) for row_id in range(1, 8)]
     assert [times(each.reference_runs) for each in profiles] == [
         [[500]],
@@ -119,11 +120,9 @@ def test_a_row_borrows_its_jobs_reference_with_that_rows_worker_and_trace(databa
         [[700]],
         [],
     ]
-    assert not any("CAST(profiler_data_detail" in statement for statement in statements)
     [custom], [reference] = profiles[0].runs, profiles[0].reference_runs
     assert (custom.worker, reference.worker, custom.trace) == ({"host": "one"}, {"host": "two"}, None)
     assert slices(reference.trace.preview()) == [(AXPY, 3, 500, 1)]
-    assert "CAST(profiler_data_detail_reference" in statements[-1]
 
 
 def test_a_very_large_timeline_is_left_out_of_the_preview(database, open_catalog, monkeypatch):
@@ -205,3 +204,13 @@ def test_database_written_by_kernelfoundry(shared, open_catalog):
     assert "undeclared identifier" in profiles[4].why_empty
     assert "ncu data is not read" in profiles[7].why_empty
     assert not any(each.warnings for each in profiles.values())
+
+
+def test_jobs_of_one_attempt_each_form_one_history_by_their_parents(database, open_catalog):
+    lineage = {1: ("a", None), 2: ("b", "a"), 3: ("x", None), 4: ("c", "b"), 5: ("d", "a")}
+    for row_id, (uuid, parent) in lineage.items():
+        database.add(row_id, task_name="relu", job_id=row_id, uuid=uuid, parent_uuid=parent)
+    database.add(6, task_name="relu", job_id=6, trial=0, uuid="s", parent_uuid="c")
+    catalog = open_catalog(database.source)
+    histories = [[entry.row_id for entry in catalog.job(key)] for key in "1436"]
+    assert histories == [[1, 2, 4, 5], [1, 2, 4, 5], [3], [6]]

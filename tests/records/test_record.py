@@ -141,15 +141,65 @@ def test_each_architecture_has_its_own_worker_time_and_trace(load):
         ({"mean": -1}, None),
         ({"mean": 1e308}, None),
         ({"mean": float("nan")}, None),
-        ({"a": {"mean": 0.5}, "b": {"mean": 2}}, None),
         ({"lnl": {"b": {"mean": 0.5}}}, None),
         ({"lnl": {"mean": 0.5}}, None),
         ({"timed_out_test": {"mean": 1000}}, None),
     ],
 )
 def test_wall_clock_of_an_unlabelled_run(load, stats, expected):
-    [run] = load({"profiler_data": {"bmg": unitrace(100)}, "runtime_stats": stats}).runs
+    run, *others = load({"profiler_data": {"bmg": unitrace(100)}, "runtime_stats": stats}).runs
     assert run.wall_clock_ns == expected
+    assert not any(other.is_profiled for other in others)
+
+
+def test_one_profile_of_two_benchmarks_is_listed_under_each_as_mixed(load):
+    stats = {"a": {"mean": 0.5}, "b": {"mean": 2}}
+    runs = load({"profiler_data": {"bmg": unitrace(100)}, "runtime_stats": stats}).runs
+    assert [(run.benchmark, run.wall_clock_ns, run.mixes_sizes) for run in runs] == [
+        ("a", 500_000, True),
+        ("b", 2_000_000, True),
+    ]
+
+
+def test_a_benchmark_without_a_segment_keeps_its_wall_clock_on_both_sides(load):
+    stats = {label: {"mean": 1, "ref_speed": 3} for label in (*SEGMENTS, "t.py::b[huge]")}
+    profile = load(ROW | {"runtime_stats": {"bmg": stats}})
+    assert [(run.benchmark[7:], run.is_profiled) for run in profile.runs] == [
+        ("[small]", True),
+        ("[large]", True),
+        ("[huge]", False),
+    ]
+    assert [(run.wall_clock_ns, run.is_profiled) for run in profile.reference_runs] == [(3e6, False)] * 3
+
+
+@pytest.mark.parametrize(
+    ("columns", "failure", "reason"),
+    [
+        (
+            {"status": "error", "eval_log": "make\nk.cpp:3: error: no tile\nstop"},
+            "did not build",
+            "k.cpp:3: error: no tile",
+        ),
+        ({"status": "compiled", "score": 2, "eval_log": "start\nKilled"}, "crashed", "Killed"),
+        (
+            {"status": "compiled", "score": 3, "eval_log": "Shapes differ\n1 failed"},
+            "wrong shape",
+            "Shapes differ",
+        ),
+        (
+            {"status": "compiled", "score": "4", "eval_log": "1 failed\n\x1b[31mAssertionError: 0.3"},
+            "wrong values",
+            "AssertionError: 0.3",
+        ),
+        ({"status": "compiled", "eval_log": "the build is done"}, "wrong results", None),
+        ({"status": "correct", "runtime": 1e11, "improve_over_native": 1e-9}, "timed out", None),
+        ({"status": "correct", "runtime": 60_000, "score": 5}, None, None),
+    ],
+)
+def test_how_and_why_an_attempt_failed(tmp_path, columns, failure, reason):
+    file = record_file(tmp_path, {"task_name": "axpy", **columns})
+    assert (file.entry().failure, file.record().profile().failure_reason) == (failure, reason)
+    assert file.entry().wall_clock_speedup is None
 
 
 def test_wall_clock_by_benchmark_on_both_sides(load):
@@ -241,7 +291,7 @@ def test_any_value_anywhere_gives_a_profile_or_a_message(tmp_path_factory, path,
     with suppress(InputError):
         profile = record.record().profile()
         assert record.entry().title
-        assert bool(profile.runs) != bool(profile.why_empty)
+        assert any(run.is_profiled for run in profile.runs) != bool(profile.why_empty)
         assert all(len(run.trace.preview()) <= 2 for run in profile.runs if run.trace)
 
 
@@ -270,3 +320,14 @@ def test_record_written_by_kernelfoundry(shared):
 def test_sqlalchemy_is_not_imported():
     code = "import sys, kernelfoundry_gui.readers.kernelfoundry; sys.exit('sqlalchemy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_row_without_segments_is_split_by_its_stored_timeline_and_listed_once(load):
+    text = metrics((AXPY, 1, 100), (AXPY, 2, 800))
+    ranges = [event(f"{RANGE}{label}", at, 900, host=True) for label, at in (("s", 0), ("l", 1000))]
+    row = {
+        "profiler_data": {"bmg": {"unitrace": {"ComputeBasic.metrics.100": text, **SEGMENTED}}},
+        "profiler_data_detail": detail(DEVICE, *ranges, event(AXPY, 10, 100, 1), event(AXPY, 1010, 800, 2)),
+    }
+    runs = load(row).runs
+    assert ([run.benchmark for run in runs], times(runs)) == (["s", "l"], [[100], [800]])

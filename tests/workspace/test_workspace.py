@@ -149,7 +149,7 @@ def test_a_wrong_kernel_is_marked_on_either_side(opened, tmp_path):
     )
     assert sentence(workspace.pair(Selection(item.id))).startswith("wrong results; ")
     swapped = workspace.pair(Selection(item.id, swapped=True))
-    assert sentence(swapped).startswith("the reference gives wrong results; ")
+    assert sentence(swapped).startswith("the reference: wrong results; ")
 
 
 def test_a_remembered_device_is_dropped_when_the_profile_contradicts_it(opened, tmp_path):

@@ -9,6 +9,8 @@ from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.readers.kernelfoundry.columns import TIMED_OUT_MS, as_positive
 
 _NS_PER_MS = 1e6
+# This benchmark holds a made-up time in place of those that timed out.
+_TIMED_OUT = "timed_out_test"
 _UNLABELLED = (None, "default")
 
 Stats = Mapping[str, Any]
@@ -74,12 +76,9 @@ def _holds_benchmarks(stats: Stats) -> bool:
 
 
 def _by_benchmark(stats: Stats) -> _Benchmarks:
-    found: _Benchmarks = {None: stats} if "mean" in stats else {**stats}  # type: ignore[dict-item]
-    return {
-        label: figures
-        for label, figures in found.items()
-        if isinstance(figures, dict) and (as_positive(figures.get("mean")) or 0) < TIMED_OUT_MS
-    }
+    if "mean" in stats:
+        return {None: stats}
+    return {label: inner for label, inner in stats.items() if isinstance(inner, dict) and label != _TIMED_OUT}
 
 
 def _nanoseconds(figures: Stats, statistic: str) -> float | None:
