@@ -14,6 +14,10 @@ _SHAPE = re.compile(rf"\[SIMD(\d{{1,3}}|_ANY|\?)(?:\s*{_TRIPLE}(?:\s*{_TRIPLE})?
 _TRANSFER = re.compile(
     r"zeCommandListAppend|clEnqueue(?!NDRange|Task)|urEnqueue(?:USM|Mem)|Mem(?:cpy|set) [A-Z(]"
 )
+_SYNCHRONISATION = re.compile(
+    r"zeCommandListAppend(?:Barrier|MemoryRangesBarrier|EventReset|SignalEvent|WaitOnEvents"
+    r"|WriteGlobalTimestamp)|clEnqueue(?:Barrier|Marker)"
+)
 _BRACKETS = {"(": ")", "<": ">", "{": "}", "[": "]"}
 _LONGEST_LABEL = 72
 
@@ -49,7 +53,8 @@ class Kernel:
 
     @property
     def is_synchronisation(self) -> bool:
-        return "Barrier" in self.base_name
+        """Return whether this is a runtime command that only orders or marks work, and does none."""
+        return _SYNCHRONISATION.match(self.base_name) is not None
 
     @cached_property
     def short_name(self) -> str:
