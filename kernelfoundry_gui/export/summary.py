@@ -83,6 +83,8 @@ def _where(pair: Pair, pairs: Sequence[Pair]) -> str:
 
 
 def _ask_for_device(gpu: Gpu) -> str:
+    if gpu.unlisted:
+        return f"{gpu.unlisted} Some roofs are unknown. Describe it in a file and pass --device FILE.toml."
     ids = [device.id for device in gpu.candidates]
     options = f"one of {', '.join(ids)}" if 0 < len(ids) <= 6 else "an id from `kernelfoundry-gui devices`"
     return f"The profile does not say which GPU it ran on, so some roofs are unknown. Pass --device with {options}."

@@ -9,7 +9,6 @@ class Family:
     id: str
     name: str
     xves_per_core: int
-    threads_per_xve: int
     xmx_slots_per_clock: float
     alu1_total_has_math: bool
     fp64_pipe: str
@@ -39,7 +38,6 @@ XE2 = Family(
     id="xe2",
     name="Xe2",
     xves_per_core=8,
-    threads_per_xve=8,
     xmx_slots_per_clock=0.5,
     alu1_total_has_math=False,
     fp64_pipe="ALU1",
@@ -57,7 +55,6 @@ PVC = Family(
     id="pvc",
     name="Xe-HPC",
     xves_per_core=8,
-    threads_per_xve=8,
     xmx_slots_per_clock=1,
     alu1_total_has_math=True,
     fp64_pipe="ALU0",
@@ -69,7 +66,6 @@ HPG = Family(
     id="hpg",
     name="Xe-HPG",
     xves_per_core=16,
-    threads_per_xve=8,
     xmx_slots_per_clock=1,
     alu1_total_has_math=True,
     fp64_pipe="ALU0",

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from kernelfoundry_gui.hardware.devices import Device
 from kernelfoundry_gui.hardware.families import Family
+from kernelfoundry_gui.hardware.platforms import USUAL_THREADS_PER_XVE
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Gpu:
     candidates: tuple[Device, ...] = ()
     """What it could be, where `device` is None."""
     warnings: tuple[str, ...] = ()
+    unlisted: str = ""
+    """A sentence that says how the profile shows a GPU that the device table lacks, if it does."""
 
     @staticmethod
     def rated(device: Device) -> "Gpu":
@@ -41,13 +44,20 @@ class Gpu:
     def has_xmx(self) -> bool:
         return self.device is None or self.device.chip.has_xmx
 
+    @property
+    def threads_per_xve(self) -> int:
+        """Return how many threads an XVE holds, or the fewest among the devices that this could be."""
+        devices = (self.device,) if self.device else self.candidates
+        return min((device.chip.threads_per_xve for device in devices), default=USUAL_THREADS_PER_XVE)
+
     def pipe_roof(self, pipe: str, ghz: float | None) -> Roof | None:
-        """Gslot/s at the clock `ghz`."""
-        if not (self.family and self.xves and ghz) or (pipe == "ALU2" and not self.has_xmx):
+        """Return the pipe's roof in Gslot/s at the clock `ghz`, or None where it is not known."""
+        if not (self.xves and ghz) or (pipe == "ALU2" and not (self.family and self.has_xmx)):
             return None
         if measured := self._measured(pipe, ghz):
             return measured
-        rate = self.family.slots_per_clock(pipe)
+        # The driver's utilisation, from which the count is recovered, takes one vector slot per clock.
+        rate = self.family.slots_per_clock(pipe) if self.family else 1.0
         count = "recovered from the counters" if self.xves_recovered else "from the device table"
         return Roof(
             self.xves * ghz * rate,

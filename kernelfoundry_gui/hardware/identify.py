@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from kernelfoundry_gui.hardware.devices import Device, DeviceTable
+from kernelfoundry_gui.hardware.devices import Device, DeviceTable, builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.hardware.platforms import PLATFORMS, Platform
 from kernelfoundry_gui.model.launches import Launches
@@ -15,51 +17,93 @@ from kernelfoundry_gui.model.profile import Run
 _LEAST_USABLE_PCT = 0.05
 _XVE_COUNT_TOLERANCE = 0.01
 _LAUNCHES_TO_ASK = 25
-_MODEL = re.compile(r"\b(?:[AB]\d{2,3}[A-Z]?|(?:Max|Flex) \d{3,4}\w?)\b")
+# A short launch's counters can hold traffic of its neighbours, and memory can be overclocked a little.
+_SHORTEST_STEADY_NS = 50_000
+_DRAM_TOLERANCE = 1.15
+
+_MODEL = re.compile(r"\b(?:[AB]\d{2,3}[A-Z]?|(?:Max|Flex) \d{3,4}\w*)\b")
+_PCI_ID = re.compile(r"\b(?:0x|Device )[0-9a-f]{4}\b", re.I)
+_PROCESSOR = re.compile(r"\bUltra X?\d (?:Processor )?\d{3}[A-Z]+\b", re.I)
+_TRADEMARK = re.compile(r"\((?:TM|R)\)|[™®]", re.I)
+_PLACEHOLDERS = frozenset({"", "unknown", "none", "n/a"})
+# The driver gives Lunar, Meteor and Arrow Lake this one name.
+_INTEGRATED_NAME = "Arc Graphics"
+_BY_COUNTERS = "the counters"
+
+
+@dataclass(frozen=True)
+class _Finding:
+    """What a profile says of its GPU, before any choice of the user's."""
+
+    candidates: list[Device]
+    evidence: str = ""
+    """The strongest evidence that singles the candidates out. It is empty where they only remain."""
+    unlisted: str = ""
+    """A sentence on why the GPU is none of the table's, where the profile shows that."""
 
 
 def identify(run: Run, table: DeviceTable, chosen: Device | None, trace_names: Sequence[str] = ()) -> Gpu:
+    """Return the run's GPU: the chosen device, or else the only one of the table that the profile fits."""
     tiles = max((group.tiles for group in run.groups), default=1)
-    platforms = _platforms_from_columns(run.groups)
     recovered = recover_xve_count(run.groups)
     per_tile = recovered // tiles if recovered else None
-    candidates, evidence = _candidates(run, table, trace_names, platforms, per_tile)
-    identified = candidates[0] if len(candidates) == 1 and evidence else None
-    device = chosen or identified
+    is_newer = _has_marker(run.groups, "newer")
+    platforms = [] if is_newer else _platforms_from_columns(run.groups)
+    if is_newer:
+        found = _find_newer(run, table, trace_names)
+    else:
+        found = _find(run, table, trace_names, platforms, per_tile, tiles)
+    is_identified = len(found.candidates) == 1 and found.evidence and not found.unlisted
+    device = chosen or (found.candidates[0] if is_identified else None)
     if device is None:
-        families = {platform.family for platform in platforms or [c.chip for c in candidates]}
-        family = families.pop() if len(families) == 1 else None
-        return Gpu(None, family, recovered, recovered is not None, tiles, candidates=tuple(candidates))
-
-    warnings = []
-    if platforms and device.chip.family not in {platform.family for platform in platforms}:
-        warnings.append(
-            f"The counters are those of an {platforms[0].family.name} GPU, but {device.name} is "
-            f"{device.chip.family.name}: the device may be wrong."
+        chips = platforms or ([] if found.unlisted else [candidate.chip for candidate in found.candidates])
+        families = {chip.family for chip in chips}
+        return Gpu(
+            None,
+            families.pop() if len(families) == 1 else None,
+            recovered,
+            recovered is not None,
+            tiles,
+            candidates=tuple(found.candidates),
+            unlisted=found.unlisted,
         )
-    elif per_tile and not _can_have(device, per_tile):
-        warnings.append(
-            f"The counters show {per_tile} XVEs, but {device.name} has {device.xves}: the device may be "
-            "wrong. The count from the counters is used."
-        )
-    elif identified and evidence != "the counters" and _contradicts(device, identified):
-        warnings.append(
-            f"By {evidence} this is {identified.name}, not {device.name}: the device may be wrong."
-        )
-    elif device.chip not in (chips := {candidate.chip for candidate in candidates}):
-        warnings.append(
-            f"The profile is of {' or '.join(sorted(chip.id for chip in chips))}, but {device.name} is "
-            f"{device.platform}: the device may be wrong."
-        )
+    doubt = _doubt(device, found, platforms, per_tile)
     return Gpu(
         device,
         device.chip.family,
         recovered or device.xves * tiles,
         recovered is not None,
         tiles,
-        identified_by="your choice" if chosen else evidence,
-        warnings=tuple(warnings),
+        identified_by="your choice" if chosen else found.evidence,
+        warnings=(doubt,) if doubt else (),
     )
+
+
+def _doubt(device: Device, found: _Finding, platforms: list[Platform], xves: int | None) -> str | None:
+    """Return a sentence on how the profile contradicts the device, or None if it does not."""
+    if platforms and not _is_of_family(device, platforms):
+        return (
+            f"The counters are those of an {platforms[0].family.name} GPU, but {device.name} is "
+            f"{device.chip.family.name}: the device may be wrong."
+        )
+    if xves and not _can_have(device, xves):
+        return (
+            f"The counters show {xves} XVEs, but {device.name} has {device.xves}: the device may be "
+            "wrong. The count from the counters is used."
+        )
+    if found.unlisted:
+        # A device that the user described is the remedy for an unlisted GPU, not a mistake.
+        doubt = f"{found.unlisted} It is taken for {device.name}: the device may be wrong."
+        return doubt if _is_builtin(device) else None
+    named = found.candidates[0] if len(found.candidates) == 1 else None
+    if named and found.evidence not in ("", _BY_COUNTERS) and _contradicts(device, named):
+        return f"By {found.evidence} this is {named.name}, not {device.name}: the device may be wrong."
+    if device.chip not in (chips := {candidate.chip for candidate in found.candidates}):
+        return (
+            f"The profile is of {' or '.join(sorted(chip.id for chip in chips))}, but {device.name} is "
+            f"{device.platform}: the device may be wrong."
+        )
+    return None
 
 
 def recover_xve_count(groups: Iterable[Launches]) -> int | None:
@@ -83,10 +127,12 @@ def recover_xve_count(groups: Iterable[Launches]) -> int | None:
     return None
 
 
-def _platforms_from_columns(groups: Sequence[Launches]) -> list[Platform]:
-    def has(marker: str) -> bool:
-        return any(group.find(f"marker.{marker}") for group in groups)
+def _has_marker(groups: Sequence[Launches], marker: str) -> bool:
+    return any(group.find(f"marker.{marker}") for group in groups)
 
+
+def _platforms_from_columns(groups: Sequence[Launches]) -> list[Platform]:
+    has = partial(_has_marker, groups)
     if has("pvc"):
         ids = ["pvc"]
     elif not has("xe2"):
@@ -102,10 +148,15 @@ def _platforms_from_columns(groups: Sequence[Launches]) -> list[Platform]:
     return [PLATFORMS[platform_id] for platform_id in ids]
 
 
-def _candidates(
-    run: Run, table: DeviceTable, trace_names: Sequence[str], platforms: list[Platform], xves: int | None
-) -> tuple[list[Device], str]:
-    """The devices that fit, and the strongest evidence that singled them out."""
+def _find(
+    run: Run,
+    table: DeviceTable,
+    trace_names: Sequence[str],
+    platforms: list[Platform],
+    xves: int | None,
+    tiles: int,
+) -> _Finding:
+    """Return the devices that fit the profile, each piece of evidence narrowing the last."""
     devices, evidence = list(table.values()), ""
 
     def narrow(fits: Callable[[Device], bool], reason: str = "") -> bool:
@@ -115,21 +166,91 @@ def _candidates(
             devices, evidence = fitting, evidence or reason
         return bool(fitting)
 
-    worker_name = f"{run.worker.get('gpu_name', '')} {run.worker.get('device_id', '')}"
-    # The trace comes first: it names the GPU that ran, where worker info may name another in the machine.
-    names = (" ".join(trace_names), "the trace"), (worker_name, "the worker info")
-    for text, reason in names:
-        narrow(lambda d, text=text: _mentions(text, (*d.reported_as, *d.pci_ids)), reason)  # type: ignore[misc]
-    narrow(lambda d: _mentions(worker_name, d.chip.code_names))
+    trace_name, worker_name = ", ".join(trace_names), _worker_name(run)
+    # The trace names the GPU that ran, where worker info may name another in the machine.
+    name = trace_name or worker_name
+    is_integrated = _mentions(name, [_INTEGRATED_NAME])
+    narrow(lambda d: _is_of_family(d, platforms))
+    narrow(partial(_is_named, trace_name), "the trace")
+    if is_integrated:
+        narrow(lambda d: d.chip.integrated)
+    if evidence or is_integrated or not trace_name:
+        narrow(partial(_is_named, worker_name), "the worker info")
+        narrow(lambda d: _mentions(worker_name, d.chip.code_names))
     narrow(lambda d: d.chip in platforms)
     narrow(lambda d: d.platform == run.arch)
-    if all(device.chip.integrated for device in devices) or _is_integrated_name(trace_names, worker_name):
-        narrow(lambda d: _mentions(run.worker.get("cpu_info", ""), d.cpus), "the worker info")
-    # A model that we do not know can have the XVE count of one that we do.
-    names_unknown_model = not evidence and any(_MODEL.search(text) for text, _ in names)
+
+    # A GPU that we do not know can have the processor or the XVE count of one that we do.
+    is_foreign = bool(name) and not evidence and (_names_one_model(name) or not is_integrated)
+    unlisted = ""
+    if is_foreign and _names_one_model(name) and not any(_is_named(name, d) for d in table.values()):
+        unlisted = f"The profile names {name}, which is not in the device table."
+
+    cpu = run.worker.get("cpu_info", "")
+    if all(device.chip.integrated for device in devices):
+        is_listed = narrow(lambda d: _mentions(cpu, d.cpus), "the worker info")
+        processor = _PROCESSOR.search(_TRADEMARK.sub("", cpu))
+        if processor and not is_listed and all(device.cpus for device in devices):
+            unlisted = unlisted or f"The GPU of the Core {processor.group()} is not in the device table."
+
     if xves and platforms:
-        narrow(lambda d: _can_have(d, xves), "" if names_unknown_model else "the counters")
-    return devices, evidence
+        has_name = bool(evidence)
+        fits = narrow(lambda d: _can_have(d, xves), _BY_COUNTERS)
+        # The processors of one generation give one GPU name to parts with different numbers of cores.
+        if not fits and (not has_name or all(device.cpus for device in devices)):
+            unlisted = unlisted or f"No GPU of this kind in the device table has {xves} XVEs."
+    if evidence == _BY_COUNTERS:
+        rate = _steady_dram_rate(run.groups) / tiles
+        if all(rate > _DRAM_TOLERANCE * device.dram_gb_per_s for device in devices):
+            unlisted = unlisted or f"No GPU with {xves} XVEs in the device table reaches {rate:,.0f} GB/s."
+    return _Finding(devices, "" if is_foreign else evidence, unlisted)
+
+
+def _find_newer(run: Run, table: DeviceTable, trace_names: Sequence[str]) -> _Finding:
+    """Return the user's own devices that the profile names, since none of ours has these counters."""
+    name = ", ".join(trace_names) or _worker_name(run)
+    if named := [device for device in table.values() if not _is_builtin(device) and _is_named(name, device)]:
+        return _Finding(named, "the trace" if trace_names else "the worker info")
+    return _Finding([], unlisted="The counters are those of a GPU newer than any in the device table.")
+
+
+def _is_builtin(device: Device) -> bool:
+    return builtin_devices().get(device.id) is device
+
+
+def _worker_name(run: Run) -> str:
+    """Return the worker's name for its GPU, with the PCI id where that is given apart."""
+    name, pci_id = (run.worker.get(key, "").strip() for key in ("gpu_name", "device_id"))
+    name = "" if name.lower() in _PLACEHOLDERS else name
+    match = re.fullmatch(r"(?:0x)?(?:8086:)?([0-9a-f]{4})", pci_id, re.I)
+    return f"{name} [0x{match[1]}]".strip() if match and match[1] not in name else name
+
+
+def _steady_dram_rate(groups: Iterable[Launches]) -> float:
+    """Return the GB/s that the launches with the most DRAM traffic typically reach, or 0 if unknown."""
+    for group in groups:
+        read, written = group.values("DRAM.read"), group.values("DRAM.write")
+        if read is None or written is None:
+            continue
+        traffic = read + written
+        steady = np.flatnonzero((group.time_ns >= _SHORTEST_STEADY_NS) & np.isfinite(traffic))
+        if len(steady):
+            heaviest = steady[np.argsort(traffic[steady])[-_LAUNCHES_TO_ASK:]]
+            return float(np.median(traffic[heaviest] / group.time_ns[heaviest]))
+    return 0.0
+
+
+def _is_named(name: str, device: Device) -> bool:
+    return _mentions(name, (*device.reported_as, *device.pci_ids))
+
+
+def _names_one_model(name: str) -> bool:
+    """Return whether the name holds a model number or a PCI id, and so is more than a brand."""
+    return bool(_MODEL.search(name) or _PCI_ID.search(name))
+
+
+def _is_of_family(device: Device, platforms: list[Platform]) -> bool:
+    return any(device.chip.family is platform.family for platform in platforms)
 
 
 def _contradicts(chosen: Device, identified: Device) -> bool:
@@ -138,12 +259,9 @@ def _contradicts(chosen: Device, identified: Device) -> bool:
 
 
 def _mentions(text: str, words: Iterable[str]) -> bool:
-    text = re.sub(r"\b0x", "", text)
-    return any(re.search(rf"(?<![0-9a-z]){re.escape(word)}(?![0-9a-z])", text, re.I) for word in words)
-
-
-def _is_integrated_name(trace_names: Sequence[str], worker_name: str) -> bool:
-    return any("Arc(TM) Graphics" in name for name in (*trace_names, worker_name))
+    text = re.sub(r"\b0x", "", _TRADEMARK.sub("", text))
+    patterns = (re.escape(_TRADEMARK.sub("", word)) for word in words)
+    return any(re.search(rf"(?<![0-9a-z]){pattern}(?![0-9a-z])", text, re.I) for pattern in patterns)
 
 
 def _can_have(device: Device, xves: int) -> bool:

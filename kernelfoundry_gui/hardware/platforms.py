@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from kernelfoundry_gui.hardware.families import HPG, PVC, XE2, Family
 
+USUAL_THREADS_PER_XVE = 8
+
 
 @dataclass(frozen=True)
 class CacheRate:
@@ -25,6 +27,7 @@ class Platform:
     has_xmx: bool = True
     groups: Mapping[str, str] = field(default_factory=dict)
     """Metric groups that differ from the family's."""
+    threads_per_xve: int = USUAL_THREADS_PER_XVE
 
 
 _MTL_RATES = {"L3": 64, "L1": 128, "SLM": 128}
@@ -49,7 +52,7 @@ PLATFORMS = {
     for platform in (
         Platform("bmg", XE2, ("Battlemage",), _BMG),
         Platform("lnl", XE2, ("Lunar Lake", "200V"), _LIKE_BMG, integrated=True),
-        Platform("ptl", XE2, ("Panther Lake",), _LIKE_BMG, integrated=True),
+        Platform("ptl", XE2, ("Panther Lake",), _LIKE_BMG, integrated=True, threads_per_xve=10),
         Platform("dg2", HPG, ("DG2", "ATS-M", "Alchemist"), _LIKE_MTL),
         Platform("mtl", HPG, ("Meteor Lake",), _MTL, integrated=True, has_xmx=False, groups=_MTL_GROUPS),
         Platform("arl", HPG, ("Arrow Lake",), _LIKE_MTL, integrated=True, groups=_MTL_GROUPS),

@@ -64,6 +64,7 @@ def _traffic(way: str) -> dict[str, tuple[str | Spelling, ...]]:
     return {
         f"DRAM.{way}": (
             f"GPU_MEMORY_BYTE_{upper}",
+            f"L3_GPU_MEMORY_BYTE_{upper}",
             Spelling(f"GPU Memory Bandwidth, GB/s:{title}", "per_ns"),
             f"Gti{title}Throughput",
         ),
@@ -144,6 +145,11 @@ _TABLE: dict[str, tuple[str | Spelling, ...]] = {
     "marker.compute_or_memory_group": ("LOAD_STORE_CACHE_PARTIAL_WRITE_COUNT",),
     "marker.memory_group": ("LOAD_STORE_CACHE_NUMBER_OF_BANK_ACCESS_COUNT",),
     "marker.ptl": ("RT_LOAD_STORE_CACHE_READ_MESSAGE_COUNT",),
+    # Nova Lake-P and Crescent Island have the markers of Xe2 as well as one of these.
+    "marker.newer": (
+        *("L3_GPU_MEMORY_BYTE_READ", "SLM_OVERLAPPED_ATOMIC_ACCESS_COUNT"),
+        *(_executed("ALU3_ALL"), _executed("XMX_FP8")),
+    ),
     "marker.hpg": ("XVE_BUSY", "FpuActive"),
 }
 

@@ -9,6 +9,7 @@ DEVICES = builtin_devices()
 INTEGRATED = "Intel(R) Arc(TM) Graphics"
 LUNAR_LAKE = "Core Ultra 200V Series Processors Arc Graphics 130V/140V GPU"
 ARC_140V = {"arc-140v-258v", "arc-140v-268v", "arc-140v-288v"}
+TWENTY_CORES = {"arc-b580", "arc-pro-b60", "arc-pro-b65"}
 
 BMG = {"ResultUncertainty": 0, "SYSMEM_TRANSACTION_READ": 0}
 LNL = {"ResultUncertainty": 0, "LOAD_STORE_CACHE_NUMBER_OF_BANK_ACCESS_COUNT": 0}
@@ -36,6 +37,10 @@ def found(*groups, name="", cpu="", trace=(), chosen=None, arch=None):
         ("Intel(R) Arc(TM) Pro B50 Graphics", "arc-pro-b50"),
         ("Intel(R) Arc(TM) Pro B60 Graphics", "arc-pro-b60"),
         ("Battlemage G21 [Arc Pro B60]", "arc-pro-b60"),
+        ("Battlemage G31 [Arc Pro B65]", "arc-pro-b65"),
+        ("Intel(R) Graphics [0xe222]", "arc-pro-b65"),
+        ("Panther Lake [Arc B370]", "arc-b370"),
+        ("Intel(R) Graphics [0xb083]", "arc-b370"),
         ("Battlemage G31 [Arc Pro B70]", "arc-pro-b70"),
         ("Intel(R) Arc(TM) 130V GPU (8GB)", "arc-130v"),
         ("Meteor Lake-P [Intel Arc Graphics]", "arc-mtl-165h"),
@@ -73,13 +78,14 @@ def test_the_processor_tells_integrated_gpus_apart(name, cpu, device_id):
 @pytest.mark.parametrize(
     ("gpu", "candidates"),
     [
-        (found(counters(BMG, 160), name="Battlemage G21 [Intel Graphics]"), {"arc-b580", "arc-pro-b60"}),
+        (found(counters(BMG, 160), name="Battlemage G21 [Intel Graphics]"), TWENTY_CORES),
+        (found(counters(BMG, 160)), TWENTY_CORES),
         (found(counters(LNL, 64), name=INTEGRATED), ARC_140V),
         (found(name="Intel(R) Arc(TM) 140V GPU (16GB)"), ARC_140V),
         (found(name=LUNAR_LAKE), {*ARC_140V, "arc-130v"}),
         (found(counters(HPG, 128), name=INTEGRATED), {"arc-mtl-165h", "arc-140t"}),
         (found(counters(PVC, 448)), {"max-1550", "max-1100"}),
-        (found(arch="ptl"), {"arc-b390"}),
+        (found(arch="ptl"), {"arc-b390", "arc-b370"}),
         (found(counters(BMG, 256), name="Intel(R) Arc(TM) B770 Graphics"), {"arc-pro-b70"}),
         (found(), set(DEVICES)),
     ],
@@ -131,3 +137,55 @@ def test_a_choice_of_another_architecture_is_doubted():
     assert identify(run, devices, devices["arc-b570"]).warnings == ()
     (warning,) = identify(run, devices, devices["max-1550"]).warnings
     assert "is of bmg" in warning and "may be wrong" in warning
+
+
+@pytest.mark.parametrize(
+    ("gpu", "reason"),
+    [
+        (found(counters(BMG, 128), name="Intel(R) Graphics [0xe220]"), "names Intel(R) Graphics [0xe220]"),
+        (found(counters(BMG, 128), name="Intel Corporation Device e220"), "Device e220"),
+        (found(name="Arc B580", trace=["Intel(R) Graphics [0xe220]"]), "0xe220"),
+        (found(name="Intel(R) Arc(TM) Pro B390 GPU"), "Pro B390"),
+        (found(counters(PVC, 512), name="Intel(R) Data Center GPU Max 1550VG"), "1550VG"),
+        (found(name="Meteor Lake-P [Intel Arc Graphics]", cpu="Intel(R) Core(TM) Ultra 7 155H"), "155H"),
+        (found(name="Arrow Lake-P [Arc Pro 130T/140T]", cpu="Intel(R) Core(TM) Ultra 5 225H"), "225H"),
+        (found(counters(HPG, 112), name="Meteor Lake-P [Intel Arc Graphics]"), "112 XVEs"),
+        (found(counters(BMG, 192)), "192 XVEs"),
+    ],
+)
+def test_an_unlisted_gpu_is_not_named_as_a_listed_one(gpu, reason):
+    assert gpu.device is None
+    assert reason in gpu.unlisted
+
+
+@pytest.mark.parametrize(
+    "gpu",
+    [
+        found(counters(BMG, 128), name="Battlemage G31 [Intel Graphics]"),
+        found(counters(LNL, 56), name="Intel(R) Graphics"),
+        found(name="Meteor Lake-P [Intel Graphics]"),
+        found(name="DG2 [Arc A770]", trace=[INTEGRATED]),
+        found(counters(BMG, 144), name="DG2 [Arc A770]"),
+        found(name="Arc B580", trace=["NVIDIA H100 80GB HBM3"]),
+    ],
+)
+def test_a_name_that_is_vague_or_of_another_gpu_chooses_nothing(gpu):
+    assert gpu.device is None
+
+
+@pytest.mark.parametrize(("pci_id", "device_id"), [("0xe212", "arc-pro-b50"), ("e220", None)])
+def test_the_workers_pci_id_counts_as_a_name(pci_id, device_id):
+    run = Run("unitrace", (counters(BMG, 128),), worker={"gpu_name": "unknown", "device_id": pci_id})
+    device = identify(run, DEVICES, None).device
+    assert (device and device.id) == device_id
+
+
+def test_a_listed_device_chosen_for_an_unlisted_gpu_is_doubted():
+    (warning,) = found(counters(BMG, 128), name="Intel(R) Graphics [0xe220]", chosen="arc-pro-b50").warnings
+    assert "0xe220" in warning and "may be wrong" in warning
+    assert not found(counters(BMG, 160), name="Battlemage G21 [Intel Graphics]", chosen="arc-b580").warnings
+
+
+def test_panther_lake_holds_ten_threads_per_xve():
+    gpus = found(name="Arc B370"), found(arch="ptl"), found(name="Arc B580"), found(counters(LNL, 64))
+    assert [gpu.threads_per_xve for gpu in gpus] == [10, 10, 8, 8]

@@ -67,7 +67,7 @@ def small_grid(subject: Subject) -> Finding | None:
     too_few = groups < cores or threads < THREADS_PER_XVE * gpu.xves
     if not too_few or subject.metrics.bound not in ("latency", None):
         return None
-    room = gpu.xves * gpu.family.threads_per_xve
+    room = gpu.xves * gpu.threads_per_xve
     return Finding(
         "small-grid",
         f"{plural(groups, 'work-group')} with {plural(threads, 'thread')} in all cannot fill "
