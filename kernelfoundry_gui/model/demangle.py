@@ -36,7 +36,7 @@ def _runtime() -> Callable[[bytes], bytes | None] | None:
 
 
 def demangle(symbol: str) -> str:
-    """The C++ name for `symbol`; `symbol` itself if it is not mangled or there is no runtime."""
+    """Return the C++ name for `symbol`, or `symbol` itself if the runtime is absent or refuses it."""
     if not symbol.startswith("_Z") or not symbol.isascii() or len(symbol) > _LONGEST_NAME:
         return symbol
     runtime = _runtime()

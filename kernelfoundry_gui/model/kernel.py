@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from kernelfoundry_gui.model.cpp_names import clipped, parse_cpp_name
 from kernelfoundry_gui.model.demangle import demangle
 
 UNNAMED = "(unnamed kernel)"
@@ -18,8 +19,6 @@ _SYNCHRONISATION = re.compile(
     r"zeCommandListAppend(?:Barrier|MemoryRangesBarrier|EventReset|SignalEvent|WaitOnEvents"
     r"|WriteGlobalTimestamp)|clEnqueue(?:Barrier|Marker)"
 )
-_BRACKETS = {"(": ")", "<": ">", "{": "}", "[": "]"}
-_LONGEST_LABEL = 72
 
 
 @dataclass(frozen=True)
@@ -58,9 +57,8 @@ class Kernel:
 
     @cached_property
     def short_name(self) -> str:
-        """For display only: two kernels can share it."""
-        name = self.base_name if self.is_transfer else _shorten(self.base_name)
-        return name if len(name) <= _LONGEST_LABEL else name[: _LONGEST_LABEL - 1] + "…"
+        """Return a name for display. Two kernels can share it, which `distinct_names` resolves."""
+        return clipped(self.base_name) if self.is_transfer else parse_cpp_name(self.base_name).label
 
 
 @lru_cache(maxsize=65536)
@@ -81,38 +79,3 @@ def parse_kernel(printed: str) -> Kernel:
 
 def _sizes(triple: str | None) -> tuple[int, ...] | None:
     return tuple(int(size) for size in re.findall(r"\d+", triple)) if triple else None
-
-
-def _shorten(name: str) -> str:
-    """The innermost named scope, with its template arguments stripped of namespaces."""
-    scopes = _scopes(name.replace("(anonymous namespace)::", "").removeprefix("void "))
-    named = [scope for scope in scopes if scope and not scope.startswith(("{", "'", "operator()", "$_"))]
-    if not named:
-        return name
-    short = re.sub(r"\b\w+::|\((?:unsigned )?(?:int|long|bool)\)", "", named[-1])
-    if short.endswith((")", ") const")):
-        short = _without_parameters(short)
-    later_lambda = re.search(r"#([2-9]|\d\d+)\}$", name)
-    return short + (f" #{later_lambda.group(1)}" if later_lambda else "")
-
-
-def _scopes(name: str) -> list[str]:
-    scopes, depth, start = [], 0, 0
-    for token in re.finditer(r"::|[()<>{}\[\]]", name):
-        if token.group() in _BRACKETS:
-            depth += 1
-        elif token.group() != "::":
-            depth = max(depth - 1, 0)
-        elif depth == 0:
-            scopes.append(name[start : token.start()])
-            start = token.end()
-    return [*scopes, name[start:]]
-
-
-def _without_parameters(function: str) -> str:
-    depth = 0
-    for index in range(function.rindex(")"), 0, -1):
-        depth += (function[index] == ")") - (function[index] == "(")
-        if depth == 0:
-            return function[:index]
-    return function
