@@ -103,4 +103,4 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
 
 
 def _names(kernels: list[RunKernel]) -> str:
-    return listed([kernel.kernel.short_name for kernel in kernels], _NAMES_LISTED)
+    return listed([kernel.name for kernel in kernels], _NAMES_LISTED)

@@ -18,7 +18,6 @@ from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.kernel import parse_kernel
 from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.profile import KernelProperties, Run
-from kernelfoundry_gui.model.short_names import distinct_names
 from kernelfoundry_gui.model.timeline import Timeline
 
 WHOLE_RUN = "Whole run"
@@ -72,21 +71,6 @@ class RunAnalysis:
     def main_kernel(self) -> RunKernel | None:
         return next(iter(self.counted or self.kernels or self.transfers), None)
 
-    def name(self, kernel: RunKernel) -> str:
-        """Return a short name that only the same function's other shapes and parts share."""
-        return self._function_names[kernel.kernel.base_name]
-
-    def display_name(self, kernel: RunKernel, with_shape: bool = True) -> str:
-        """Return a short name that no other kernel of the run has. A list may show the shape apart."""
-        needs_shape = with_shape and len(kernel.events.names.shapes_of(kernel.kernel)) > 1
-        part = f" ({kernel.part} of {kernel.parts})" if kernel.parts > 1 else ""
-        return self.name(kernel) + kernel.kernel.suffix * needs_shape + part
-
-    @cached_property
-    def _function_names(self) -> dict[str, str]:
-        kernels = self.time.ledger.events.names.kernels
-        return distinct_names({parse_kernel(kernel.base_name) for kernel in kernels})
-
     def properties(self, kernel: RunKernel) -> KernelProperties:
         names = (kernel.kernel.full_name, kernel.kernel.base_name)
         return next(
@@ -124,7 +108,7 @@ class RunAnalysis:
                     counters.setdefault(label, value)
         time = kernel.time_ns if launch is None else float(kernel.times()[launch])
         time = time if time and time > 0 else None
-        name = self.display_name(kernel, with_shape=False)
+        name = kernel.display_name(with_shape=False)
         metrics = kernel_metrics(name, time, read_launches(launches), self.gpu, rated, counters)
         # A copy that leaves the GPU idle is bound by the link to the host, which no counter here sees.
         is_unexplained = kernel.kernel.is_transfer and metrics.bound == "latency"

@@ -151,8 +151,7 @@ def kernel_options(
 def _named_kernels(analysis: RunAnalysis, shorten: bool) -> Iterator[tuple[str, RunKernel]]:
     """Each under a name that no other has."""
     names: Mapping[RunKernel, str] = {
-        kernel: analysis.display_name(kernel) if shorten else kernel.kernel.base_name
-        for kernel in analysis.kernels
+        kernel: kernel.display_name() if shorten else kernel.kernel.base_name for kernel in analysis.kernels
     }
     uses = Counter(names.values())
     for kernel, name in names.items():

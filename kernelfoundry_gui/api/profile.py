@@ -165,8 +165,8 @@ def _show(side: Side, name: str | None) -> Shown:
         return show(side, Focus())
     kernels = [*side.analysis.kernels, *side.analysis.transfers]
     named = [k for k in kernels if k.kernel.full_name == name]
-    named = named or [k for k in kernels if side.analysis.display_name(k) == name]
-    named = named or [k for k in kernels if name in (side.analysis.name(k), k.kernel.short_name)]
+    named = named or [k for k in kernels if k.display_name() == name]
+    named = named or [k for k in kernels if name in (k.name, k.kernel.short_name)]
     # Where one name and shape has several kernels, the name alone stands for the largest.
     if len({k.kernel for k in named}) != 1:
         names = listed([repr(k.kernel.full_name) for k in named or kernels])

@@ -77,7 +77,7 @@ def _row(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> li
         for name in (*PIPES, "DRAM")
     ]
     return [
-        analysis.display_name(kernel),
+        kernel.display_name(),
         bound_name(metrics) or _UNKNOWN,
         f"{kernel.calls:,}" + (f" of {kernel.launched:,}" if kernel.launched > kernel.calls else ""),
         duration(kernel.time_ns),

@@ -39,7 +39,8 @@ def write_report(
         modelled=selected.modelled,
         benchmarks=headline.benchmarks(pairs, None, clickable=False),
         parts=[
-            _part(workspace, pair, templates, (focus or {}) if pair is ordered[0] else {}) for pair in ordered
+            _part(workspace, pair, pairs, templates, (focus or {}) if pair is ordered[0] else {})
+            for pair in ordered
         ],
         machines=sides.machines(selected),
         style=(ASSETS / "style.css").read_text(encoding="utf-8"),
@@ -55,7 +56,7 @@ def _hash(script: str) -> str:
 
 
 def _part(
-    workspace: Workspace, pair: Pair, templates: Templates, focus: Mapping[str, Focus]
+    workspace: Workspace, pair: Pair, pairs: list[Pair], templates: Templates, focus: Mapping[str, Focus]
 ) -> dict[str, object]:
     attached = workspace.graphs.attached(pair)
     ideals = pair.ideals
@@ -69,7 +70,7 @@ def _part(
     }
     return {
         "title": short_benchmark(pair.benchmark) if pair.benchmark else None,
-        "headline": headline.headline(pair),
+        "headline": headline.headline(pair, pairs),
         "notices": headline.notices([*pair.warnings, *attached.problems]),
         "kernels": [sides.side_title(one.side) + sides.kernel_list(one, clickable=False) for one in first],
         "views": [_view(pair, shown, templates) for shown in (first, *_further(first)) if shown],

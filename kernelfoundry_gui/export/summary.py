@@ -24,7 +24,7 @@ def summary_json(pairs: Sequence[Pair], warnings: Sequence[str] = ()) -> Json:
         runs.append(run)
         where = _where(pair, pairs) + (f"{side.role.title()}: " if pair.reference else "")
         for kernel, figures in zip(side.analysis.kernels, run["kernels"], strict=True):
-            found += [f"{where}{side.analysis.display_name(kernel)}: {text}" for text in figures["warnings"]]
+            found += [f"{where}{kernel.display_name()}: {text}" for text in figures["warnings"]]
         if side.analysis.gpu.device is None and side.run.groups:
             found.append(_ask_for_device(side.analysis.gpu))
     return {"schema": SCHEMA, "warnings": list(dict.fromkeys(found)), "runs": runs}
@@ -118,7 +118,7 @@ def _run(side: Side, pair: Pair) -> Json:
 def _timing(side: Side, kernel: RunKernel) -> Json:
     analysis = side.analysis
     return {
-        "name": analysis.name(kernel),
+        "name": kernel.name,
         "full_name": kernel.kernel.full_name,
         "calls": kernel.calls,
         "launched": kernel.launched,
@@ -129,7 +129,7 @@ def _timing(side: Side, kernel: RunKernel) -> Json:
 
 def _accounting(side: Side, kernel: RunKernel) -> Json:
     return {
-        "display_name": side.analysis.display_name(kernel),
+        "display_name": kernel.display_name(),
         "loop_calls": int(side.analysis.time.loop_calls[kernel.number]),
         "total_ns": kernel.total_ns or None,
     }

@@ -47,7 +47,7 @@ class Kernel:
 
     @property
     def is_transfer(self) -> bool:
-        """A copy, fill or other runtime command: shown, but not counted in the run time."""
+        """Whether this is a copy, a fill or another command of the runtime."""
         return _TRANSFER.match(self.base_name) is not None
 
     @property

@@ -114,11 +114,10 @@ class Panel:
     def _prepare(self, state: State, tab: Tab) -> tuple[View, list[Update]]:
         view = load_view(self.context.workspace, state)
         pair = view.pair
-        unknown = pair.own and pair.own.run.groups and pair.own.analysis.gpu.device is None
-        candidates = pair.own.analysis.gpu.candidates if pair.own else ()
+        gpu = pair.own.analysis.gpu if pair.own and pair.own.run.groups else None
         parts = {
-            self._headline: headline(pair),
-            self._device_question: render("ask_device", candidates=candidates) if unknown else "",
+            self._headline: headline(pair, view.benchmarks),
+            self._device_question: render("ask_device", gpu=gpu) if gpu and not gpu.device else "",
             self._notices: notices([*pair.warnings, *view.attached.problems]),
         }
 

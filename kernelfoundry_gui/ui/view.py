@@ -24,6 +24,7 @@ class View:
     """What the overlay and the table of differences set against each other."""
     attached: Attached
     ideals: dict[str, Ideal]
+    benchmarks: list[Pair]
 
 
 class Tab(Protocol):
@@ -44,4 +45,4 @@ def load_view(workspace: Workspace, state: State) -> View:
         compared.append(shown[-1] if fair == focus else show(side, fair, state.rated))
     if state.overlay and state.tab == "overview" and len(shown) == 2:
         shown = compared
-    return View(state, stamp, pair, shown, compared, attached, pair.ideals)
+    return View(state, stamp, pair, shown, compared, attached, pair.ideals, workspace.pairs(state.selection))

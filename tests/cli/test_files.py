@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from collections import Counter
 
@@ -53,6 +54,15 @@ def test_a_report_has_the_speed_up_and_the_graphs_floor(cli, tmp_path):
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     # 2 x 2048^3 FLOPs at 116.736 TFLOP/s.
     assert "3.00× faster" in page and "147 µs" in page and "Too good to be true" not in page
+
+
+def test_a_win_on_one_benchmark_names_the_loss_on_another(cli, tmp_path):
+    source = write_attempt(
+        tmp_path / "a.json", 1, {"small": 1e5, "large": 16e5}, {"small": 2e5, "large": 4e5}
+    )
+    assert cli("report", source, "-o", tmp_path / "out.html").code == 0
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert len(re.findall(r"On “large” it is [34]\.\d\d× slower\. .* is 0\.7\d×", page)) == 1
 
 
 def test_a_run_below_the_floor_of_its_arithmetic_is_in_doubt(cli, tmp_path):

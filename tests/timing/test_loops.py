@@ -53,7 +53,7 @@ def test_times_that_alternate_lengthen_the_period_and_split_the_name():
     step = [*[50_000, 50_000, 160_000] * 8, 900_000]
     analysis = noisy([2.5 * time for time in step] + step * 5)
     assert (analysis.iterations, analysis.time_ns) == (6, approx(sum(step), rel=0.01))
-    assert [(analysis.display_name(k), k.calls) for k in analysis.kernels] == [
+    assert [(k.display_name(), k.calls) for k in analysis.kernels] == [
         ("gemm (2 of 3)", 48),
         ("gemm (3 of 3)", 6),
         ("gemm (1 of 3)", 96),

@@ -43,7 +43,7 @@ def test_shapes_and_simd_widths_stay_apart():
         "k[SIMD32 {9; 1; 1} {64; 1; 1}]",
     ]
     analysis = analysed(table(*(launch(name, 100 - index) for index, name in enumerate(names))))
-    assert [analysis.display_name(kernel) for kernel in analysis.kernels] == names
+    assert [kernel.display_name() for kernel in analysis.kernels] == names
 
 
 def test_run_time_is_per_iteration_with_copies_and_without_set_up():

@@ -51,7 +51,7 @@ def _reading(custom_ns: float | None, reference_ns: float | None) -> str:
 
 
 def _names(kernels: list[RunKernel]) -> str:
-    return listed(list(dict.fromkeys(kernel.kernel.short_name for kernel in kernels)), 3)
+    return listed(list(dict.fromkeys(kernel.name for kernel in kernels)), 3)
 
 
 def _mixed_sizes(speedup: Speedup, _factor: float) -> Iterator[str]:

@@ -11,6 +11,7 @@ from kernelfoundry_gui.analysis.timing.grouped import NONE, Flags, at, count_by
 from kernelfoundry_gui.model.kernel import Kernel, parse_kernel
 from kernelfoundry_gui.model.launches import NO_ID, Floats, Ints, Launches
 from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.short_names import distinct_names
 from kernelfoundry_gui.model.timeline import Timeline
 from kernelfoundry_gui.model.trace_match import launch_rows
 
@@ -29,6 +30,11 @@ class KernelNames:
                 self._numbers[kernel.full_name] = len(self.kernels)
                 self._shapes[kernel.base_name].append(len(self.kernels))
                 self.kernels.append(kernel)
+
+    @cached_property
+    def short_names(self) -> dict[str, str]:
+        """A distinct short name for each function. It is asked for only once every table has been added."""
+        return distinct_names({parse_kernel(kernel.base_name) for kernel in self.kernels})
 
     def shapes_of(self, kernel: Kernel) -> list[int]:
         """Return the numbers of all names that differ from this kernel's in the launch shape at most."""

@@ -63,6 +63,17 @@ class RunKernel:
     """A later group's run launched this in place of another kernel, so it is shown but not counted."""
 
     @property
+    def name(self) -> str:
+        """A short name that only the same function's other shapes and parts share."""
+        return self.events.names.short_names[self.kernel.base_name]
+
+    def display_name(self, with_shape: bool = True) -> str:
+        """Return a short name that no other kernel of the run has. A list may show the shape apart."""
+        needs_shape = with_shape and len(self.events.names.shapes_of(self.kernel)) > 1
+        part = f" ({self.part} of {self.parts})" if self.parts > 1 else ""
+        return self.name + self.kernel.suffix * needs_shape + part
+
+    @property
     def is_averaged(self) -> bool:
         """VTune and timing tables keep no single launches."""
         return self.timed_by.calls is not None
@@ -80,10 +91,12 @@ class RunKernel:
 
     def rows_of_name(self) -> Ints:
         """Return the rows of its table for every launch of its name, those of other parts included."""
-        rows = self._rows()
-        if self.parts == 1:
-            return rows[rows != NONE]
-        return np.flatnonzero(np.isin(self.table.name_index, self.table.name_index[rows[rows != NONE]]))
+        rows: Ints = self._rows()[self._rows() != NONE]
+        return (
+            rows
+            if self.parts == 1
+            else np.flatnonzero(np.isin(self.table.name_index, self.table.name_index[rows]))
+        )
 
     def clocks_ghz(self) -> Floats | None:
         """Return each launch's clock, with NaN for one that has no counters."""

@@ -6,11 +6,13 @@ from markupsafe import Markup
 
 from kernelfoundry_gui.analysis.timing.interval import CONFIDENCE
 from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
+from kernelfoundry_gui.analysis.timing.speedup import faster_or_slower
 from kernelfoundry_gui.analysis.verdict import BOUND_RULE, describe_bound
 from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.export.page.shown import Focus, show
 from kernelfoundry_gui.export.page.timing_words import basis_words, failure_words, unprofiled_words
 from kernelfoundry_gui.export.summary import compared_times, mean_speedup
+from kernelfoundry_gui.model.units import ratio
 from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels
 
 
@@ -35,7 +37,20 @@ def _other_basis(pair: Pair) -> tuple[str, str] | None:
     )
 
 
-def headline(pair: Pair) -> Markup:
+def _contrary(pair: Pair, benchmarks: Sequence[Pair]) -> str | None:
+    """Return a sentence on the benchmark that is slowest, where a win here would hide that it loses."""
+    losses = [p for p in benchmarks if _tone(p) in ("bad", "doubted") and (p.speedup or 1) < 1]
+    if not losses or (pair.speedup or 0) <= 1:
+        return None
+    worst = min(losses, key=lambda other: other.speedup or 1)
+    label = benchmark_labels(pair.runs).get(worst.benchmark or "")
+    return (
+        f"On “{label}” it is {faster_or_slower(worst.speedup or 1)}. "
+        f"The geometric mean over the benchmarks is {ratio(mean_speedup(benchmarks) or 1)}."
+    )
+
+
+def headline(pair: Pair, benchmarks: Sequence[Pair] = ()) -> Markup:
     main = show(pair.custom, Focus()) if pair.custom and pair.custom in pair.profiled_sides else None
     return render(
         "headline",
@@ -50,6 +65,7 @@ def headline(pair: Pair) -> Markup:
         basis=basis_words(pair),
         other_basis=_other_basis(pair),
         failures=[failure_words(side) for side in pair.sides if side.failure],
+        contrary=_contrary(pair, benchmarks),
         unprofiled=unprofiled_words(pair),
     )
 

@@ -121,7 +121,7 @@ class OverviewTab:
             made = columns(
                 pair, shown, self._context.templates, state.roofline, state.links, state.overlay, ideal
             )
-        pairs = self._context.workspace.pairs(state.selection) if pair.own else []
+        pairs = view.benchmarks
         findings = [sides.findings(one) for one in shown]
         tables = {
             "Differences": sides.difference_table(view.compared),
