@@ -1,14 +1,8 @@
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
 from plotly.graph_objects import Figure
-
-
-def database_copy(shared, folder):
-    folder.mkdir(parents=True, exist_ok=True)
-    return shutil.copyfile(shared / "kernelfoundry" / "kernels.sqlite3", folder / "kernels.sqlite3")
 
 
 def stored_row(database, row_id):

@@ -107,8 +107,8 @@ def test_roofline_has_the_pairs_that_were_asked_for(small):
     pairs = [(DRAM, ALU0), (SLM, ALU1), (DRAM, ALU2)]
     figure = RooflineUtils.get_chart_options("a <b> title", medians(small)[0], pairs, B580)
     assert points(figure) == {
-        ("ALU0", "DRAM", "custom"): approx((9_120_000 / (17_100_032 + 5_699_968), 9_120_000 / 250_000)),
-        ("ALU1", "SLM", "custom"): approx((5_700_000 / (34_200_064 + 17_100_032), 5_700_000 / 250_000)),
+        ("ALU0", "DRAM", "custom"): approx((9_120_000 / (17_100_000 + 5_700_000), 9_120_000 / 250_000)),
+        ("ALU1", "SLM", "custom"): approx((5_700_000 / (3 * 150_000 * 64), 5_700_000 / 250_000)),
     }
     assert roofs(figure) == {"ALU0": 456, "ALU1": 456, "DRAM": 456, "SLM": 7296}
     assert figure["layout"]["title"]["text"] == "a &lt;b&gt; title"
@@ -168,8 +168,8 @@ def test_vtune_rows_are_totals(database):
     from_file = RooflineUtils.vtune_counters_to_dataframe({"counters.json": json.dumps(raw["counters"])})
     pd.testing.assert_frame_equal(frame, from_file)
     row = frame.iloc[0]
-    assert (row["Kernel"], row["GpuTime[ns]"], row[ALU0]) == ("_ZTS10ReluKernel", 100 * 200e3, 456e6)
-    assert (row[DRAM[0]], row["GPU_MEMORY_BYTE_READ_RATE[GBpS]"]) == approx((205.2e9 * 0.02, 205.2))
+    assert (row["Kernel"], row["GpuTime[ns]"], row[ALU0]) == ("_ZTS4Relu", 100 * 200e3, 456e6)
+    assert (row[DRAM[0]], row["GPU_MEMORY_BYTE_READ_RATE[GBpS]"]) == approx((307.8e9 * 0.02, 307.8))
     assert math.isnan(row["L3_BUSY[%]"])
     assert bars(RooflineUtils.get_vtune_alu_bar_chart_options(row, B580)) == approx({"ALU0": 5, "ALU1": 10})
     assert RooflineUtils.vtune_counters_to_dataframe({}) is None

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -39,7 +40,7 @@ def test_a_database_row_beside_its_reference(database):
         assert f"{row['DRAM_gb_per_s']:.1f} GB/s" in diagram
 
 
-def test_the_choices_of_load(shared, database):
+def test_the_choices_of_load(database):
     def speedup(**choices):
         (comparison,) = load(database, id=2, benchmark="small", arch="bmg", **choices).compare()[
             "comparisons"
@@ -47,16 +48,18 @@ def test_the_choices_of_load(shared, database):
         return comparison["speedup"]
 
     assert speedup() == approx(3.2)
-    assert speedup(reference_id=1) == speedup(reference=shared / "kernelfoundry/kernel-1.json") == approx(4)
+    assert speedup(reference_id=1) == speedup(reference=database.with_name("kernel-1.json")) == approx(4)
     assert speedup(iterations=1) == approx(3.2)
     assert speedup(iterations=(1, 2)) == approx(1.6)
 
 
-def test_warnings_reach_the_callers_line(shared, database):
+def test_warnings_reach_the_callers_line(database, tmp_path):
+    # Away from its `worker_info.json`, the report names no GPU.
+    report = shutil.copy(SAMPLES / "layernorm-vtune/custom/hotspots.tsv", tmp_path)
     cases = [
         (SAMPLES / "gemm", {}, "modelled, not measured"),
         (database, {"id": 3}, "wrong results"),
-        (shared / "captures/b60-vtune", {}, "Pass `device` with"),
+        (report, {}, "Pass `device` with"),
     ]
     for source, choices, words in cases:
         with pytest.warns(ProfileWarning) as caught:

@@ -1,7 +1,6 @@
 """Sources that change under an open window, and sources whose text tries to be markup."""
 
 import json
-import shutil
 import sqlite3
 from contextlib import closing
 
@@ -9,6 +8,7 @@ from playwright.sync_api import expect
 
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.browser.reading import downloaded, press, traces
+from tests.samples.database import write_database
 
 MARKUP = "<img src=x onerror=window.ran=1><b>k</b>`${window.ran=1}`{{7*7}}</script>"
 
@@ -43,8 +43,8 @@ def test_a_folder_is_watched_and_a_half_written_file_is_retried(page, launch, tm
     assert page.errors == []
 
 
-def test_a_new_row_reaches_the_list_and_the_history(page, launch, shared, tmp_path):
-    database = shutil.copyfile(shared / "kernelfoundry/kernels.sqlite3", tmp_path / "kernels.sqlite3")
+def test_a_new_row_reaches_the_list_and_the_history(page, launch, tmp_path):
+    database = write_database(tmp_path)
     page.goto(launch(database).url + "?id=2&tab=history")
     traces(page, "history")
     with closing(sqlite3.connect(database)) as connection, connection:

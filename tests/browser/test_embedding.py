@@ -1,6 +1,5 @@
 """KernelFoundry's page functions inside an app that is not ours."""
 
-import shutil
 import socket
 import time
 
@@ -8,17 +7,18 @@ import pytest
 from playwright.sync_api import expect
 from pytest import approx
 
-from tests.api.support import bars, database_copy, points
+from tests.api.support import bars, points
 from tests.browser.harness import CHECKOUT, open_trace, query_number
+from tests.samples.database import write_database
 
 
 @pytest.fixture(scope="module")
-def host(shared, launch_for_module, tmp_path_factory):
+def host(launch_for_module, tmp_path_factory):
     folder = tmp_path_factory.mktemp("host")
-    database_copy(shared, folder / "runs")
+    write_database(folder / "runs")
     for name in ("other", "templates"):
         (folder / name).mkdir()
-    shutil.copyfile(shared / "kernelfoundry/kernel-1.json", folder / "other/kernel-1.json")
+    (folder / "runs/kernel-1.json").rename(folder / "other/kernel-1.json")
     template = '<svg xmlns="http://www.w3.org/2000/svg"><text y="20">mine {SLM.conflicts}</text></svg>'
     (folder / "templates/intel_mem.svg").write_text(template)
     app = launch_for_module.python(
@@ -122,7 +122,7 @@ def test_options_in_ui_plotly_and_rows_with_nothing_to_show(host, page):
     assert not page.errors
 
 
-def test_our_app_redirects_and_lends_its_sources(shared, launch, page, tmp_path):
+def test_our_app_redirects_and_lends_its_sources(modelled_database, launch, page):
     program = """
 from nicegui import ui
 from kernelfoundry_gui.cli import main
@@ -130,7 +130,7 @@ from kernelfoundry_gui.roofline import roofline_page
 ui.page("/mine")(lambda: roofline_page(5))
 main()
 """
-    app = launch.python("-c", program, database_copy(shared, tmp_path), "--port", "0", "--no-browser")
+    app = launch.python("-c", program, modelled_database, "--port", "0", "--no-browser")
     root = app.url.rstrip("/")
     page.goto(f"{root}/roofline/2")
     expect(page).to_have_url(f"{root}/?id=2")

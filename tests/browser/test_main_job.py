@@ -1,4 +1,4 @@
-"""Pick a kernel and see it beside its reference. Expected values are worked out from the raw counters."""
+"""Pick a kernel and see it beside its reference. Expected values follow from `tests/samples/database.py`."""
 
 import csv
 import io
@@ -22,13 +22,13 @@ from tests.browser.reading import (
 )
 
 # Row 1, benchmark `small`: slots and DRAM bytes of a launch of 250,000 ns.
-ALU0, ALU1, MATH, DRAM = 9_120_000, 5_700_000, 4_560_000, 17_100_032 + 5_699_968
+ALU0, ALU1, MATH, DRAM = 9_120_000, 5_700_000, 4_560_000, 17_100_000 + 5_700_000
 B580_GSLOTS = 160 * 2.85
 
 
 @pytest.fixture(scope="module")
-def app(launch_for_module, shared):
-    return launch_for_module(shared / "kernelfoundry/kernels.sqlite3")
+def app(launch_for_module, modelled_database):
+    return launch_for_module(modelled_database)
 
 
 def test_a_picked_kernel_shows_beside_its_reference_and_opens_in_perfetto(visit):
@@ -105,7 +105,7 @@ def test_any_other_kernel_can_be_the_reference_and_iterations_can_be_set(visit):
     ("row_id", "text"),
     [
         (3, "wrong results"),
-        (4, "undeclared identifier 'tile'"),
+        (4, "undeclared identifier 'scratch'"),
         (6, "DRAM bound, 90.0 % of peak"),
         (7, "ncu"),
         (99, "no kernel has the id 99"),
@@ -131,7 +131,9 @@ def test_the_overlay_sets_the_fused_kernel_against_the_whole_reference(visit):
     press(page, "Overlay")
     both = points(page, "custom-roofline", "data.some((t) => t.meta.role === 'reference')")
     assert both["ALU0", "custom", "DRAM"][1] == pytest.approx(ALU0 / 62_500)
-    assert both["ALU0", "reference", "DRAM"][1] == pytest.approx((729_600 + 3_648_000 + 1_824_000) / 200_000)
+    # The three kernels load ALU0 to 4, 10 and 5 % for 40, 70 and 90 µs.
+    load = (0.04 * 40 + 0.10 * 70 + 0.05 * 90) / 200
+    assert both["ALU0", "reference", "DRAM"][1] == pytest.approx(load * B580_GSLOTS)
     arrows = page.locator("[data-name=custom-roofline]").evaluate(
         "c => c.layout.annotations.filter((a) => a.axref)"
     )
@@ -162,21 +164,22 @@ def test_history_shows_the_job_and_opens_a_clicked_attempt(visit):
 
 def test_source_shows_the_diff_against_the_parent(visit):
     page = visit("id=2&tab=source")
-    expect(page.locator(".kf-removed")).to_have_text("-// first attempt")
-    expect(page.locator(".kf-added")).to_have_text("+// padded local memory")
-    expect(page.locator(".kf-code").last).to_contain_text("return x.softmax(-1)")
+    expect(page.locator(".kf-removed")).to_have_text("-float tile[32][32];")
+    expect(page.locator(".kf-added")).to_have_text("+float tile[32][33];")
+    expect(page.locator(".kf-code").last).to_contain_text("return torch.softmax(x, dim=1)")
 
 
 def test_a_clicked_launch_is_inspected_in_every_tab(visit):
     page = visit("id=1&tab=launches")
-    assert traces(page, "custom-launches")[0]["y"] == [250, 245.778, 253.79, 254.222, 246.21]
+    assert traces(page, "custom-launches")[0]["y"] == [250, 245, 252.5, 255, 247.5]
     assert [sum(trace["y"]) for trace in traces(page, "distribution")] == [5, 5]
     click_point(page, "custom-launches", "time", 3)
     expect(page.locator(".kf-key-figures").first).to_contain_text("launch 4, not the median")
     press(page, "Counters")
     page.get_by_label("Search counters").fill("GpuCoreClocks ComputeBasic")
     expect(page.locator(".kf-counters tbody tr")).to_have_count(1)
-    expect(page.locator(".kf-counters tbody tr")).to_contain_text("724,533")
+    # The fourth launch takes 255 µs, at 2,850 MHz.
+    expect(page.locator(".kf-counters tbody tr")).to_contain_text(f"{255 * 2850:,}")
 
 
 def test_counters_come_a_page_at_a_time(visit):

@@ -35,8 +35,3 @@ def as_json(cli):
         return result.json
 
     return run
-
-
-@pytest.fixture
-def database(shared):
-    return shared / "kernelfoundry" / "kernels.sqlite3"

@@ -194,8 +194,8 @@ def test_another_programs_database(database, open_catalog):
         open_catalog(database.source)
 
 
-def test_database_written_by_kernelfoundry(shared, open_catalog):
-    catalog = open_catalog(shared / "kernelfoundry/kernels.sqlite3")
+def test_every_shape_of_row_in_one_database(either_database, open_catalog):
+    catalog = open_catalog(either_database)
     profiles = {entry.row_id: catalog.load(entry.key) for entry in catalog.entries()}
     shapes = {row_id: (len(each.runs), len(each.reference_runs)) for row_id, each in profiles.items()}
     assert shapes == {1: (2, 2), 2: (2, 2), 3: (2, 2), 4: (0, 2), 5: (1, 1), 6: (1, 0), 7: (0, 0)}

@@ -311,8 +311,9 @@ def test_entry_and_source_code(tmp_path):
     assert record_file(tmp_path, unitrace(1), "bare.json").entry() == Entry(*["bare.json"] * 3)
 
 
-def test_record_written_by_kernelfoundry(shared):
-    profile = RecordFile(InputFile.from_path(shared / "kernelfoundry/kernel-1.json"), "").record().profile()
+def test_a_whole_row_as_a_file(either_database):
+    file = InputFile.from_path(either_database.with_name("kernel-1.json"))
+    profile = RecordFile(file, "").record().profile()
     assert [sorted(each)[2] for each in times(profile.runs)] == [250_000, 2_000_000]
     assert [len(run.groups) for run in profile.reference_runs] == [3, 3]
 

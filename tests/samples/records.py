@@ -8,17 +8,14 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
-from tests.samples.chrome_trace import device_events, host_range, timestamp_us
 from tests.samples.gpus import B580, ModelledGpu
 from tests.samples.kernels import ModelledKernel
 from tests.samples.launches import ITERATIONS, jitter, run_program
-from tests.samples.metric_text import plain_csv
+from tests.samples.stored_profiles import stored_profile
 
 Benchmarks = Mapping[str, Sequence[ModelledKernel]]
 """By benchmark, the kernels of one iteration."""
 
-_RANGE_PREFIX = "ittapi::model run loop::"
-_RANGE_MARGIN_NS = 20_000
 _BETWEEN_BENCHMARKS_NS = 500_000
 _HOST_NS_PER_CALL, _HOST_NS_PER_KERNEL = 12_000, 4_000
 _WALL_CLOCK_TRIALS = 100
@@ -119,27 +116,7 @@ def _profile(job, benchmarks, rng):
     """`profiler_data` and `profiler_data_detail`. Each group is a run of its own; the first is traced."""
     if benchmarks is None:
         return None, None
-    runs = {group: _run(job, benchmarks, rng) for group in job.groups}
-    traced = runs[job.groups[0]]
-    events = list(device_events(job.gpu, _all_launches(traced)))
-    segments = {}
-    for label, launches in traced.items():
-        span = launches[0].start_ns - _RANGE_MARGIN_NS, launches[-1].end_ns + _RANGE_MARGIN_NS
-        events.append(host_range(_RANGE_PREFIX + label, *span))
-        segments[label] = {
-            "time_range": list(map(timestamp_us, span)),
-            "trace_event_name": events[-1]["name"],
-        }
-        for pid, (group, run) in enumerate(runs.items(), 4100):
-            segments[label][f"{group}.metrics.{pid}"] = plain_csv(job.gpu, group, run[label])
-    whole = {
-        f"{group}.metrics.segmented": plain_csv(job.gpu, group, _all_launches(run))
-        for group, run in runs.items()
-    }
-    return (
-        {job.gpu.arch: {"unitrace": {"segments": segments, **whole}}},
-        {job.gpu.arch: {"unitrace": {"timeline": {"traceEvents": events}}}},
-    )
+    return stored_profile(job.gpu, {group: _run(job, benchmarks, rng) for group in job.groups})
 
 
 def _run(job, benchmarks, rng):
@@ -149,7 +126,3 @@ def _run(job, benchmarks, rng):
         run[label] = list(run_program(steps, rng, next_id, now_ns + _BETWEEN_BENCHMARKS_NS))
         next_id, now_ns = next_id + len(steps), run[label][-1].end_ns
     return run
-
-
-def _all_launches(run):
-    return [launch for launches in run.values() for launch in launches]
