@@ -43,14 +43,20 @@ def edit_column(path, ending, value, rows=slice(None)):
     return path
 
 
-def attempt(row_id, times, reference=None, **fields):
-    """A record of a job of its own, with one kernel per benchmark. The times carry 1 % of noise."""
+def attempt(row_id, times, reference=None, status="correct", **fields):
+    """Return a record of a job of its own, with one kernel per benchmark. The times carry 1 % of noise.
+
+    With another `status` it keeps its profile. KernelFoundry writes no such row, but an edited file can hold
+    one, and it must never pass for a win.
+    """
 
     def benchmarks(by_label):
         return {f"test.py::bench[{label}]": [kernel(ns)] for label, ns in by_label.items()}
 
     job = Job(row_id, "scale", benchmarks(reference or times), "", groups=("ComputeBasic",), iterations=7)
-    return record(job, Attempt(row_id, "", benchmarks(times), trial=1 if reference else 2, **fields))
+    row = record(job, Attempt(row_id, "", benchmarks(times), trial=1 if reference else 2, **fields))
+    untimed = {"score": None, "runtime": -1.0, "runtime_stats": None, "improve_over_native": -1.0}
+    return row if status == "correct" else row | untimed | {"status": status}
 
 
 def write_attempt(path, *arguments, **fields):

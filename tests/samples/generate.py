@@ -1,10 +1,10 @@
 """Writes every sample."""
 
 from tests.samples.graphs import write_graphs
-from tests.samples.stories import gemm, gemv, layernorm, softmax, stencil, transpose
+from tests.samples.stories import gemm, gemv, layernorm, rmsnorm, softmax, stencil, transpose
 
 
 def write_samples(root):
-    for story in (softmax, gemm, transpose, gemv, layernorm, stencil):
+    for story in (softmax, gemm, transpose, gemv, rmsnorm, layernorm, stencil):
         story.write(root)
     write_graphs(root)

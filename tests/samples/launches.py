@@ -38,12 +38,15 @@ def jitter(rng, deviation=_NOISE):
     return 1 + 2 * deviation * (rng.random() + rng.random() + rng.random() - 1.5)
 
 
-def run_program(steps, rng, first_id=1, start_ns=0):
-    """One launch per step, lazily, so that `steps` may be as long as a benchmark needs."""
+def run_program(steps, rng, first_id=1, start_ns=0, warmed_up=False):
+    """Yield one launch per step, lazily, so that `steps` may be as long as a benchmark needs.
+
+    A kernel's first launch is slower, unless the program is `warmed_up`.
+    """
     warm = set()
     for instance_id, step in enumerate(steps, first_id):
         is_kernel = isinstance(step, ModelledKernel)
-        slowdown = _FIRST_LAUNCH_SLOWDOWN if is_kernel and step not in warm else 1
+        slowdown = _FIRST_LAUNCH_SLOWDOWN if is_kernel and not warmed_up and step not in warm else 1
         warm.add(step)
         stray = step.dram.read * _LARGEST_STRAY_SHARE * rng.random() if is_kernel else 0
         launch = Launch(

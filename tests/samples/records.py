@@ -6,11 +6,12 @@ import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import Enum
 
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from tests.samples.gpus import B580, ModelledGpu
 from tests.samples.kernels import ModelledKernel
-from tests.samples.launches import ITERATIONS, jitter, run_program
+from tests.samples.launches import jitter, run_program
 from tests.samples.stored_profiles import stored_profile
 
 Benchmarks = Mapping[str, Sequence[ModelledKernel]]
@@ -18,8 +19,25 @@ Benchmarks = Mapping[str, Sequence[ModelledKernel]]
 
 _BETWEEN_BENCHMARKS_NS = 500_000
 _HOST_NS_PER_CALL, _HOST_NS_PER_KERNEL = 12_000, 4_000
-_WALL_CLOCK_TRIALS = 100
+_WALL_CLOCK_TRIALS = 10
+_PROFILED_MS, _FEWEST_ITERATIONS, _MOST_ITERATIONS = 10, 5, 20
+_WARM_UP_ITERATIONS = 10
+_TIMED_OUT_MS, _TIMED_OUT_SPEEDUP = 1e11, 9.999e-10
 _FIRST_TIMESTAMP = datetime(2026, 9, 21, 14, 0)
+
+
+class Outcome(Enum):
+    """How an attempt ended, with the status and the score that KernelFoundry stores for it."""
+
+    DID_NOT_BUILD = "did not build", "error", 1
+    CRASHED = "crashed", "compiled", 2
+    WRONG_VALUES = "wrong values", "compiled", 4
+    # The correctness tests have passed by the time that a benchmark runs.
+    TIMED_OUT = "timed out", "correct", 5
+    CORRECT = "correct", "correct", 5
+
+    def __init__(self, _words, status, score):
+        self.status, self.score = status, score
 
 
 @dataclass(frozen=True)
@@ -31,27 +49,36 @@ class Job:
     reference_language: str = "sycl"
     gpu: ModelledGpu = B580
     groups: tuple[str, ...] = ("ComputeBasic", "MemoryProfile", "VectorEngineProfile")
-    iterations: int = ITERATIONS
+    iterations: int | None = None
+    """Where this is None, each side and benchmark gets the count that KernelFoundry would choose."""
+    profiles_reference: bool = True
+    """KernelFoundry's default is False: it times the reference, but does not profile it."""
 
 
 @dataclass(frozen=True)
 class Attempt:
     id: int
     code: str
-    benchmarks: Benchmarks | None
-    """None where it did not build."""
+    benchmarks: Benchmarks | None = None
+    """Only a correct attempt has benchmarks, since no other is timed or profiled."""
     trial: int = 1
     parent_id: int | None = None
-    status: str = "correct"
-    log: str = "Build succeeded.\nAll correctness tests passed.\n"
+    outcome: Outcome = Outcome.CORRECT
+    output: str = "2 passed\n"
+    """This is what the tests printed, or the compiler where the attempt did not build."""
+
+    def __post_init__(self):
+        if (self.benchmarks is not None) != (self.outcome is Outcome.CORRECT):
+            raise ValueError(f"attempt {self.id} must have benchmarks exactly if it is correct")
 
 
 def record(job, attempt):
-    """As KernelFoundry does, only a job's first trial stores the reference's profile."""
+    """Return the attempt's row. As in KernelFoundry, only a job's first trial stores the reference's profile."""
     rng = random.Random(f"{job.task} {attempt.id}")
     arch = job.gpu.arch
+    has_reference = job.profiles_reference and attempt.trial == 1 and attempt.benchmarks
     counters, detail = _profile(job, attempt.benchmarks, rng)
-    reference, reference_detail = _profile(job, job.reference if attempt.trial == 1 else None, rng)
+    reference, reference_detail = _profile(job, job.reference if has_reference else None, rng)
     return {
         "note": MODELLED_MARK,
         "id": attempt.id,
@@ -62,15 +89,17 @@ def record(job, attempt):
         "job_name": f"{job.task}-search",
         "trial": attempt.trial,
         "timestamp": f"{_FIRST_TIMESTAMP + timedelta(minutes=3 * attempt.id):%Y-%m-%d %H:%M:%S.%f}",
-        "status": attempt.status,
+        "status": attempt.outcome.status,
+        "score": attempt.outcome.score,
         **_wall_clock(job, attempt, rng),
+        "improve_over_compile": -1.0,
         "gpu_arch": arch,
         "eval_worker_info": {arch: {"gpu_name": job.gpu.lspci_name, "cpu_info": "Modelled host"}},
         "input_language": job.reference_language,
         "input_code": job.reference_code,
         "output_language": "sycl",
         "output_code": attempt.code,
-        "eval_log": attempt.log,
+        "eval_log": _log(job, attempt),
         "profiler_data": counters,
         "profiler_data_reference": reference,
         "profiler_data_detail": detail,
@@ -78,51 +107,86 @@ def record(job, attempt):
     }
 
 
+def call_ms(kernels):
+    """Return the typical wall-clock time of one iteration, which includes the host's work."""
+    return (_HOST_NS_PER_CALL + math.fsum(kernel.time_ns + _HOST_NS_PER_KERNEL for kernel in kernels)) / 1e6
+
+
 def _uuid(row_id):
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{MODELLED_MARK} {row_id}"))
 
 
+def _log(job, attempt):
+    if attempt.outcome is Outcome.DID_NOT_BUILD:
+        return attempt.output
+    log = f"\nTest result on platform {job.gpu.lspci_name}:\n==== test session starts\n\n{attempt.output}"
+    if attempt.outcome is Outcome.TIMED_OUT:
+        log += "\nThere was a timeout error during benchmarking.\n"
+    return log
+
+
 def _wall_clock(job, attempt, rng):
-    if attempt.status != "correct":
+    if attempt.outcome is Outcome.CORRECT:
+        stats = {label: _benchmark_stats(job, label, own, rng) for label, own in attempt.benchmarks.items()}
+    elif attempt.outcome is Outcome.TIMED_OUT:
+        made_up = dict.fromkeys(("mean", "min", "max", "median"), _TIMED_OUT_MS) | {"std": 0.0}
+        stats = {
+            "timed_out_test": made_up | {"speedup": _TIMED_OUT_SPEEDUP, "ref_speed": -1, "num_trials": 1}
+        }
+    else:
         return {"runtime": -1.0, "runtime_stats": None, "improve_over_native": -1.0}
-    stats = {label: _timed(kernels, rng) for label, kernels in attempt.benchmarks.items()}
-    runtime = _mean([benchmark["mean"] for benchmark in stats.values()])
-    reference = _mean([_call_ms(kernels) for kernels in job.reference.values()])
+    geometric_mean = math.prod(benchmark["speedup"] for benchmark in stats.values()) ** (1 / len(stats))
     return {
-        "runtime": round(runtime, 6),
+        "runtime": round(_mean([benchmark["mean"] for benchmark in stats.values()]), 6),
         "runtime_stats": {job.gpu.arch: stats},
-        "improve_over_native": round(reference / runtime, 4),
+        # Rounding hides the last bit of the power, which depends on the platform's maths library.
+        "improve_over_native": _significant(geometric_mean, 6),
     }
+
+
+def _benchmark_stats(job, label, kernels, rng):
+    own = _timed(kernels, rng)
+    # The reference is timed once for the whole job, so every attempt states the same time for it.
+    reference_ms = _timed(job.reference[label], random.Random(f"{job.task} {label}"))["mean"]
+    against = {"speedup": reference_ms / own["mean"], "ref_speed": reference_ms}
+    return own | against | {"num_trials": _WALL_CLOCK_TRIALS}
+
+
+def _timed(kernels, rng):
+    """Return the statistics of some timed calls, to the three digits that KernelFoundry keeps."""
+    times = sorted(call_ms(kernels) * jitter(rng) for _ in range(_WALL_CLOCK_TRIALS))
+    mean = _mean(times)
+    deviation = math.sqrt(_mean([(time - mean) * (time - mean) for time in times]))
+    stats = {"mean": mean, "std": deviation, "min": times[0], "max": times[-1]}
+    stats["median"] = times[len(times) // 2]
+    return {name: _significant(value, 3) for name, value in stats.items()}
 
 
 def _mean(values):
     return math.fsum(values) / len(values)
 
 
-def _call_ms(kernels):
-    return (_HOST_NS_PER_CALL + math.fsum(kernel.time_ns + _HOST_NS_PER_KERNEL for kernel in kernels)) / 1e6
-
-
-def _timed(kernels, rng):
-    times = sorted(_call_ms(kernels) * jitter(rng) for _ in range(_WALL_CLOCK_TRIALS))
-    mean = _mean(times)
-    deviation = math.sqrt(_mean([(time - mean) * (time - mean) for time in times]))
-    stats = {"mean": mean, "std": deviation, "min": times[0], "median": times[len(times) // 2]}
-    stats |= {"max": times[-1], "num_trials": len(times)}
-    return {name: round(value, 6) for name, value in stats.items()}
+def _significant(value, digits):
+    return float(f"{value:.{digits}g}")
 
 
 def _profile(job, benchmarks, rng):
-    """`profiler_data` and `profiler_data_detail`. Each group is a run of its own; the first is traced."""
     if benchmarks is None:
         return None, None
-    return stored_profile(job.gpu, {group: _run(job, benchmarks, rng) for group in job.groups})
+    return stored_profile(job.gpu, {group: _timed_loops(job, benchmarks, rng) for group in job.groups})
 
 
-def _run(job, benchmarks, rng):
-    run, next_id, now_ns = {}, 1, 0
+def _timed_loops(job, benchmarks, rng):
+    """Return each benchmark's launches. The warm-up lies outside a segment, and leaves only a gap in the ids."""
+    run, last_id, now_ns = {}, 0, 0
     for label, kernels in benchmarks.items():
-        steps = list(kernels) * job.iterations
-        run[label] = list(run_program(steps, rng, next_id, now_ns + _BETWEEN_BENCHMARKS_NS))
-        next_id, now_ns = next_id + len(steps), run[label][-1].end_ns
+        steps = list(kernels) * (job.iterations or _iterations(kernels))
+        first_id = last_id + _WARM_UP_ITERATIONS * len(kernels) + 1
+        run[label] = list(run_program(steps, rng, first_id, now_ns + _BETWEEN_BENCHMARKS_NS, warmed_up=True))
+        last_id, now_ns = run[label][-1].instance_id, run[label][-1].end_ns
     return run
+
+
+def _iterations(kernels):
+    """Return how many iterations fill the time that KernelFoundry profiles for, within its limits."""
+    return min(max(int(_PROFILED_MS / call_ms(kernels)), _FEWEST_ITERATIONS), _MOST_ITERATIONS)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -51,7 +52,7 @@ def test_the_committed_samples_are_what_the_generator_writes(tmp_path):
 
 def test_every_profile_starts_by_saying_that_it_is_modelled():
     profiles = {name: data for name, data in contents(SAMPLES).items() if name.endswith(("json", "sv"))}
-    assert len(profiles) == 37
+    assert len(profiles) == 40
     assert [name for name, data in profiles.items() if MODELLED_MARK.encode() not in data[:64]] == []
 
 
@@ -129,6 +130,73 @@ def test_the_softmax_search_branches_and_ends_on_its_best_correct_attempt():
     assert [attempt["id"] for attempt in attempts if attempt["profiler_data_reference"]] == [1]
     profiled = [attempt for attempt in attempts if attempt["profiler_data"]]
     profiled.sort(key=lambda attempt: record_rows(attempt, "ComputeBasic")[-1]["GpuTime"])
-    assert [attempt["id"] for attempt in profiled] == [6, 7, 4, 2, 3, 1]
+    assert [attempt["id"] for attempt in profiled] == [7, 4, 2, 3, 1]
     assert [attempt["status"] for attempt in attempts[4:]] == ["error", "compiled", "correct"]
-    assert sorted(load(path)["id"] for path in RECORDS) == list(range(1, 11))
+    assert sorted(load(path)["id"] for path in RECORDS) == list(range(1, 14))
+
+
+def segments(record, side):
+    return record[side]["bmg"]["unitrace"]["segments"] if record[side] else {}
+
+
+def iteration_times_ms(segment):
+    """Return the GPU time of each iteration in a segment, where every kernel runs once an iteration."""
+    times = {}
+    for row in csv.DictReader(segment["ComputeBasic.metrics.4100"].splitlines()):
+        times.setdefault(row["Kernel"], []).append(int(row["GpuTime[ns]"]) / 1e6)
+    return [sum(iteration) for iteration in zip(*times.values(), strict=True)]
+
+
+def test_an_attempt_that_is_not_correct_has_a_score_and_a_log_but_no_time_or_profile():
+    records = [load(path) for path in RECORDS]
+    assert all(record["eval_log"] for record in records)
+    assert {record["score"] for record in records if record["status"] == "correct"} == {5}
+    failed = [record for record in records if record["status"] != "correct"]
+    assert {record["id"]: (record["status"], record["score"]) for record in failed} == {
+        5: ("error", 1),
+        6: ("compiled", 4),
+        12: ("compiled", 2),
+    }
+    for record in failed:
+        assert (record["runtime"], record["improve_over_native"], record["runtime_stats"]) == (-1, -1, None)
+        assert [name for name in record if name.startswith("profiler_data") and record[name]] == []
+
+
+def test_a_segment_holds_only_the_timed_loop_and_the_wall_clock_adds_host_work():
+    counts = {}
+    for record in map(load, RECORDS):
+        for side, statistic in (("profiler_data", "mean"), ("profiler_data_reference", "ref_speed")):
+            for label, segment in segments(record, side).items():
+                times = iteration_times_ms(segment)
+                counts[record["id"], side, label] = len(times)
+                # Noise stays within 3 % either way, and a cold launch would take 18 % longer.
+                assert max(times) < 1.07 * min(times)
+                wall_clock_ms = record["runtime_stats"]["bmg"][label][statistic]
+                # The host adds at least 16 us, which noise can hide in the longest kernels.
+                assert wall_clock_ms == pytest.approx(statistics.mean(times) + 0.02, rel=0.02, abs=0.005)
+    assert (min(counts.values()), max(counts.values())) == (5, 20)
+    gemm = [count for (row_id, _, _), count in counts.items() if row_id == 8]
+    assert gemm == [20, 5]
+
+
+def test_each_benchmark_states_the_references_time_and_the_speed_up_over_it():
+    reference_times = {}
+    for record in map(load, RECORDS):
+        if not record["profiler_data"]:
+            continue
+        stats = record["runtime_stats"]["bmg"]
+        assert list(stats) == list(segments(record, "profiler_data"))
+        for label, one in stats.items():
+            assert one["speedup"] == pytest.approx(one["ref_speed"] / one["mean"])
+            assert one["ref_speed"] == reference_times.setdefault(label, one["ref_speed"])
+        mean = statistics.geometric_mean(one["speedup"] for one in stats.values())
+        assert record["improve_over_native"] == pytest.approx(mean, rel=1e-5)
+    assert len(reference_times) == 6
+
+
+def test_the_default_job_has_no_reference_profile_and_its_timeout_looks_correct():
+    attempts = [load(f"rmsnorm/attempt-{trial}.json") for trial in (1, 2, 3)]
+    assert [attempt["profiler_data_reference"] for attempt in attempts] == [None] * 3
+    timed_out = attempts[0]
+    assert (timed_out["status"], timed_out["runtime"]) == ("correct", 1e11)
+    assert list(timed_out["runtime_stats"]["bmg"]) == ["timed_out_test"]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from tests.samples.files import write_json
 from tests.samples.gpus import B580
 from tests.samples.kernels import WAITS_AT_BARRIERS, ModelledKernel, Traffic, slots_for, streaming
-from tests.samples.records import Attempt, Job, record
+from tests.samples.records import Attempt, Job, Outcome, record
 from tests.samples.stories import softmax_code as code
 
 COLUMNS = 4096
@@ -113,8 +113,8 @@ def group_reduction(rows):
     return [kernel.running_at(B580, "DRAM", 0.71)]
 
 
-def row_in_registers(rows, columns_done=COLUMNS):
-    elements = rows * columns_done
+def row_in_registers(rows):
+    elements = rows * COLUMNS
     kernel = streaming(
         "Softmax",
         (rows, 1, 1),
@@ -128,10 +128,6 @@ def row_in_registers(rows, columns_done=COLUMNS):
     return [kernel.running_at(B580, "DRAM", 0.89)]
 
 
-def half_of_each_row(rows):
-    return row_in_registers(rows, COLUMNS // 2)
-
-
 def _benchmarks(model):
     return {label: model(rows) for label, rows in ROWS.items()}
 
@@ -142,15 +138,9 @@ ATTEMPTS = (
     Attempt(2, code.GROUP_PER_ROW, _benchmarks(group_per_row), trial=2, parent_id=1),
     Attempt(3, code.ROW_IN_SLM, _benchmarks(row_in_slm), trial=3, parent_id=2),
     Attempt(4, code.GROUP_REDUCTION, _benchmarks(group_reduction), trial=4, parent_id=2),
-    Attempt(5, code.PADDED_SLM, None, trial=5, parent_id=3, status="error", log=code.BUILD_ERROR),
+    Attempt(5, code.PADDED_SLM, trial=5, parent_id=3, outcome=Outcome.DID_NOT_BUILD, output=code.BUILD_ERROR),
     Attempt(
-        6,
-        code.HALF_OF_EACH_ROW,
-        _benchmarks(half_of_each_row),
-        trial=6,
-        parent_id=4,
-        status="compiled",
-        log=code.WRONG_RESULTS,
+        6, code.HALF_OF_EACH_ROW, trial=6, parent_id=4, outcome=Outcome.WRONG_VALUES, output=code.WRONG_VALUES
     ),
     Attempt(7, code.ROW_IN_REGISTERS, _benchmarks(row_in_registers), trial=7, parent_id=4),
 )

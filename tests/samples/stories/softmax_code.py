@@ -152,8 +152,10 @@ ROW_IN_REGISTERS = edited(
 )
 
 HALF_OF_EACH_ROW = edited(ROW_IN_REGISTERS, ("(4 * kGroup)", "(8 * kGroup)"))
-WRONG_RESULTS = """\
-Build succeeded.
-FAILED test_softmax.py::test_correctness: the output differs from the reference.
-Columns 0 to 2047 are about twice too large, and columns 2048 to 4095 were never written.
+# Half of each row is never written, and the other half is divided by half the sum.
+WRONG_VALUES = """\
+E   AssertionError: Tensor-likes are not close!
+E   Mismatched elements: 8388608 / 8388608 (100.0%)
+FAILED test_softmax.py::test_correctness
+1 failed
 """
