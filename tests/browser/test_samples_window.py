@@ -8,8 +8,18 @@ from playwright.sync_api import expect
 
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.browser.reading import overlapping_labels, pick, points, press, traces
+from tests.samples.records import call_ms
+from tests.samples.stories import rmsnorm
 
-STORIES = ["gemm #8", "gemv-q4 #10", "layernorm-vtune", "softmax #7", "stencil-unitrace", "transpose #9"]
+STORIES = [
+    "gemm #8",
+    "gemv-q4 #10",
+    "layernorm-vtune",
+    "rmsnorm #13",
+    "softmax #7",
+    "stencil-unitrace",
+    "transpose #9",
+]
 CROWDED = "detail=types&levels=DRAM.L3.L1.SLM"
 
 
@@ -46,6 +56,32 @@ def test_every_control_has_a_name_and_takes_the_focus(visit, tab):
         .filter((control) => control.tabIndex < 0 || !(control.ariaLabel || control.textContent.trim()))
         .map((control) => control.outerHTML)""")
     assert unusable == []
+
+
+def test_the_first_sample_shows_charts_for_both_sides(visit):
+    page = visit()
+    for side in ("custom", "reference"):
+        assert ("ALU1", side, "DRAM") in points(page, f"{side}-roofline")
+        assert traces(page, f"{side}-bars")
+        expect(page.locator(f".kf-diagram.kf-{side}")).to_contain_text("GB/s")
+
+
+def test_the_default_configuration_shows_one_sides_charts_and_a_wall_clock_speed_up(visit):
+    page = visit("id=13")
+    expect(page.locator(".kf-headline")).to_contain_text(re.compile("wall.clock", re.I))
+    shown = float(page.locator(".kf-verdict").inner_text().removesuffix("× faster"))
+    assert shown == pytest.approx(call_ms(rmsnorm.REFERENCE) / call_ms([rmsnorm.FUSED]), rel=0.02)
+    intensity, rate = points(page, "custom-roofline")["ALU0", "custom", "DRAM"]
+    assert rate / intensity == pytest.approx(0.8 * 456, rel=0.02)
+    expect(page.locator("[data-name=reference-roofline]")).to_be_hidden()
+
+
+@pytest.mark.parametrize(("row_id", "failure"), [(6, "wrong values"), (11, "timed out"), (12, "crashed")])
+def test_a_failed_attempt_says_how_and_shows_no_speed_up(visit, row_id, failure):
+    page = visit(f"id={row_id}")
+    for place in (".kf-top", '.kf-item[aria-current="true"]'):
+        expect(page.locator(place)).to_contain_text(failure)
+        expect(page.locator(place)).not_to_contain_text("×")
 
 
 def test_the_keyboard_walks_searches_and_swaps(visit):

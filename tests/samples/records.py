@@ -135,7 +135,8 @@ def _wall_clock(job, attempt, rng):
         }
     else:
         return {"runtime": -1.0, "runtime_stats": None, "improve_over_native": -1.0}
-    geometric_mean = math.prod(benchmark["speedup"] for benchmark in stats.values()) ** (1 / len(stats))
+    speedups = [benchmark["speedup"] for benchmark in stats.values() if benchmark["speedup"] > 0]
+    geometric_mean = math.prod(speedups) ** (1 / len(speedups)) if speedups else -1.0
     return {
         "runtime": round(_mean([benchmark["mean"] for benchmark in stats.values()]), 6),
         "runtime_stats": {job.gpu.arch: stats},
@@ -145,11 +146,12 @@ def _wall_clock(job, attempt, rng):
 
 
 def _benchmark_stats(job, label, kernels, rng):
-    own = _timed(kernels, rng)
+    own = _timed(kernels, rng) | {"speedup": -1.0, "ref_speed": -1, "num_trials": _WALL_CLOCK_TRIALS}
+    if label not in job.reference:
+        return own
     # The reference is timed once for the whole job, so every attempt states the same time for it.
     reference_ms = _timed(job.reference[label], random.Random(f"{job.task} {label}"))["mean"]
-    against = {"speedup": reference_ms / own["mean"], "ref_speed": reference_ms}
-    return own | against | {"num_trials": _WALL_CLOCK_TRIALS}
+    return own | {"speedup": reference_ms / own["mean"], "ref_speed": reference_ms}
 
 
 def _timed(kernels, rng):

@@ -139,12 +139,12 @@ def segments(record, side):
     return record[side]["bmg"]["unitrace"]["segments"] if record[side] else {}
 
 
-def iteration_times_ms(segment):
-    """Return the GPU time of each iteration in a segment, where every kernel runs once an iteration."""
+def kernel_times_ms(segment):
+    """Return a list of launch times for each kernel in a segment."""
     times = {}
     for row in csv.DictReader(segment["ComputeBasic.metrics.4100"].splitlines()):
         times.setdefault(row["Kernel"], []).append(int(row["GpuTime[ns]"]) / 1e6)
-    return [sum(iteration) for iteration in zip(*times.values(), strict=True)]
+    return list(times.values())
 
 
 def test_an_attempt_that_is_not_correct_has_a_score_and_a_log_but_no_time_or_profile():
@@ -167,13 +167,14 @@ def test_a_segment_holds_only_the_timed_loop_and_the_wall_clock_adds_host_work()
     for record in map(load, RECORDS):
         for side, statistic in (("profiler_data", "mean"), ("profiler_data_reference", "ref_speed")):
             for label, segment in segments(record, side).items():
-                times = iteration_times_ms(segment)
+                kernels = kernel_times_ms(segment)
+                times = [sum(iteration) for iteration in zip(*kernels, strict=True)]
                 counts[record["id"], side, label] = len(times)
                 # Noise stays within 3 % either way, and a cold launch would take 18 % longer.
                 assert max(times) < 1.07 * min(times)
                 wall_clock_ms = record["runtime_stats"]["bmg"][label][statistic]
-                # The host adds at least 16 us, which noise can hide in the longest kernels.
-                assert wall_clock_ms == pytest.approx(statistics.mean(times) + 0.02, rel=0.02, abs=0.005)
+                host_ms = 0.012 + 0.004 * len(kernels)
+                assert wall_clock_ms == pytest.approx(statistics.mean(times) + host_ms, rel=0.02)
     assert (min(counts.values()), max(counts.values())) == (5, 20)
     gemm = [count for (row_id, _, _), count in counts.items() if row_id == 8]
     assert gemm == [20, 5]
