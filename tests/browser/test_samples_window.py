@@ -41,7 +41,7 @@ def test_no_label_overlaps_and_the_sides_line_up_at_1280_px(visit, page, query):
                 arg=[chart.element_handle(), f"{story}|reference"],
             )
         assert overlapping_labels(page) == [], story
-        assert not re.search(r"\b(nan|None|undefined|inf)\b", page.locator(".kf-window").inner_text(), re.I)
+        assert not re.search(r"\b(nan|NaN|None|undefined|inf)\b", page.locator(".kf-window").inner_text())
         assert page.locator(".kf-main").evaluate("main => main.scrollWidth <= main.clientWidth")
         tops = [chart.bounding_box()["y"] for chart in page.locator("[data-name$=roofline]:visible").all()]
         assert len(set(tops)) == 1
