@@ -102,5 +102,6 @@ def test_vtune(capture):
 
 def test_times_alone_say_how_to_get_counters(capture):
     page = capture("timing-only.txt")
-    expect(page.locator(".kf-verdict")).to_have_text("22.4 ms")
+    # Four calls are too few for a loop, so the time is the total.
+    expect(page.locator(".kf-verdict")).to_have_text("97.6 ms")
     expect(page.locator(".kf-findings")).to_contain_text("unitrace --metric-query --group ComputeBasic")

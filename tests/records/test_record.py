@@ -187,7 +187,7 @@ def test_a_benchmark_without_a_segment_keeps_its_wall_clock_on_both_sides(load):
             "Shapes differ",
         ),
         (
-            {"status": "compiled", "score": "4", "eval_log": "1 failed\n\x1b[31mAssertionError: 0.3"},
+            {"status": "compiled", "score": "4", "eval_log": "1 failed\n\x1b[31mE   AssertionError: 0.3"},
             "wrong values",
             "AssertionError: 0.3",
         ),

@@ -6,6 +6,7 @@ from kernelfoundry_gui.model.catalog import Failure
 
 _LONGEST_REASON = 400
 _ANY_ERROR = re.compile(r"\w(?:Error|Exception)\b|\berror\b|\bfailed\b", re.I)
+_PYTEST_MARK = re.compile(r"^E\s+")
 _MISMATCH = re.compile(r"AssertionError|mismatch|not close|abs(?:olute)? diff", re.I)
 _TELLING_LINES: dict[Failure, re.Pattern[str]] = {
     "did not build": re.compile(r"\berror\s*:", re.I),
@@ -27,7 +28,7 @@ _SENTENCES: dict[Failure, str] = {
 
 def failure_reason(failure: Failure, log: str | None) -> str | None:
     """Return the log's first line that tells of this kind of failure, or else its first error."""
-    lines = [line.strip() for line in (log or "").splitlines() if line.strip()]
+    lines = [_PYTEST_MARK.sub("", line.strip()) for line in (log or "").splitlines() if line.strip()]
     # A build or a crash ends the log. After other failures it goes on, so its last line is no reason.
     last = lines[-1:] if failure in ("did not build", "crashed") else []
     reasons = [*filter(_TELLING_LINES[failure].search, lines), *filter(_ANY_ERROR.search, lines), *last]
