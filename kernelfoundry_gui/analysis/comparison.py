@@ -5,7 +5,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from kernelfoundry_gui.analysis.run import RunAnalysis
-from kernelfoundry_gui.analysis.timing.doubts import times_without_counters, timing_doubts, unseen_commands
+from kernelfoundry_gui.analysis.timing.doubts import (
+    reversed_by_counts,
+    times_without_counters,
+    timing_doubts,
+    unseen_commands,
+)
 from kernelfoundry_gui.analysis.timing.speedup import Speedup, faster_or_slower
 from kernelfoundry_gui.model.units import duration, megahertz, percent, ratio
 
@@ -43,7 +48,11 @@ class Comparison:
         ]
 
     def _too_little_work(self) -> Iterator[str]:
-        if self.speedup.basis in (None, "wall_clock"):
+        # A whole run against one iteration is in doubt already, and says nothing of the work.
+        if (
+            self.speedup.basis in (None, "wall_clock")
+            or self.custom.time.has_loop != self.reference.time.has_loop
+        ):
             return
         works = {"custom side": _work(self.custom), "reference": _work(self.reference)}
         sides = list(works.items())
@@ -91,6 +100,8 @@ class Comparison:
                 "Collecting counters changed some kernels' times. With the times taken without counters, "
                 f"the speed-up is {ratio(times[1] / times[0])} ({duration(times[0])} against {duration(times[1])})."
             )
+        if not self.doubts and (warning := reversed_by_counts(self.speedup)):
+            yield warning
         if all(unseen_commands(side.time) for side in sides):
             yield "Both sides ran commands that counters do not time, such as copies. A trace would include them."
 

@@ -107,7 +107,9 @@ def parse_header(line: str, wanted: Callable[[Sequence[str]], bool]) -> Header |
 
 def is_total_row(last_name: str, times: Column) -> bool:
     """Whether the last row is a sum that someone added in a spreadsheet, and no kernel of that name."""
-    if last_name.lower().removeprefix("grand ") not in ("total", "sum") or len(times) < 3:
+    # Under one row, `sum` is as likely a kernel that happens to take the same time.
+    fewest_rows = 2 if last_name.endswith("Total") else 3
+    if last_name.lower().removeprefix("grand ") not in ("total", "sum") or len(times) < fewest_rows:
         return False
     with np.errstate(all="ignore"):
         return math.isclose(np.nansum(times[:-1], dtype=np.float64), times[-1], rel_tol=1e-6)

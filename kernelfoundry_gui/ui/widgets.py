@@ -140,25 +140,25 @@ class NumberField(ui.element):
 
     def __init__(self, suffix: str, label: str, on_change: Callable[[int | None], object]) -> None:
         super().__init__("label")
-        self._label, self._on_change, self._text = label, on_change, ""
+        self._label, self._on_change, self._shown = label, on_change, ""
         with self.classes("kf-count"):
             self._holder = box().style("display: contents")
             ui.label(suffix)
         self.props["title"] = label
 
     def _changed(self, text: str) -> None:
-        self._text = text
+        self._shown = text
         self._on_change(int(text) or None if text.isascii() and text.isdigit() and len(text) < 12 else None)
 
     def show(self, number: int | None) -> None:
         self.set_visibility(number is not None)
-        if number is None or self._text == str(number):
+        if number is None or self._shown == str(number):
             return
-        self._text = str(number)
+        self._shown = str(number)
         # Vue writes `value` back on every redraw of the page, even over what is being typed.
         with self._holder.clear():
             field = box(tag="input").props("type=number min=1 step=1")
-        field.props.update({"defaultValue": self._text, "aria-label": self._label})
+        field.props.update({"defaultValue": self._shown, "aria-label": self._label})
         field.on("change", lambda e: self._changed(str(e.args)), js_handler="(e) => emit(e.target.value)")
 
 

@@ -149,3 +149,9 @@ def test_a_real_reports_main_row_survives_a_bad_cell(shared, tmp_path, cell):
     run = only_run(write(tmp_path / "r", text.replace(f"\t{cell}\t", "\t###\t")))
     assert (run.groups[0].time_ns[0], run.gaps) == (pytest.approx(207_000, abs=50), ())
     assert "line 2: the row of moe_fp4g_t" in run.warnings[0]
+
+
+def test_a_spreadsheets_total_under_a_single_kernel_is_no_kernel(tmp_path):
+    text = "Computing Task;Total Time;Instance Count\nblur;0.040000;20\nTotal;0.040000;20\n"
+    [table] = only_run(write(tmp_path / "report.csv", text)).groups
+    assert [table.names[index] for index in table.name_index] == ["blur"]

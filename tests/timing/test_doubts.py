@@ -42,6 +42,16 @@ K50, K100 = ("k", 50), ("k", 100)
 DOUBTED = {
     "whole times the iterations": (loop(20, ("f", 60)), loop(10, K100), "1.20× slower"),
     "a loop against none": (loop(8, ("f", 50)), loop(1, ("k", 300)), "1.33× slower"),
+    "the same launches, checked at other intervals": (
+        loop(12, *[K100] * 10, ("check", 100)),
+        loop(8, *[K100] * 15, ("check", 100)),
+        "1.03× slower",
+    ),
+    "one launch against a loop, both after a set-up": (
+        analysed(in_order(("init", 2000), ("persistent", 4000))),
+        loop(100, K50, set_up=[("init", 2000)]),
+        "1.17× faster",
+    ),
     "the wall clock": (loop(6, K50, wall_clock_ns=200), loop(6, K100, wall_clock_ns=110), "1.82× slower"),
     "the totals": (
         loop(6, K50, set_up=[("pack", 900)]),
@@ -139,3 +149,31 @@ def test_totals_of_unequal_loops_are_doubted():
 def test_a_side_with_only_a_stored_time_puts_both_on_the_wall_clock():
     speedup = compare(loop(6, K50, wall_clock_ns=60), analysed(profiler=None, wall_clock_ns=180)).speedup
     assert (speedup.basis, speedup.times_ns, speedup.interval) == ("wall_clock", (60, 180), None)
+
+
+def test_totals_that_only_the_counts_reverse_are_a_warning():
+    comparison = compare(loop(15, ("k", 80)), loop(10, K100))
+    assert comparison.doubts == [] and "compare totals: 1.20× slower" in " ".join(comparison.warnings)
+
+
+def test_a_whole_run_without_a_loop_is_not_set_against_one_iteration():
+    growing = analysed(in_order(*((f"k[SIMD32 {{{n}; 1; 1}} {{64; 1; 1}}]", 100) for n in range(1, 21))))
+    comparison = compare(loop(20, K50), growing)
+    assert (comparison.speedup.basis, comparison.speedup.factor) == ("total", approx(2))
+    assert "20 iterations and no loop" in comparison.doubts[0]
+
+
+def tuned(tries):
+    steps = [[("flush", 150), (f"mm[SIMD32 {{{n}; 1; 1}} {{64; 1; 1}}]", 300)] * tries for n in range(1, 6)]
+    return loop(20, ("mm", 80), set_up=[launch for step in steps for launch in step])
+
+
+def test_a_set_count_finds_the_loop_after_the_tuning():
+    assert compare(loop(20, ("mine", 160)), tuned(25), (20, 20)).speedup.factor == approx(0.5)
+    assert "6 separate loops of 20" in compare(loop(20, ("mine", 160)), tuned(20), (20, 20)).doubts[0]
+
+
+def test_a_set_count_that_goes_against_the_stored_time_is_in_doubt():
+    sides = loop(5, ("k", 4e6), wall_clock_ns=4.01e6), loop(5, ("k", 8e6), wall_clock_ns=8.02e6)
+    assert "2.00× faster" in compare(*sides, (5, 3)).doubts[0]
+    assert compare(*sides, (5, 5)).doubts == []

@@ -9,7 +9,7 @@ from pytest import approx
 from kernelfoundry_gui.analysis.geometry import describe_launch, work_groups
 from kernelfoundry_gui.analysis.quality import kernel_warnings, run_warnings
 from kernelfoundry_gui.analysis.timing.together import own_time
-from tests.analysis.build import analysed, in_order, launch, table, timed, timeline, timing_table
+from tests.analysis.build import analysed, in_order, launch, loaded, table, timed, timeline, timing_table
 
 COPY = "zeCommandListAppendMemoryCopy(M2D)[64]"
 
@@ -162,3 +162,19 @@ def test_work_groups(shape, unit, groups):
 def test_simd_any_is_described_as_explicit_simd():
     kernel = analysed(table(launch("k[SIMD_ANY {256; 1; 1} {16; 16; 1}]"))).kernels[0]
     assert describe_launch(kernel) == "256 groups of 16×16, explicit SIMD"
+
+
+@pytest.mark.parametrize(
+    "times",
+    [(3, 10, 150, 4400, 100, 15, 3, 3, 3, 3, 3), (1200, 100, 20, 5, 5, 5, 20, 100, 1200)],
+    ids=["a search's frontier", "a multigrid cycle"],
+)
+def test_launches_whose_work_varies_keep_their_time(times):
+    time = analysed(in_order(*(("k", 1000 * us) for us in times))).time
+    assert time.time_ns * time.iterations.count == approx(1000 * sum(times), rel=0.05)
+
+
+def test_work_that_grows_with_each_step_is_all_loop():
+    steps = [(loaded("gemv", ns=50e3), loaded("attention", ns=20e3 + 4e3 * step)) for step in range(20)]
+    time = analysed(table(*(launch for step in steps for launch in step))).time
+    assert (time.iterations.count, time.setup_ns) == (20, 0)

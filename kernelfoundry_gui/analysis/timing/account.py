@@ -20,7 +20,7 @@ from kernelfoundry_gui.analysis.timing.iterations import (
     repeats_with,
 )
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel, list_kernels
-from kernelfoundry_gui.analysis.timing.pattern import Pattern, find_pattern
+from kernelfoundry_gui.analysis.timing.pattern import Pattern, find_pattern, loops_of
 from kernelfoundry_gui.model.launches import Floats, Ints
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline
@@ -178,15 +178,22 @@ class Ledger:
             by_calls = np.where(is_transfer, by_calls, events.calls * events.counts * (calls >= count))
         if not self.has_order:
             return by_calls
-        if pattern is not None and count <= pattern.repeats:
-            in_order = np.zeros(len(events), np.int64)
-            in_order[pattern.members] = 1
+        members = pattern.members if pattern is not None and count <= pattern.repeats else None
+        if iterations.evidence == "user" and (pattern is None or pattern.repeats % count):
+            # The count may be that of another loop than the longest, such as the one after the tuning.
+            loops = loops_of(count, events)
+            members = loops[0] if len(loops) == 1 else members
+        if members is not None:
+            in_order = np.isin(np.arange(len(events)), members).astype(np.int64)
         else:
             # A kernel's shape can change from one iteration to the next, as a sequence grows.
-            functions = np.unique([kernel.base_name for kernel in events.names.kernels], return_inverse=True)[
-                1
-            ]
-            in_order = np.where(is_transfer, by_calls, self._whole_passes(functions[events.name], count))
+            names = [kernel.base_name for kernel in events.names.kernels]
+            functions = np.unique(names, return_inverse=True)[1][events.name]
+            calls = count_by(functions, len(names), events.calls * events.counts)[functions]
+            # Launches that depend on the data come in any number, and none of them is set-up.
+            is_irregular = (calls > count) & ~repeats_with(calls, is_transfer, count)
+            kept = np.where(is_irregular, events.calls * events.counts, self._whole_passes(functions, count))
+            in_order = np.where(is_transfer, by_calls, kept)
         return np.where(np.arange(len(events)) < events.ordered, in_order, by_calls)
 
     def _whole_passes(self, groups: Ints, count: int) -> Ints:

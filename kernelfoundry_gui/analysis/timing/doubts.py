@@ -9,6 +9,7 @@ from kernelfoundry_gui.analysis.timing.account import RunTime
 from kernelfoundry_gui.analysis.timing.events import is_approximate
 from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, Iterations, busiest_count
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.analysis.timing.pattern import loops_of
 from kernelfoundry_gui.analysis.timing.speedup import Speedup, faster_or_slower, quotient
 from kernelfoundry_gui.analysis.timing.together import shared_ratio
 from kernelfoundry_gui.model.launches import NO_ID
@@ -70,9 +71,10 @@ def _unequal_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     count, others = many.iterations.count, few.iterations.count
     if count == others or not many.iterations.is_guess:
         return
-    ratio = shared_ratio(few, many)
-    if count % others == 0:
-        times, shown = count // others, f"{others:,}" if few.has_loop else "no loop"
+    ratio, shown = shared_ratio(few, many), f"{others:,}" if few.has_loop else "no loop"
+    main = max(ours := few.calls_by_name(), key=ours.__getitem__, default="")
+    times: float = count / others
+    if count % others == 0 or ours.get(main) == many.calls_by_name().get(main, 0):
         why = f"The {many_name} seems to have {plural(count, 'iteration')} and the {few_name} {shown}."
         assumed = "both did the same amount of work"
     elif ratio and ratio >= 2:
@@ -82,6 +84,9 @@ def _unequal_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     else:
         return
     other = factor / times if many is speedup.custom else factor * times
+    if not few.has_loop:
+        # That side's time holds its set-up, so the other's must too.
+        other = quotient(*(side.ledger.total_ns for side in speedup.sides.values())) or other
     yield f"{why} If {assumed}, the result is {faster_or_slower(other)}. {_SET_THE_COUNT}"
 
 
@@ -98,6 +103,46 @@ def _unrelated_tables(speedup: Speedup, _factor: float) -> Iterator[str]:
         )
 
 
+def _several_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
+    """The count that the user set fits several loops, as where each step of a tuning runs that often."""
+    for name, side in speedup.sides.items():
+        count, ledger = side.iterations.count, side.ledger
+        is_open = side.iterations.evidence == "user" and ledger.pattern is None
+        if is_open and len(loops := loops_of(count, ledger.events)) > 1:
+            yield (
+                f"The {name} has {len(loops)} separate loops of {plural(count, 'iteration')}, which are added up. "
+                "If some are tuning or validation, profile it without them."
+            )
+
+
+def _overruled_counts(speedup: Speedup, factor: float) -> Iterator[str]:
+    """A count that was set for one benchmark, or mistyped, goes against what the run itself records."""
+    recorded = [side.ledger.run_time(side.ledger.iterations) for side in speedup.sides.values()]
+    if any(side.iterations.evidence not in ("steps", "wall_clock") for side in recorded):
+        return
+    times = recorded[0].time_ns, recorded[1].time_ns
+    is_set = any(side.iterations.evidence == "user" for side in speedup.sides.values())
+    if is_set and abs(math.log((quotient(*times) or factor) / factor)) > _CLEARLY_UNEVEN:
+        yield (
+            f"The runs themselves record {recorded[0].iterations.count:,} and {recorded[1].iterations.count:,} "
+            f"iterations, and the result is then {_reading(*times)}. Clear the iterations to use those."
+        )
+
+
+def reversed_by_counts(speedup: Speedup) -> str | None:
+    """Return a warning where differing guessed counts are all that keeps the totals from pointing the other way."""
+    counts = [side.iterations for side in speedup.sides.values()]
+    totals = [side.ledger.total_ns for side in speedup.sides.values()]
+    if counts[0].count == counts[1].count or not all(count.is_guess for count in counts):
+        return None
+    if not (speedup.factor and _contradicts(speedup.factor, quotient(*totals), _CLEAR_TOTALS)):
+        return None
+    return (
+        f"The sides ran {counts[0].count:,} and {counts[1].count:,} iterations. If each run is one whole job, "
+        f"as with a solver or a blocked algorithm, compare totals: {_reading(*totals)}."
+    )
+
+
 def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     """The sides were given one count, although each alone suggests another."""
     sides = speedup.sides.values()
@@ -109,10 +154,10 @@ def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     if speedup.basis == "total" or (
         all(side.has_loop for side in alone) and _contradicts(factor, quotient(*times))
     ):
-        yield (
-            f"Each side alone suggests {counts[0]:,} and {counts[1]:,} iterations, and per iteration the result "
-            f"is then {_reading(*times)}. {_SET_THE_COUNT}"
+        found = " and ".join(
+            plural(s.iterations.count, "iteration") if s.has_loop else "no loop" for s in alone
         )
+        yield f"Each side alone suggests {found}. Per iteration the result is {_reading(*times)}. {_SET_THE_COUNT}"
 
 
 def _few_calls(speedup: Speedup, factor: float) -> Iterator[str]:
@@ -359,22 +404,7 @@ def _unseen_copies(speedup: Speedup, _factor: float) -> Iterator[str]:
 
 
 _RULES: tuple[Callable[[Speedup, float], Iterator[str]], ...] = (
-    *(
-        _lost_time,
-        _mixed_sizes,
-        _unequal_counts,
-        _unrelated_tables,
-        _own_counts,
-        _few_calls,
-        _different_loops,
-    ),
-    *(
-        _layers_or_set_up,
-        _uneven_calls,
-        _wall_clock,
-        _totals,
-        _warm_up,
-        _counters_slow_kernels,
-        _unseen_copies,
-    ),
+    *(_lost_time, _mixed_sizes, _unequal_counts, _unrelated_tables, _several_loops, _overruled_counts),
+    *(_own_counts, _few_calls, _different_loops, _layers_or_set_up, _uneven_calls, _wall_clock, _totals),
+    *(_warm_up, _counters_slow_kernels, _unseen_copies),
 )

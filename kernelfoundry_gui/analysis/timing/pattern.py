@@ -60,8 +60,10 @@ def find_pattern(events: DeviceEvents, work: Ints, timeline: Timeline | None) ->
     follows_none = pattern is None or (
         len(pattern.passes) < FEWEST_CLEAR_REPEATS or 5 * is_kernel[pattern.passes].sum() < is_kernel.sum()
     )
-    if not _holds_most(pattern, is_kernel) and follows_none and work is not events.name:
-        pattern = _repeating(events.name[:count], times, is_kernel)
+    if work is not events.name:
+        by_name = _repeating(events.name[:count], times, is_kernel)
+        if (follows_none and not _holds_most(pattern, is_kernel)) or _only_drifts(pattern, by_name, events):
+            pattern = by_name
     if pattern is None or not _holds_most(pattern, is_kernel):
         return None
     after = np.flatnonzero(is_kernel)
@@ -70,6 +72,29 @@ def find_pattern(events: DeviceEvents, work: Ints, timeline: Timeline | None) ->
         return None
     pattern = _lengthened(pattern, times)
     return replace(pattern, is_clear=_is_clear(pattern, times, is_kernel, len(after)))
+
+
+def _only_drifts(by_work: Pattern | None, by_name: Pattern | None, events: DeviceEvents) -> bool:
+    """Say whether the names go on repeating while their work changes gradually, as when a sequence grows."""
+    if by_work is None or by_name is None or by_name.passes.shape[1] != by_work.passes.shape[1]:
+        return False
+    paces = np.log(np.maximum(np.nansum(events.time_ns[by_name.passes], axis=1), 1))
+    has_several_kernels = len(np.unique(events.name[by_name.passes[0]])) > 1
+    return has_several_kernels and bool((np.abs(np.diff(paces)) < np.log(_SAME_PACE)).all())
+
+
+def loops_of(count: int, events: DeviceEvents) -> list[Ints]:
+    """Return the events of each stretch that repeats `count` times. Fewer than five repeats can be chance."""
+    if count < FEWEST_CLEAR_REPEATS:
+        return []
+    codes, found = events.name[: events.ordered], set()
+    # From the end, since a benchmark follows its tuning and can be a small part of the run.
+    for period in set(_likely_periods(_as_text(codes[::-1]), ~events.is_transfer[: events.ordered][::-1])):
+        starts, ends = _stretches(codes, period)
+        # The launches next to a loop can happen to continue it by one pass.
+        fits = np.isin((ends - starts) // period, (count, count + 1))
+        found |= {(end - count * period, end) for end in ends[fits].tolist()}
+    return [np.arange(start, end) for start, end in found]
 
 
 def _holds_most(pattern: Pattern | None, is_kernel: Flags) -> bool:
@@ -121,8 +146,7 @@ def _repeating(codes: Ints, times: Floats, is_kernel: Flags) -> Pattern | None:
 
 def _longest_repeat(codes: Ints, times: Floats, is_kernel: Flags) -> Ints | None:
     """Return the passes of the period whose unbroken stretch holds the most kernels."""
-    # As text, the codes can be searched in linear time by `str.find`.
-    text = (codes % 0x110000).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
+    text = _as_text(codes)
     kernels_before = np.r_[0, np.cumsum(is_kernel)]
     best: tuple[tuple[int, int], int, Ints, Ints, int] | None = None
     for period in sorted(set(_likely_periods(text, is_kernel))):
@@ -147,6 +171,11 @@ def _longest_repeat(codes: Ints, times: Floats, is_kernel: Flags) -> Ints | None
             # Each pass starts at the same place of the loop, wherever its stretch does.
             parts.append(np.roll(np.arange(start, end).reshape(-1, period), -offset, axis=1))
     return np.concatenate(parts)
+
+
+def _as_text(codes: Ints) -> str:
+    """Return the codes as characters, which `str.find` searches in linear time."""
+    return (codes % 0x110000).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
 
 
 def _pace(times: Floats, start: int, end: int, period: int) -> float:

@@ -27,6 +27,9 @@ _SLOTS_GAP, _BYTES_GAP, _PLACE_GAP = math.log(1.1), math.log(1.5), math.log(1.03
 _STRAY_SLOTS, _STRAY_BYTES = 10_000, 1_000_000
 OUTLIER_FACTOR = 1.25
 _WARM_UP_SLOWDOWN = 1.1
+_FEWEST_BESIDE_OUTLIER = 5
+# However few and scattered the launches, a median that is further than this from their mean loses time.
+_LARGEST_CHANCE = 0.08
 # The standard deviation of normal noise, over its median deviation.
 _DEVIATIONS = 1.48
 
@@ -97,35 +100,42 @@ def by_time(labels: Ints, events: DeviceEvents, first_pass: Ints) -> Ints:
     bounds, parts = np.searchsorted(labels[order], np.arange(size + 1)), np.zeros(len(labels), np.int64)
     for label in suspects.tolist():
         members = order[bounds[label] : bounds[label + 1]]
-        cuts = _cuts(_without_warm_up(times[members[steady[members]]]))
+        cuts = _cuts(_without_warm_up(times[members[steady[members]]], times[members[0]]))
         parts[members] = np.searchsorted(cuts, np.nan_to_num(times[members]))
     return renumbered(labels, parts)
 
 
-def _without_warm_up(times: Floats) -> Floats:
-    """Return the times without a slow start of up to a third of them."""
+def _without_warm_up(times: Floats, first_ns: float) -> Floats:
+    """Return the times without a slow start of up to a third of them. Warm-up begins at its slowest."""
     start = int(np.argmin(times > _WARM_UP_SLOWDOWN * np.median(times)))
-    return times[start:] if 3 * start <= len(times) + 1 else times
+    is_warm_up = 3 * start <= len(times) + 1 and not (times[:start] > OUTLIER_FACTOR * first_ns).any()
+    return times[start:] if is_warm_up else times
 
 
-def _cuts(times: Floats) -> list[float]:
+def _cuts(times: Floats, is_part: bool = False) -> list[float]:
     """Return the times at which to cut the launches, so that each part's median stands for that part."""
-    if len(times) < 3:
+    if len(times) < (2 if is_part else 3):
         return []
     ranked = np.sort(times)
     median, lone = ranked[len(ranked) // 2], max(len(ranked) // 50, 1)
-    ranked = ranked[ranked <= OUTLIER_FACTOR * ranked[-1 - lone]]
+    # Where a kernel's work varies, its longest launch is the bulk of its time, and no outlier.
+    if not is_part or len(ranked) > _FEWEST_BESIDE_OUTLIER:
+        ranked = ranked[ranked <= OUTLIER_FACTOR * ranked[-1 - lone]]
     # A trend spreads the times widely, but it is no noise: neighbours still differ little.
     noise = min(np.median(np.abs(ranked - median)), np.median(np.abs(np.diff(times))) / math.sqrt(2)) / median
-    chance = 4 * _DEVIATIONS * noise / math.sqrt(len(ranked))
-    if len(ranked) < 3 or abs(median / ranked.mean() - 1) <= max(MEDIAN_TOLERANCE, chance):
+    chance = min(4 * _DEVIATIONS * noise / math.sqrt(len(ranked)), _LARGEST_CHANCE)
+    if len(ranked) < (2 if is_part else 3) or abs(median / ranked.mean() - 1) <= max(
+        MEDIAN_TOLERANCE, chance
+    ):
         return []
     # The cut that leaves the two parts' means furthest apart, for their sizes.
     logs, below = np.log(ranked), np.arange(1, len(ranked))
     apart = np.cumsum(logs - logs.mean())[:-1] ** 2 / (below * (len(ranked) - below))
     index = int(np.argmax(apart))
     cut = math.sqrt(ranked[index] * ranked[index + 1])
-    return [*_cuts(times[times <= cut]), cut, *_cuts(times[times > cut])] if cut < times.max() else []
+    if cut >= times.max():
+        return []
+    return [*_cuts(times[times <= cut], True), cut, *_cuts(times[times > cut], True)]
 
 
 def with_lost_launches(labels: Ints, events: DeviceEvents) -> Ints:

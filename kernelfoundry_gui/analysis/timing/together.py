@@ -17,6 +17,8 @@ def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
         iterations = Iterations(count, "calls")
         return first.ledger.run_time(iterations), second.ledger.run_time(iterations)
     first, second = _confirmed(first, second), _confirmed(second, first)
+    if _is_whole_run(first, second) or _is_whole_run(second, first):
+        return first.ledger.run_time(NO_LOOP), second.ledger.run_time(NO_LOOP)
     return _in_step(first, second), _in_step(second, first)
 
 
@@ -59,6 +61,14 @@ def _confirmed(side: RunTime, other: RunTime) -> RunTime:
         return side
     faint = side.ledger.run_time(side.ledger.faint_iterations)
     return faint if faint.calls_by_name().keys() & other.calls_by_name().keys() else side
+
+
+def _is_whole_run(side: RunTime, other: RunTime) -> bool:
+    """Say whether a side without a loop launches so much that it cannot be one of the other's iterations."""
+    if side.has_loop or not other.iterations.is_guess or other.iterations.count < FEWEST_CALLS:
+        return False
+    ours, theirs = side.calls_by_name().values(), other.calls_by_name().values()
+    return max(ours, default=0) >= other.iterations.count and 2 * sum(ours) >= sum(theirs)
 
 
 def _in_step(side: RunTime, other: RunTime) -> RunTime:
