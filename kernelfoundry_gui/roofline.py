@@ -8,8 +8,8 @@ import pandas as pd
 from fastapi import Depends
 from nicegui import ui
 
-from kernelfoundry_gui.api import chart_options, frames
-from kernelfoundry_gui.api.records import HeldRecord, profiler_row, row_columns
+from kernelfoundry_gui.compat import chart_options, frames
+from kernelfoundry_gui.compat.records import HeldRecord, profiler_row, row_columns
 from kernelfoundry_gui.figures import diagram
 from kernelfoundry_gui.figures.roofline.series import type_name
 from kernelfoundry_gui.hardware_info import HardwareRoofs

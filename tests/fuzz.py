@@ -21,8 +21,9 @@ from pathlib import Path
 from unittest.mock import patch
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers import open_sources, text
-from kernelfoundry_gui.readers.unitrace import columns, scanner
+from kernelfoundry_gui.readers import blocks as text
+from kernelfoundry_gui.readers import open_sources
+from kernelfoundry_gui.readers.formats.unitrace import columns, scanner
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SLOW_SECONDS = 5

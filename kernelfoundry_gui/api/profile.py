@@ -1,21 +1,27 @@
 """Our own API for notebooks and scripts: the commands' results, as Python values."""
 
 import os
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, Literal
 
-from kernelfoundry_gui.api.messages import for_python, python_errors, warn
-from kernelfoundry_gui.api.standalone import standalone
-from kernelfoundry_gui.export.page.charts import Column, columns
-from kernelfoundry_gui.export.page.shown import Focus, Shown, caption, kernel_id, show
-from kernelfoundry_gui.export.summary import compare_json, summary_json
+from kernelfoundry_gui.export.documents import compare_json, summary_json
 from kernelfoundry_gui.export.tables import summary_rows
 from kernelfoundry_gui.figures.diagram import Templates
 from kernelfoundry_gui.figures.roofline import RooflineOptions
+from kernelfoundry_gui.figures.standalone import standalone
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.options import options_as_keywords
 from kernelfoundry_gui.model.units import listed
-from kernelfoundry_gui.workspace.choose import Chosen, Request, choosing
+from kernelfoundry_gui.model.warnings import warn
+from kernelfoundry_gui.views.charts import ChartColumn, columns
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.summary import Summary, summarise
+from kernelfoundry_gui.views.words import caption
+from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs
 from kernelfoundry_gui.workspace.matching import is_benchmark
-from kernelfoundry_gui.workspace.selection import Pair, Side, run_label
+from kernelfoundry_gui.workspace.pair import Pair, Side
+from kernelfoundry_gui.workspace.selection import Selection, run_label
+from kernelfoundry_gui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,20 +46,13 @@ def load(
     if not sources:
         raise InputError("load()", "no source was given", "Name a file, a folder or a database.")
     counts = iterations if isinstance(iterations, tuple) else (iterations,)
-    request = Request(
-        [os.fspath(source) for source in sources],
-        row_id=None if id is None else int(id),
-        reference=None if reference is None else os.fspath(reference),
-        reference_id=None if reference_id is None else int(reference_id),
-        device=None if device is None else os.fspath(device),
-        benchmark=benchmark,
-        arch=arch,
-        unit=unit,
-        iterations=None if iterations is None else ",".join(map(str, counts)),
-        totals=totals,
-    )
-    with python_errors(), choosing(request) as chosen:
-        profile = Profile(chosen)
+    selection = Selection(benchmark=benchmark, arch=arch, unit=unit, totals=totals)
+    other, gpu = (None if path is None else os.fspath(path) for path in (reference, device))
+    row_id, other_id = (None if number is None else int(number) for number in (id, reference_id))
+    with options_as_keywords():
+        selection = selection.counting(None if iterations is None else ",".join(map(str, counts)))
+        with closing(Workspace([os.fspath(source) for source in sources], other, gpu, other_id)) as workspace:
+            profile = Profile(select_runs(workspace, selection, row_id))
     warn(profile.warnings)
     return profile
 
@@ -61,8 +60,8 @@ def load(
 class Profile:
     """What `load` read: runs beside their references. It holds no file or connection open."""
 
-    def __init__(self, chosen: Chosen) -> None:
-        self._label, self._pairs, self._source_warnings = chosen.label, chosen.pairs, chosen.warnings
+    def __init__(self, runs: SelectedRuns) -> None:
+        self._runs, self._label, self._pairs = runs, runs.label, runs.pairs
 
     def __repr__(self) -> str:
         return f"<Profile of {self._label}: {_runs(self._pairs)}>"
@@ -70,18 +69,16 @@ class Profile:
     @property
     def warnings(self) -> list[str]:
         """What to know before trusting the figures."""
-        return list(self.analyse()["warnings"])
+        return self._summary().warnings
 
     def analyse(self) -> dict[str, Any]:
         """Every run and kernel, as `kernelfoundry-gui summary --format json` gives them."""
-        return _reworded(summary_json(self._pairs, self._source_warnings))
+        return summary_json(self._summary())
 
     def compare(self) -> dict[str, Any]:
         """The speed-up of each benchmark, as `kernelfoundry-gui compare --format json` gives them."""
-        if not any(pair.reference_runs for pair in self._pairs):
-            cause = "there is no reference profile to compare with"
-            raise InputError(self._label, cause, "Load it with `reference` or `reference_id`.")
-        document = _reworded(compare_json(self._pairs, self._source_warnings))
+        self._runs.require_reference("Load it with `reference` or `reference_id`.")
+        document = compare_json(self._pairs, self._runs.warnings)
         warn([*document["warnings"], *(doubt for pair in self._pairs for doubt in pair.doubts)])
         return document
 
@@ -89,7 +86,7 @@ class Profile:
         """One row per kernel and run, with the columns of `kernelfoundry-gui summary --format csv`."""
         import pandas as pd
 
-        return pd.DataFrame(summary_rows(self.analyse()))
+        return pd.DataFrame(summary_rows(self._summary()))
 
     def roofline(
         self,
@@ -131,9 +128,15 @@ class Profile:
             raise InputError(self._label, f"has no side {side!r}", f"It has: {', '.join(sides)}.")
         return _column(pair, [_show(sides[side], kernel)], RooflineOptions()).diagram
 
+    def _summary(self) -> Summary:
+        with options_as_keywords():
+            return summarise(self._pairs, self._runs.warnings)
+
     def _pair(self, benchmark: str | None) -> Pair:
         pairs = [
-            p for p in self._pairs if p.own and (benchmark is None or is_benchmark(p.own.run, benchmark))
+            p
+            for p in self._pairs
+            if p.custom and (benchmark is None or is_benchmark(p.custom.run, benchmark))
         ]
         if len(pairs) != 1:
             cause = f"{len(pairs)} runs match, and a figure shows one"
@@ -144,25 +147,21 @@ class Profile:
         return pairs[0]
 
 
-def _reworded(document: dict[str, Any]) -> dict[str, Any]:
-    return document | {"warnings": [for_python(warning) for warning in document["warnings"]]}
-
-
 def _runs(pairs: list[Pair]) -> str:
-    return listed([f"{pair.own.label} ({run_label(pair.own.run)})" for pair in pairs if pair.own])
+    return listed([f"{pair.custom.label} ({run_label(pair.custom.run)})" for pair in pairs if pair.custom])
 
 
-def _shown(pair: Pair, kernel: str | None, reference_kernel: str | None) -> list[Shown]:
-    if reference_kernel is not None and pair.reference not in pair.profiled_sides:
+def _shown(pair: Pair, kernel: str | None, reference_kernel: str | None) -> list[KernelView]:
+    if reference_kernel is not None and pair.right not in pair.profiled_sides:
         raise InputError("`reference_kernel`", "there is no reference profile")
     return [
         _show(side, kernel if side.role == "custom" else reference_kernel) for side in pair.profiled_sides
     ]
 
 
-def _show(side: Side, name: str | None) -> Shown:
+def _show(side: Side, name: str | None) -> KernelView:
     if name is None:
-        return show(side, Focus())
+        return KernelView(side, side.analysis.main_kernel)
     kernels = [*side.analysis.kernels, *side.analysis.transfers]
     named = [k for k in kernels if k.kernel.full_name == name]
     named = named or [k for k in kernels if k.display_name() == name]
@@ -171,12 +170,12 @@ def _show(side: Side, name: str | None) -> Shown:
     if len({k.kernel for k in named}) != 1:
         names = listed([repr(k.kernel.full_name) for k in named or kernels])
         raise InputError(side.label, f"{len(named)} kernels are named {name!r}", f"Give one of {names}.")
-    return show(side, Focus(kernel_id(named[0])))
+    return KernelView(side, named[0])
 
 
-def _column(pair: Pair, shown: list[Shown], options: RooflineOptions) -> Column:
+def _column(pair: Pair, shown: list[KernelView], options: RooflineOptions) -> ChartColumn:
     return columns(pair, shown, Templates(), options, overlay=True)[0]
 
 
-def _title(pair: Pair, shown: list[Shown]) -> str:
+def _title(pair: Pair, shown: list[KernelView]) -> str:
     return f"{caption(pair, *pair.sides)}: {' against '.join(one.metrics.name for one in shown)}"

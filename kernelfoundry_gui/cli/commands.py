@@ -1,13 +1,19 @@
 """The commands' options. Each imports its work only when it runs, so that `--help` is quick."""
 
 import math
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from kernelfoundry_gui.cli import options
+
+if TYPE_CHECKING:
+    from kernelfoundry_gui.workspace.selection import Selection
+    from kernelfoundry_gui.workspace.workspace import Workspace
 
 CHECK_FAILED = 1
 
@@ -26,9 +32,37 @@ class CompareFormat(StrEnum):
     markdown = "markdown"
 
 
-class Format(StrEnum):
+class TableOrJson(StrEnum):
     table = "table"
     json = "json"
+
+
+@contextmanager
+def opened(
+    sources: list[str],
+    reference: str | None = None,
+    device: str | None = None,
+    reference_id: int | None = None,
+    graph: Path | None = None,
+) -> Iterator["Workspace"]:
+    """Open the sources for one command, with a progress bar for as long as they are read."""
+    from kernelfoundry_gui.cli.progress import showing_progress
+    from kernelfoundry_gui.workspace.workspace import Workspace
+
+    with showing_progress(), closing(Workspace(sources, reference, device, reference_id, graph)) as workspace:
+        yield workspace
+
+
+def _selection(
+    benchmark: str | None,
+    arch: str | None,
+    unit: str | None,
+    iterations: str | None = None,
+    totals: bool = False,
+) -> "Selection":
+    from kernelfoundry_gui.workspace.selection import Selection
+
+    return Selection(benchmark=benchmark, arch=arch, unit=unit, totals=totals).counting(iterations)
 
 
 def _positive(value: float | None) -> float | None:
@@ -39,32 +73,33 @@ def _positive(value: float | None) -> float | None:
 
 @app.command()
 def summary(
-    sources: options.Sources,
+    sources: options.SourcesArgument,
     row_id: options.RowId = None,
-    device: options.Device = None,
+    device: options.DeviceOption = None,
     form: Annotated[SummaryFormat, typer.Option("--format")] = SummaryFormat.table,
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
-    unit: options.Unit = None,
-    iterations: options.Iterations = None,
+    unit: options.UnitOption = None,
+    iterations: options.IterationsOption = None,
     totals: options.Totals = False,
 ) -> None:
     """Each kernel's time, what bounds it, and what to try."""
     from kernelfoundry_gui.cli.summary import print_summary
-    from kernelfoundry_gui.workspace.choose import Request
+    from kernelfoundry_gui.workspace.choose import select_runs
 
-    print_summary(
-        Request(sources, row_id, None, None, device, benchmark, arch, unit, iterations, totals), form
-    )
+    selection = _selection(benchmark, arch, unit, iterations, totals)
+    with opened(sources, device=device) as workspace:
+        runs = select_runs(workspace, selection, row_id, needs_profile=True)
+    print_summary(runs, form)
 
 
 @app.command()
 def compare(
-    sources: options.Sources,
+    sources: options.SourcesArgument,
     row_id: options.RowId = None,
     reference: options.Reference = None,
     reference_id: options.ReferenceId = None,
-    device: options.Device = None,
+    device: options.DeviceOption = None,
     form: Annotated[CompareFormat, typer.Option("--format")] = CompareFormat.table,
     min_speedup: Annotated[
         float | None,
@@ -75,70 +110,68 @@ def compare(
     ] = False,
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
-    unit: options.Unit = None,
-    iterations: options.Iterations = None,
+    unit: options.UnitOption = None,
+    iterations: options.IterationsOption = None,
     totals: options.Totals = False,
 ) -> None:
     """The speed-up over the reference, per benchmark."""
     from kernelfoundry_gui.cli.compare import print_comparison
-    from kernelfoundry_gui.workspace.choose import Request
+    from kernelfoundry_gui.workspace.choose import select_runs
 
-    request = Request(
-        sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations, totals
-    )
-    if not print_comparison(request, form, min_speedup, strict):
+    selection = _selection(benchmark, arch, unit, iterations, totals)
+    with opened(sources, reference, device, reference_id) as workspace:
+        runs = select_runs(workspace, selection, row_id)
+    if not print_comparison(runs, form, min_speedup, strict):
         raise typer.Exit(CHECK_FAILED)
 
 
 @app.command()
 def trace(
-    sources: options.Sources,
+    sources: options.SourcesArgument,
     output: options.Output,
     row_id: options.RowId = None,
     reference: options.Reference = None,
     reference_id: options.ReferenceId = None,
-    device: options.Device = None,
+    device: options.DeviceOption = None,
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
-    unit: options.Unit = None,
+    unit: options.UnitOption = None,
 ) -> None:
     """Write a Perfetto trace of both sides."""
     from kernelfoundry_gui.cli.files import save_trace
-    from kernelfoundry_gui.workspace.choose import Request
 
-    save_trace(Request(sources, row_id, reference, reference_id, device, benchmark, arch, unit), output)
+    save_trace(
+        opened(sources, reference, device, reference_id), _selection(benchmark, arch, unit), row_id, output
+    )
 
 
 @app.command()
 def report(
-    sources: options.Sources,
+    sources: options.SourcesArgument,
     output: options.Output,
     row_id: options.RowId = None,
     reference: options.Reference = None,
     reference_id: options.ReferenceId = None,
-    device: options.Device = None,
-    graph: options.Graph = None,
+    device: options.DeviceOption = None,
+    graph: options.GraphOption = None,
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
-    unit: options.Unit = None,
-    iterations: options.Iterations = None,
+    unit: options.UnitOption = None,
+    iterations: options.IterationsOption = None,
     totals: options.Totals = False,
 ) -> None:
     """Write one HTML file that works offline."""
     from kernelfoundry_gui.cli.files import save_report
-    from kernelfoundry_gui.workspace.choose import Request
 
-    request = Request(
-        sources, row_id, reference, reference_id, device, benchmark, arch, unit, iterations, totals
-    )
-    save_report(request, graph, output)
+    selection = _selection(benchmark, arch, unit, iterations, totals)
+    save_report(opened(sources, reference, device, reference_id, graph), selection, row_id, output)
 
 
 @app.command()
 def estimate(
     graph: Annotated[Path, typer.Argument(metavar="GRAPH", help="StableHLO, a .pt2 archive or TVMScript.")],
-    device: options.Device = None,
-    form: Annotated[Format, typer.Option("--format")] = Format.table,
+    device: options.DeviceOption = None,
+    form: Annotated[TableOrJson, typer.Option("--format")] = TableOrJson.table,
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a data type that has no roof.")] = False,
 ) -> None:
     """How fast a graph could run, or a TVM schedule's problems."""
@@ -153,7 +186,7 @@ def devices(
     device: Annotated[
         str | None, typer.Option(metavar="ID", help="Show each roof of this device, or TOML device file.")
     ] = None,
-    form: Annotated[Format, typer.Option("--format")] = Format.table,
+    form: Annotated[TableOrJson, typer.Option("--format")] = TableOrJson.table,
 ) -> None:
     """The known GPUs and their roofs."""
     from kernelfoundry_gui.cli.devices import print_devices

@@ -3,40 +3,25 @@
 from collections.abc import Iterator
 
 from kernelfoundry_gui.cli import output
-from kernelfoundry_gui.cli.page import Page
-from kernelfoundry_gui.cli.progress import showing_progress
-from kernelfoundry_gui.export.page.timing_words import basis_words
-from kernelfoundry_gui.export.summary import (
-    benchmark_sets,
-    compare_json,
-    compared_times,
-    mean_speedup,
-    sentence,
-)
+from kernelfoundry_gui.cli.terminal import Terminal
+from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
-from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.units import duration, plural, ratio, significant
-from kernelfoundry_gui.workspace.choose import Chosen, Request, choosing
-from kernelfoundry_gui.workspace.selection import Pair, benchmark_labels, run_label
+from kernelfoundry_gui.model.units import DASH, duration, plural, ratio
+from kernelfoundry_gui.views.speedup import SpeedupView, view_speedup
+from kernelfoundry_gui.workspace.choose import SelectedRuns
+from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
+from kernelfoundry_gui.workspace.selection import run_label
 
 _HEADER = ("Benchmark", "Custom", "Reference", "Speed-up", "95 % interval", "Iterations", "Verdict")
-_UNKNOWN = "–"
 # A speed-up that equals the threshold must not fail on the last bit of a division.
 _ROUNDING = 1e-9
 
 
-def print_comparison(request: Request, form: str, min_speedup: float | None, strict: bool) -> bool:
-    """False where the check fails."""
-    with showing_progress(), choosing(request) as chosen:
-        document = compare_json(chosen.pairs, chosen.warnings)
-        if not any(pair.reference_runs for pair in chosen.pairs):
-            notes = [note for pair in chosen.pairs for note in pair.notes]
-            remedy = "Give one with --reference SOURCE, or a database row with --reference-id N."
-            cause = "there is no reference profile to compare with"
-            raise InputError(chosen.label, cause, " ".join([*dict.fromkeys(notes), remedy]))
-        failures = (
-            list(dict.fromkeys(_failures(chosen, min_speedup or 0, strict))) if min_speedup or strict else []
-        )
+def print_comparison(runs: SelectedRuns, form: str, min_speedup: float | None, strict: bool) -> bool:
+    """Print the speed-ups, and return whether they pass the checks that were asked for."""
+    runs.require_reference("Give one with --reference SOURCE, or a database row with --reference-id N.")
+    document = compare_json(runs.pairs, runs.warnings)
+    failures = dict.fromkeys(_failures(runs, min_speedup or 0, strict) if min_speedup or strict else ())
     output.warn(document["warnings"])
     if form == "json":
         output.write_json(document)
@@ -44,47 +29,44 @@ def print_comparison(request: Request, form: str, min_speedup: float | None, str
         blocks = [
             f"**{escape_markdown(_title(pairs))}**\n\n{to_markdown(_HEADER, _rows(pairs))}"
             + "".join(f"\n{escape_markdown(line)}\n" for line in _footnotes(pairs))
-            for pairs in benchmark_sets(chosen.pairs)
+            for pairs in benchmark_sets(runs.pairs)
         ]
         # A Markdown table gets pasted where stderr does not follow.
         notes = [f"- {escape_markdown(warning)}\n" for warning in document["warnings"]]
         output.write(output.inert("\n".join([*blocks, "".join(notes)]).rstrip("\n") + "\n"))
     else:
-        page = Page()
-        for index, pairs in enumerate(benchmark_sets(chosen.pairs)):
+        terminal = Terminal()
+        for index, pairs in enumerate(benchmark_sets(runs.pairs)):
             if index:
-                page.line()
-            page.line(_title(pairs), "bold")
+                terminal.line()
+            terminal.line(_title(pairs), "bold")
             # The verdicts go below, so that the table fits a terminal.
             rows = _rows(pairs)
-            page.table(_HEADER[:-1], [row[:-1] for row in rows])
-            page.line()
+            terminal.table(_HEADER[:-1], [row[:-1] for row in rows])
+            terminal.line()
             for label, *_, verdict in rows:
                 if verdict:
-                    page.line(f"{label}: {verdict}" if len(rows) > 1 else verdict)
+                    terminal.line(f"{label}: {verdict}" if len(rows) > 1 else verdict)
             for line in _footnotes(pairs):
-                page.line(line)
+                terminal.line(line)
     for failure in failures:
         output.tell("failed", failure)
     return not failures
 
 
 def _title(pairs: list[Pair]) -> str:
-    first = pairs[0]
-    assert first.custom
-    reference = next((pair.reference for pair in pairs if pair.reference), None)
-    run, device = first.custom.run, first.custom.analysis.gpu.device
-    parts = [first.custom.label + (f" against {reference.label}" if reference else "")]
+    custom, reference = pairs[0].sides[0], next((pair.reference for pair in pairs if pair.reference), None)
+    run, device = custom.run, custom.analysis.gpu.device
+    parts = [custom.label + (f" against {reference.label}" if reference else "")]
     parts += [part for part in (device.name if device else run.arch, run.unit) if part]
-    marks = [first.custom.failure.upper()] if first.custom.failure else []
+    marks = [custom.failure.upper()] if custom.failure else []
     marks += [f"the reference: {reference.failure}"] if reference and reference.failure else []
     marks += ["modelled, not measured"] * any(pair.modelled for pair in pairs)
     return " · ".join(parts) + "".join(f" [{mark}]" for mark in marks)
 
 
 def _rows(pairs: list[Pair]) -> list[list[str]]:
-    labels = benchmark_labels(pairs[0].runs)
-    rows = [[labels.get(pair.benchmark or "", "whole run"), *_figures(pair)] for pair in pairs]
+    rows = [_row(view_speedup(pair)) for pair in pairs]
     known = sum(bool(pair.speedup) for pair in pairs)
     if known > 1 and (mean := mean_speedup(pairs)):
         remarks = [*filter(None, [pairs[0].item.entry.failure])] + ["in doubt"] * any(p.doubts for p in pairs)
@@ -95,10 +77,10 @@ def _rows(pairs: list[Pair]) -> list[list[str]]:
 
 def _footnotes(pairs: list[Pair]) -> list[str]:
     """Return what each speed-up is based on, and its doubts. What holds for every benchmark is said once."""
-    labels, notes = benchmark_labels(pairs[0].runs), {}
-    for pair in pairs:
-        basis = [f"Times are {basis_words(pair)}."] if pair.speedup else []
-        notes[labels.get(pair.benchmark or "")] = [*basis, *(f"Doubt: {doubt}" for doubt in pair.doubts)]
+    notes = {}
+    for view in map(view_speedup, pairs):
+        basis = [f"Times are {view.basis_words}."] if view.pair.speedup else []
+        notes[view.benchmark] = [*basis, *(f"Doubt: {doubt}" for doubt in view.pair.doubts)]
     lines = (
         line if all(line in others for others in notes.values()) else f"{label}: {line}"
         for label, own in notes.items()
@@ -107,23 +89,22 @@ def _footnotes(pairs: list[Pair]) -> list[str]:
     return list(dict.fromkeys(lines))
 
 
-def _figures(pair: Pair) -> list[str]:
-    speedup, verdict = pair.comparison.speedup if pair.comparison else None, sentence(pair)
-    if speedup and speedup.by_wall_clock and speedup.basis != "wall_clock":
-        verdict += f"; by wall clock {ratio(speedup.by_wall_clock)}"
-    counts = [str(side.analysis.iterations) for side in pair.sides]
+def _row(view: SpeedupView) -> list[str]:
+    pair, wall_clock = view.pair, view.basis != "wall_clock" and view.by_wall_clock
+    counts = dict.fromkeys(str(side.analysis.iterations) for side in pair.sides)
     return [
-        *(duration(time) if time else _UNKNOWN for time in compared_times(pair)),
-        ratio(pair.speedup) + "?" * bool(pair.doubts) if pair.speedup else _UNKNOWN,
-        " to ".join(map(significant, speedup.interval)) if speedup and speedup.interval else _UNKNOWN,
-        ", ".join(dict.fromkeys(counts)) if speedup and speedup.basis == "iteration" else _UNKNOWN,
-        verdict,
+        view.benchmark,
+        *(duration(time) if time else DASH for time in view.times_ns),
+        ratio(pair.speedup) + "?" * bool(pair.doubts) if pair.speedup else DASH,
+        view.interval_text or DASH,
+        ", ".join(counts) if view.basis == "iteration" else DASH,
+        view.sentence + (f"; by wall clock {ratio(wall_clock)}" if wall_clock else ""),
     ]
 
 
-def _failures(chosen: Chosen, least: float, strict: bool) -> Iterator[str]:
-    yield from chosen.unchecked
-    for pair in chosen.pairs:
+def _failures(runs: SelectedRuns, least: float, strict: bool) -> Iterator[str]:
+    yield from runs.unchecked
+    for pair in runs.pairs:
         assert pair.custom
         where = f"{pair.custom.label} ({run_label(pair.custom.run)})"
         if pair.custom.failure:

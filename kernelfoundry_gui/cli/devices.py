@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from kernelfoundry_gui.cli import output
-from kernelfoundry_gui.cli.page import Page
+from kernelfoundry_gui.cli.terminal import Terminal
+from kernelfoundry_gui.export.documents import SCHEMA
 from kernelfoundry_gui.hardware.devices import Device
 from kernelfoundry_gui.hardware.gpu import Gpu, Roof
 from kernelfoundry_gui.model.quantities import LEVELS, PIPES
 from kernelfoundry_gui.workspace.device_choice import load_devices
 
-SCHEMA = 1
 _HEADER = ("Id", "Name", "Family", "XVEs", "GHz", "DRAM GB/s", "FP32 TFLOP/s", "XMX FP16 TFLOP/s")
 
 
@@ -20,12 +20,12 @@ def print_devices(choice: str | None, form: str) -> None:
         devices = [chosen] if chosen else list(table.values())
         output.write_json({"schema": SCHEMA, "warnings": [], "devices": list(map(_json, devices))})
     elif chosen:
-        _print_roofs(Page(), chosen)
+        _print_roofs(Terminal(), chosen)
     else:
-        page = Page()
-        page.table(_HEADER, map(_row, table.values()), text_columns=(0, 1, 2))
-        page.line()
-        page.line("Peaks at the highest clock. --device ID shows each roof's formula and source.", "dim")
+        terminal = Terminal()
+        terminal.table(_HEADER, map(_row, table.values()), text_columns=(0, 1, 2))
+        terminal.line()
+        terminal.line("Peaks at the highest clock. --device ID shows each roof's formula and source.", "dim")
 
 
 def _roofs(device: Device) -> Iterator[tuple[str, str, Roof]]:
@@ -67,10 +67,12 @@ def _row(device: Device) -> list[str]:
     ]
 
 
-def _print_roofs(page: Page, device: Device) -> None:
-    page.line(f"{device.name} ({device.id}) · {device.chip.family.name} · {device.xe_cores} Xe-cores", "bold")
-    page.line(f"Source: {device.source}")
-    page.line()
+def _print_roofs(terminal: Terminal, device: Device) -> None:
+    terminal.line(
+        f"{device.name} ({device.id}) · {device.chip.family.name} · {device.xe_cores} Xe-cores", "bold"
+    )
+    terminal.line(f"Source: {device.source}")
+    terminal.line()
     roofs = list(_roofs(device))
     sources = list(dict.fromkeys(roof.source for _, _, roof in roofs))
     rows = [
@@ -80,7 +82,7 @@ def _print_roofs(page: Page, device: Device) -> None:
         )
         for name, unit, roof in roofs
     ]
-    page.table(("Roof", "Peak", "Unit", "Formula", "Source"), rows, text_columns=(0, 2, 3))
-    page.line()
+    terminal.table(("Roof", "Peak", "Unit", "Formula", "Source"), rows, text_columns=(0, 2, 3))
+    terminal.line()
     for number, source in enumerate(sources, 1):
-        page.line(f"[{number}] {source}")
+        terminal.line(f"[{number}] {source}")

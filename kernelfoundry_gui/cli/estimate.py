@@ -4,17 +4,16 @@ from pathlib import Path
 
 from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.cli import output
-from kernelfoundry_gui.cli.page import Page
+from kernelfoundry_gui.cli.terminal import Terminal
 from kernelfoundry_gui.estimate import Estimate, Schedule, estimate_graph, read_graph
 from kernelfoundry_gui.export.estimate import estimate_json
 from kernelfoundry_gui.hardware.devices import Device
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.units import amount, duration, listed, plural, significant, size
+from kernelfoundry_gui.model.units import DASH, amount, duration, listed, plural, significant, size
 from kernelfoundry_gui.workspace.device_choice import load_devices
 
 _NEEDS_DEVICE = "Times need a device's roofs: pass --device with an id from `kernelfoundry-gui devices`."
-_UNKNOWN = "–"
 _PATH_SHOWN = 12
 
 
@@ -36,39 +35,39 @@ def print_estimate(path: Path, device_choice: str | None, form: str, strict: boo
     if form == "json":
         output.write_json(document)
     elif isinstance(result, Schedule):
-        _print_schedule(Page(), result)
+        _print_schedule(Terminal(), result)
     else:
-        _print_graph(Page(), result, device)
+        _print_graph(Terminal(), result, device)
     return not document["problems"]
 
 
-def _print_schedule(page: Page, schedule: Schedule) -> None:
-    page.line(f"{schedule.source} · TVMScript", "bold")
+def _print_schedule(terminal: Terminal, schedule: Schedule) -> None:
+    terminal.line(f"{schedule.source} · TVMScript", "bold")
     for launch in schedule.launches:
-        page.line(f"{launch.function}, line {launch.line}: {launch}")
-    page.line()
+        terminal.line(f"{launch.function}, line {launch.line}: {launch}")
+    terminal.line()
     for problem in schedule.problems:
-        page.line(f"{problem.id}: {problem.message}", "red")
+        terminal.line(f"{problem.id}: {problem.message}", "red")
     if not schedule.problems:
-        page.line(f"No problem found. {schedule.caveat}")
+        terminal.line(f"No problem found. {schedule.caveat}")
 
 
-def _print_graph(page: Page, estimate: Estimate, device: Device | None) -> None:
+def _print_graph(terminal: Terminal, estimate: Estimate, device: Device | None) -> None:
     where = f"{device.name} at its rated {device.max_ghz:g} GHz" if device else "no device chosen"
-    page.line(f"{estimate.graph.source} · {estimate.graph.format} · {where}", "bold")
+    terminal.line(f"{estimate.graph.source} · {estimate.graph.format} · {where}", "bold")
     if estimate.partial:
         missing = f" Not costed: {', '.join(estimate.not_costed)}." if estimate.not_costed else ""
-        page.line(f"Part of the graph has no cost, so the figures are lower bounds.{missing}", "yellow")
-    page.line()
-    page.table(("Figure", "Value"), _figures(estimate), text_columns=(0, 1))
+        terminal.line(f"Part of the graph has no cost, so the figures are lower bounds.{missing}", "yellow")
+    terminal.line()
+    terminal.table(("Figure", "Value"), _figures(estimate), text_columns=(0, 1))
     for heading, totals in (("Op kind", estimate.by_kind), ("Data type", estimate.by_dtype)):
-        page.line()
-        page.table(
+        terminal.line()
+        terminal.table(
             (heading, "Ops", "FLOPs", "Other operations", "Bytes", "Unfused time"),
             [
                 (
                     *(total.name, f"{total.count:,}", amount(total.flops), amount(total.other_ops)),
-                    *(size(total.bytes), _UNKNOWN if total.time_ns is None else duration(total.time_ns)),
+                    *(size(total.bytes), DASH if total.time_ns is None else duration(total.time_ns)),
                 )
                 for total in totals
             ],

@@ -28,7 +28,7 @@ def revealed(context: typer.Context, value: Any) -> Any:
     return passwords.reveal(value) if value else value
 
 
-Sources = Annotated[list[str], typer.Argument(metavar="SOURCE", help=SOURCE_HELP, callback=revealed)]
+SourcesArgument = Annotated[list[str], typer.Argument(metavar="SOURCE", help=SOURCE_HELP, callback=revealed)]
 RowId = Annotated[int | None, typer.Option("--id", metavar="N", help="The database row or record to use.")]
 Reference = Annotated[
     str | None,
@@ -37,16 +37,20 @@ Reference = Annotated[
 ReferenceId = Annotated[
     int | None, typer.Option(metavar="N", help="The row to use as the reference, in --reference or SOURCE.")
 ]
-Device = Annotated[str | None, typer.Option(metavar="ID", help="A device id, or a TOML device file.")]
+DeviceOption = Annotated[str | None, typer.Option(metavar="ID", help="A device id, or a TOML device file.")]
 Benchmark = Annotated[str | None, typer.Option(metavar="NAME", help="Only this benchmark.")]
 Arch = Annotated[str | None, typer.Option(metavar="NAME", help="Only this architecture, such as bmg.")]
-Unit = Annotated[str | None, typer.Option(metavar="NAME", help="Only this device, tile, process or rank.")]
-Iterations = Annotated[
+UnitOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only this device, tile, process or rank.")
+]
+IterationsOption = Annotated[
     str | None,
     typer.Option(metavar="N[,M]", help="Iterations of both sides, or of the custom side and the reference."),
 ]
 Totals = Annotated[
     bool, typer.Option("--totals", help="Take all GPU time, set-up included, not one iteration's.")
 ]
-Graph = Annotated[Path | None, typer.Option(metavar="FILE", help="A graph or schedule, for the ideal floor.")]
+GraphOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A graph or schedule, for the ideal floor.")
+]
 Output = Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The file to write.")]

@@ -13,7 +13,7 @@ class Passwords:
         """The argument with a database URL replaced by its label."""
         if not re.search(r"[@:]|password", argument, re.I):
             return argument
-        from kernelfoundry_gui.readers.kernelfoundry import safe_label
+        from kernelfoundry_gui.readers.sources.database_url import safe_label
 
         prefix: str = _OPTION_PREFIX.findall(argument)[0]
         source = argument.removeprefix(prefix)

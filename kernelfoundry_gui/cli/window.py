@@ -42,7 +42,7 @@ def window(
     ] = None,
     reference: options.Reference = None,
     reference_id: options.ReferenceId = None,
-    device: options.Device = None,
+    device: options.DeviceOption = None,
     port: Annotated[
         int | None,
         typer.Option(metavar="N", min=0, max=65535, help="A free port is taken if this one is busy."),
@@ -53,13 +53,12 @@ def window(
     template_dir: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Your own SVG templates for the memory diagram.")
     ] = None,
-    graph: options.Graph = None,
+    graph: options.GraphOption = None,
     _version: Annotated[
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
     _refuse_misplaced_command(sources or [])
-    from kernelfoundry_gui.cli.files import attach_graph
     from kernelfoundry_gui.cli.progress import showing_progress
     from kernelfoundry_gui.figures.diagram import Templates
     from kernelfoundry_gui.model.bundled import SAMPLES
@@ -69,14 +68,13 @@ def window(
     templates = Templates(template_dir)
     showing_samples = not sources and default_sources() == [str(SAMPLES)]
     with showing_progress():
-        workspace = Workspace(sources or default_sources(), reference, device, reference_id)
+        workspace = Workspace(sources or default_sources(), reference, device, reference_id, graph)
     with closing(workspace):
-        attach_graph(workspace, graph)
         output.warn(workspace.sources.warnings())
         # Last, so that bad input is reported without the wait for NiceGUI.
-        from kernelfoundry_gui.ui.browsing import remember_opened
         from kernelfoundry_gui.ui.context import AppContext
-        from kernelfoundry_gui.ui.server import is_loopback, serve
+        from kernelfoundry_gui.ui.opening.places import remember_opened
+        from kernelfoundry_gui.ui.server.serve import is_loopback, serve
 
         remember_opened(sources or [], workspace.sources.labels.values())
         context = AppContext(workspace, templates, showing_samples, not is_loopback(host), native)

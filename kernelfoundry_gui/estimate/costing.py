@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from kernelfoundry_gui.estimate.dataflow import Dataflow
 from kernelfoundry_gui.estimate.gaps import Gaps
-from kernelfoundry_gui.estimate.graph import Graph, Node, Step, Unit, Work
+from kernelfoundry_gui.estimate.graph import ExecutionUnit, Graph, Node, Step, Work
 from kernelfoundry_gui.estimate.program import LARGEST_COUNT, Op, Program, Tensor, Unusable, check_size
 from kernelfoundry_gui.estimate.rules import RULES, Use
 from kernelfoundry_gui.estimate.storage import Reads, Value
@@ -21,7 +21,7 @@ class _Scope:
     """What a stretch of the program adds up to."""
 
     nodes: list[Node] = field(default_factory=list)
-    least_work: Counter[tuple[Unit, str]] = field(default_factory=Counter)
+    least_work: Counter[tuple[ExecutionUnit, str]] = field(default_factory=Counter)
     op_counts: Counter[str] = field(default_factory=Counter)
 
     def runs(self) -> Counter[int]:
@@ -201,7 +201,7 @@ class _Coster:
             buffer for buffer in self.flow.buffers[first_buffer:] if buffer in kept or buffer.external
         ]
         self.scope.least_work.update(inner.least_work)
-        steps, work = list(self.steps), Counter[tuple[Unit, str]]()
+        steps, work = list(self.steps), Counter[tuple[ExecutionUnit, str]]()
         for step, runs in inner.runs().items():
             work.update({key: count * runs for key, count in steps[step].work})
         moved = sum(value.stored_bytes for value in inputs) + sum(tensor.bytes for tensor in tensors)

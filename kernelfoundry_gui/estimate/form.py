@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from kernelfoundry_gui.estimate.costing import cost_program
-from kernelfoundry_gui.estimate.graph import Graph, Node, Step, Unit
+from kernelfoundry_gui.estimate.graph import ExecutionUnit, Graph, Node, Step
 from kernelfoundry_gui.estimate.program import LARGEST_COUNT, Block, Op, Program, Tensor, Unusable, is_integer
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.units import amount, size
@@ -23,7 +23,7 @@ def manual_graph(flops: float, dtype: str, byte_count: float, matrix: bool) -> G
     _check_dtype(dtype, FORM_DTYPES)
     if not operations and not moved:
         raise InputError("FLOPs and bytes", "both are 0", "Enter at least one of them.")
-    unit: Unit = "matrix" if matrix else "integer" if is_integer(dtype) else "vector"
+    unit: ExecutionUnit = "matrix" if matrix else "integer" if is_integer(dtype) else "vector"
     work = {(unit, dtype): operations} if operations else {}
     step = Step(unit, dtype, tuple(work.items()), moved)
     source = f"{amount(operations, 'FLOP')} of {dtype} {unit} work, {size(moved)}"

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-Unit = Literal["matrix", "vector", "integer", "transcendental", "conversion"]
-Work = Mapping[tuple[Unit, str], int]
+ExecutionUnit = Literal["matrix", "vector", "integer", "transcendental", "conversion"]
+Work = Mapping[tuple[ExecutionUnit, str], int]
 """Operations by unit and data type."""
 
 
@@ -14,7 +14,7 @@ class Step(NamedTuple):
 
     kind: str
     dtype: str
-    work: tuple[tuple[tuple[Unit, str], int], ...]
+    work: tuple[tuple[tuple[ExecutionUnit, str], int], ...]
     bytes: int
 
 

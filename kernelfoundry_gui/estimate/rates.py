@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from kernelfoundry_gui.estimate.graph import Unit
+from kernelfoundry_gui.estimate.graph import ExecutionUnit
 from kernelfoundry_gui.estimate.program import bits, is_integer
 from kernelfoundry_gui.hardware.gpu import Gpu, Roof
 
@@ -23,7 +23,7 @@ class Rate(NamedTuple):
     """The roof that is used because the type has none."""
 
 
-def rate_of(gpu: Gpu, ghz: float, unit: Unit, dtype: str) -> Rate | None:
+def rate_of(gpu: Gpu, ghz: float, unit: ExecutionUnit, dtype: str) -> Rate | None:
     """None for conversions, which can ride on another instruction's operands and take no slot."""
     if unit == "conversion":
         return None

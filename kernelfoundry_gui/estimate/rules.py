@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from kernelfoundry_gui.estimate.graph import Unit, Work
+from kernelfoundry_gui.estimate.graph import ExecutionUnit, Work
 from kernelfoundry_gui.estimate.program import Op, Tensor, bits, is_integer, real_parts
 
 
@@ -47,8 +47,8 @@ def _real_products(use: Use) -> int:
     return math.prod(real_parts(dtype)[0] for dtype in use.exact_dtypes[:2])
 
 
-def _arithmetic(dtype: str, count: int, transcendentals: int = 0) -> dict[tuple[Unit, str], int]:
-    unit: Unit = "integer" if is_integer(dtype) else "vector"
+def _arithmetic(dtype: str, count: int, transcendentals: int = 0) -> dict[tuple[ExecutionUnit, str], int]:
+    unit: ExecutionUnit = "integer" if is_integer(dtype) else "vector"
     parts, real = real_parts(dtype)
     return {(unit, real): parts * count, ("transcendental", real): transcendentals}
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kernelfoundry_gui.estimate import chains
-from kernelfoundry_gui.estimate.graph import Graph, Step, Unit
+from kernelfoundry_gui.estimate.graph import ExecutionUnit, Graph, Step
 from kernelfoundry_gui.estimate.rates import Rate, rate_of
 from kernelfoundry_gui.estimate.result import Estimate, OpCost, Total
 from kernelfoundry_gui.hardware.gpu import Gpu, Roof
@@ -14,7 +14,7 @@ from kernelfoundry_gui.model.errors import InputError
 # An assumption: no figure is published for these GPUs.
 MEMORY_SHARE_OF_TDP = 0.25
 
-_Key = tuple[Unit, str]
+_Key = tuple[ExecutionUnit, str]
 
 
 class _Cost(NamedTuple):
@@ -80,7 +80,7 @@ def estimate_graph(graph: Graph, gpu: Gpu, ghz: float | None, *, strict: bool = 
     for node in graph.nodes:
         for step, count in node.steps:
             runs[step] += count
-    tally: Counter[Unit] = Counter()
+    tally: Counter[ExecutionUnit] = Counter()
     for step, count in runs.items():
         for (unit, _), operations in graph.steps[step].work:
             tally[unit] += operations * count

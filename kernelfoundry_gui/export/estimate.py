@@ -4,8 +4,7 @@ from dataclasses import asdict
 from typing import Any
 
 from kernelfoundry_gui.estimate import Estimate, Schedule
-
-SCHEMA = 1
+from kernelfoundry_gui.export.documents import SCHEMA
 
 _FIGURES = (
     *("device", "ghz", "matrix_flops", "vector_flops", "integer_ops", "transcendentals", "conversions"),

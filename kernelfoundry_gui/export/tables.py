@@ -4,11 +4,11 @@ import csv
 import io
 import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
-from kernelfoundry_gui.export.summary import Json
-
-Row = Mapping[str, object]
+from kernelfoundry_gui.export.documents import summary_json
+from kernelfoundry_gui.views.rows import Row
+from kernelfoundry_gui.views.summary import Summary
 
 _RUN_COLUMNS = (
     "label",
@@ -58,10 +58,10 @@ def to_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def summary_rows(summary: Json) -> list[dict[str, object]]:
+def summary_rows(summary: Summary) -> list[dict[str, object]]:
     """One flat row per kernel."""
     rows = []
-    for run in summary["runs"]:
+    for run in summary_json(summary)["runs"]:
         context = {key: run[key] for key in _RUN_COLUMNS} | {"run_time_ns": run["time_ns"]}
         for kernel in run["kernels"]:
             row = context | {

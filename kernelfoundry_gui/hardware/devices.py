@@ -12,6 +12,7 @@ import msgspec
 
 from kernelfoundry_gui.hardware.platforms import PLATFORMS, Platform
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.options import option
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 1_000_000
@@ -105,12 +106,14 @@ def _device(path: Path, entry: dict[str, Any], known: DeviceTable) -> Device:
     return device
 
 
-def device_by_id(device_id: str, table: DeviceTable, source: object = "--device") -> Device:
+def device_by_id(device_id: str, table: DeviceTable, source: object = None) -> Device:
     if device := table.get(device_id) or table.get(device_id.lower()):
         return device
     close = [known for known in table if device_id.lower() in known]
     close = close or difflib.get_close_matches(device_id.lower(), table, n=2)
     hint = f"Did you mean {' or '.join(close[:3])}? " if close else ""
     raise InputError(
-        source, f"unknown device {device_id!r}", f"{hint}`kernelfoundry-gui devices` lists them."
+        source or option("device"),
+        f"unknown device {device_id!r}",
+        f"{hint}`kernelfoundry-gui devices` lists them.",
     )

@@ -5,11 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from kernelfoundry_gui.model.profile import Profile
+from kernelfoundry_gui.model.profile import EntryRuns
 
 Order = Literal["task", "newest", "speedup"]
 Failure = Literal["did not build", "crashed", "wrong shape", "wrong values", "wrong results", "timed out"]
 """How an attempt failed. `wrong results` is for a row that does not say in what way."""
+FAILURE_SENTENCES: dict[Failure, str] = {
+    "did not build": "This kernel did not build",
+    "crashed": "This kernel crashed",
+    "wrong shape": "This kernel's output has the wrong shape",
+    "wrong values": "This kernel gives wrong values",
+    "wrong results": "This kernel gives wrong results",
+    "timed out": "This kernel's benchmark timed out",
+}
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,7 @@ class Catalog(Protocol):
     def job(self, key: str) -> list[Entry]:
         """Return the entry's history: every attempt of its job by trial, or else its relatives."""
 
-    def load(self, key: str) -> Profile: ...
+    def load(self, key: str) -> EntryRuns: ...
 
     def source_code(self, key: str) -> SourceCode: ...
 

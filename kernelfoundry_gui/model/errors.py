@@ -1,4 +1,4 @@
-"""The one error type for bad input."""
+"""The error for bad input."""
 
 
 class InputError(Exception):
@@ -13,3 +13,7 @@ class InputError(Exception):
     def __str__(self) -> str:
         message = f"{self.source}: {self.cause.rstrip('.')}."
         return f"{message} {self.remedy}" if self.remedy else message
+
+
+class AccessError(InputError):
+    """A file that the system would not give out. It may become readable with no change in size or time."""

@@ -57,7 +57,7 @@ class Run:
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class EntryRuns:
     runs: tuple[Run, ...] = ()
     reference_runs: tuple[Run, ...] = ()
     reference_label: str = "reference"

@@ -1,7 +1,7 @@
 """A trace: a lazy handle, and the columns that it reads into."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -56,6 +56,10 @@ class Timeline:
     def on_device(self) -> NDArray[np.bool_]:
         return np.array([track.is_device for track in self.tracks], dtype=np.bool_)[self.track_index]
 
+    def take(self, rows: Ints) -> "Timeline":
+        columns = ("name_index", "track_index", "start_ns", "duration_ns", "instance_id")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+
     def device_tracks(self) -> list[Track]:
         """Those that have slices."""
         used = np.flatnonzero(np.bincount(self.track_index)).tolist()
@@ -65,6 +69,12 @@ class Timeline:
         return len({track.device for track in self.device_tracks()})
 
 
+def empty_timeline(*gaps: str, complete: bool = True) -> Timeline:
+    """Return a timeline without slices. `gaps` say why a trace could not be read."""
+    none = np.zeros(0, np.int64)
+    return Timeline((), (), none, none, none, none, none, complete=complete, warnings=gaps, gaps=gaps)
+
+
 class Trace(Protocol):
     """The part of a trace that belongs to one run. Nothing is read until it is asked for."""
 
@@ -72,4 +82,7 @@ class Trace(Protocol):
         """Quick whatever the size: all of a short trace, the start of a long one. Never raises on damage."""
 
     def read(self) -> Timeline:
-        """Every slice."""
+        """Return every slice."""
+
+    def mentions(self, text: bytes) -> bool:
+        """Return whether the text may occur in the trace, at a small part of the cost of reading it."""

@@ -4,10 +4,14 @@ import math
 from collections.abc import Sequence
 
 NOT_COLLECTED = "not collected"
+DASH = "–"
+"""Stands in a table for what is unknown."""
 
 
-def significant(value: float, digits: int = 3) -> str:
+def significant(value: float | None, digits: int = 3) -> str:
     """`digits` significant figures with no exponent, keeping every digit before the point."""
+    if value is None:
+        return "unknown"
     if value == 0 or not math.isfinite(value):
         return f"{value:g}"
     if not 1e-4 <= abs(value) < 1e9:
@@ -50,8 +54,8 @@ def bandwidth(gb_per_s: float | None) -> str:
     return f"{gb_per_s:,.1f} GB/s" if gb_per_s >= 10 else f"{significant(gb_per_s, 2)} GB/s"
 
 
-def megahertz(ghz: float) -> str:
-    return f"{ghz * 1000:,.0f} MHz"
+def megahertz(ghz: float | None) -> str:
+    return NOT_COLLECTED if ghz is None else f"{ghz * 1000:,.0f} MHz"
 
 
 def percent(value: float | None, decimals: int = 1) -> str:

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
-from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.errors import AccessError, InputError
 from kernelfoundry_gui.model.units import size as format_size
 from kernelfoundry_gui.readers import limits
 
@@ -34,7 +34,7 @@ def _reporting(name: str, damage: tuple[type[Exception], ...] = _UNPACKING_ERROR
     except (FileNotFoundError, NotADirectoryError) as error:
         raise InputError(name, "no such file or folder", "Check the path.") from error
     except OSError as error:
-        raise InputError(name, f"cannot be read ({error.strerror or error})") from error
+        raise AccessError(name, f"cannot be read ({error.strerror or error})") from error
 
 
 @dataclass(frozen=True)

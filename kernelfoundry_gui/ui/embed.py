@@ -6,20 +6,20 @@ from pathlib import Path
 
 from nicegui import app, ui
 
-from kernelfoundry_gui.api.records import HeldRecord
-from kernelfoundry_gui.export.page.headline import notices
-from kernelfoundry_gui.export.summary import distinct_sides
-from kernelfoundry_gui.export.trace_sides import trace_side
+from kernelfoundry_gui.compat.records import HeldRecord
+from kernelfoundry_gui.export.perfetto.sides import trace_side
 from kernelfoundry_gui.figures.diagram import Templates
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.loading import in_thread
-from kernelfoundry_gui.ui.panel import Panel
-from kernelfoundry_gui.ui.state import State
-from kernelfoundry_gui.ui.styling import add_styling
-from kernelfoundry_gui.ui.trace_viewer import trace_buttons
-from kernelfoundry_gui.ui.widgets import Fragment, Section, box
-from kernelfoundry_gui.workspace.selection import Pair, Selection
+from kernelfoundry_gui.ui.window.loading import in_thread
+from kernelfoundry_gui.ui.window.panel import Panel
+from kernelfoundry_gui.ui.window.state import State
+from kernelfoundry_gui.ui.window.styling import add_styling
+from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
+from kernelfoundry_gui.ui.window.widgets import Fragment, Section, box
+from kernelfoundry_gui.views.fragments import notices
+from kernelfoundry_gui.workspace.pair import Pair, distinct_sides
+from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.sources import DEFAULT_DATABASE
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -36,8 +36,7 @@ class _ReferenceAlone(Workspace):
     """Shows its one profile under the reference's name and colour."""
 
     def pair(self, selection: Selection) -> Pair:
-        pair = super().pair(replace(selection, iterations=selection.reference_iterations))
-        return replace(pair, custom=replace(pair.custom, role="reference")) if pair.custom else pair
+        return replace(super().pair(selection), swapped=True)
 
 
 def show_row(row_id: int, source: str | Path | None, template_dir: Path | None) -> None:

@@ -2,31 +2,26 @@
 
 from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from kernelfoundry_gui.estimate import Graph, Schedule, read_graph
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.workspace.cache import Cache
-from kernelfoundry_gui.workspace.selection import Pair, short_benchmark
+from kernelfoundry_gui.workspace.pair import Computation, Pair
+from kernelfoundry_gui.workspace.selection import short_benchmark
 
 _CACHED_GRAPHS = 16
 
 
-@dataclass(frozen=True)
-class Attached:
-    graph: Graph | None = None
-    schedule: Schedule | None = None
-    problems: tuple[str, ...] = ()
-
-
 class Graphs:
-    def __init__(self) -> None:
-        self.default: Path | None = None
-        """`--graph`."""
+    def __init__(self, default: Path | None) -> None:
+        """`default` describes every benchmark to which the user attaches nothing else."""
+        self.default = default
         self._chosen: dict[tuple[object, ...], dict[type, Graph | Schedule]] = {}
         self._files: Cache[Graph | Schedule | InputError] = Cache(_CACHED_GRAPHS)
+        if default:
+            self.read(default)
 
     def read(self, path: Path) -> Graph | Schedule:
         def attempt() -> Graph | Schedule | InputError:
@@ -63,7 +58,7 @@ class Graphs:
     def was_attached(self, pair: Pair) -> bool:
         return _problem_of(pair) in self._chosen
 
-    def attached(self, pair: Pair) -> Attached:
+    def attached(self, pair: Pair) -> Computation:
         """What the user attached, else `--graph`, else the files beside the profile."""
         found: list[Graph | Schedule] = list(self._chosen.get(_problem_of(pair), {}).values())
         problems = []
@@ -72,7 +67,7 @@ class Graphs:
                 found.append(self.read(path))
             except InputError as error:
                 problems.append(str(error))
-        return Attached(
+        return Computation(
             next((graph for graph in found if isinstance(graph, Graph)), None),
             next((schedule for schedule in found if isinstance(schedule, Schedule)), None),
             tuple(problems),

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.comparison import Comparison
@@ -14,13 +15,16 @@ from kernelfoundry_gui.analysis.timing.together import own_time, settle_together
 from kernelfoundry_gui.hardware.devices import Device, device_by_id
 from kernelfoundry_gui.hardware.identify import identify
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.profile import Profile, Run
+from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.graphs import Graphs
 from kernelfoundry_gui.workspace.matching import benchmark_doubt, choose_run, match_reference
-from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Pair, Role, Selection, Side
+from kernelfoundry_gui.workspace.pair import Pair, Side
+from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
+from kernelfoundry_gui.workspace.settings import config_folder
 from kernelfoundry_gui.workspace.sources import Sources
 
 _CACHED_PROFILES = 32
@@ -32,7 +36,7 @@ _LIST_LOAD_SECONDS = 0.5
 
 @dataclass(frozen=True)
 class _Loaded:
-    profile: Profile
+    profile: EntryRuns
     analyses: dict[tuple[Run, str | None], RunAnalysis] = field(default_factory=dict)
 
 
@@ -68,15 +72,17 @@ class Workspace:
         reference: str | None = None,
         device: str | None = None,
         reference_id: int | None = None,
+        graph: Path | None = None,
     ) -> None:
         self.devices, self.device = load_devices(device)
         self.sources = Sources()
-        self.graphs = Graphs()
+        self._device_files = [config_folder() / "devices.toml", *([Path(device)] if device else [])]
         with ExitStack() as on_failure:
             on_failure.callback(self.sources.close)
             self.given = self.sources.open(sources) if sources else []
             """The ids of the sources given at the start, without the reference."""
             self._reference = self._reference_item(reference, reference_id)
+            self.graphs = Graphs(graph)
             on_failure.pop_all()
         self.device_choices: dict[str, str] = {}
         """By item id, for profiles that do not name their device."""
@@ -95,9 +101,10 @@ class Workspace:
             items = self.sources.items_by_row(row_id, among)
             count = len(items)
         if count != 1:
-            label = self.sources.catalog(items[0].source_id).label if items else "--reference"
+            label = self.sources.catalog(items[0].source_id).label if items else option("reference")
             cause = f"holds {count} profiles, and a reference must be one"
-            raise InputError(label, cause, "Give one run's folder or file, or use --reference-id for a row.")
+            remedy = f"Give one run's folder or file, or use {option('reference_id')} for a row."
+            raise InputError(label, cause, remedy)
         return items[0].id
 
     @property
@@ -108,6 +115,10 @@ class Workspace:
 
     def close(self) -> None:
         self.sources.close()
+
+    def inputs(self) -> list[Path]:
+        """Return the files that are read, which no export may replace."""
+        return [*self.sources.inputs(), *self._device_files, *filter(None, [self.graphs.default])]
 
     def stamp(self, selection: Selection) -> Hashable:
         """Changes when the selection's profiles or graphs may have."""
@@ -164,13 +175,10 @@ class Workspace:
             why_empty=None if run.is_profiled else profile.why_empty or "This benchmark was not profiled.",
             notes=profile.warnings,
             compare=self._compare,
-            find_graph=lambda pair: self.graphs.attached(pair).graph,
+            find_computation=self.graphs.attached,
         )
         pair = _timed(self._with_reference(pair, loaded, selection), selection)
-        if selection.swapped and pair.custom and pair.reference:
-            left, right = replace(pair.reference, role="custom"), replace(pair.custom, role="reference")
-            return replace(pair, custom=left, reference=right, swapped=True)
-        return pair
+        return replace(pair, swapped=True) if selection.swapped and pair.reference else pair
 
     def _with_reference(self, pair: Pair, loaded: _Loaded, selection: Selection) -> Pair:
         custom = pair.custom
@@ -197,7 +205,7 @@ class Workspace:
         if other_id:
             side = _entry_side("reference", item, loaded.profile, analysis)
         else:
-            side = Side("reference", loaded.profile.reference_label, item, analysis, None)
+            side = Side("reference", loaded.profile.reference_label, item, analysis)
         return replace(
             pair, reference=side, benchmark_doubt=benchmark_doubt(custom.run, run, pair.runs, runs)
         )
@@ -218,14 +226,14 @@ class Workspace:
     def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:
         """One pair per benchmark of the selected architecture and unit or, with `all_units`, per run."""
         first = self.pair(selection)
-        if first.own is None:
+        if first.custom is None:
             return [first]
-        shown = first.own.run
+        shown = first.custom.run
         if all_units:
             runs = [run for run in first.runs if not run.is_part]
         else:
             runs = [run for run in first.runs if (run.arch, run.unit) == (shown.arch, shown.unit)]
-        return [first if run is shown else self.pair(selecting(selection, run)) for run in runs]
+        return [first if run is shown else self.pair(selection.of_run(run)) for run in runs]
 
     def gpu_speedup(self, item: Item, patient: bool = False) -> ListedSpeedup | None:
         """The geometric mean over benchmarks. Unless `patient`, None too for a profile that is slow to read."""
@@ -255,7 +263,7 @@ class Workspace:
         return self._speedups.get(item.id, (stamp, final), compute)
 
 
-def _entry_side(role: Role, item: Item, profile: Profile, analysis: RunAnalysis) -> Side:
+def _entry_side(role: str, item: Item, profile: EntryRuns, analysis: RunAnalysis) -> Side:
     entry = item.entry
     return Side(role, entry.label, item, analysis, entry.correct, entry.failure, profile.failure_reason)
 
@@ -274,7 +282,3 @@ def _timed(pair: Pair, selection: Selection) -> Pair:
         for side, time in zip(pair.sides, times, strict=True)
     ]
     return replace(pair, custom=sides[0], reference=sides[1] if pair.reference else None)
-
-
-def selecting(selection: Selection, run: Run) -> Selection:
-    return replace(selection, benchmark=run.benchmark, arch=run.arch, unit=run.unit, reference_run=None)

@@ -10,7 +10,7 @@ import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from kernelfoundry_gui.ui.address import is_loopback
+from kernelfoundry_gui.ui.server.address import is_loopback
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 PATIENCE_SECONDS = 120

@@ -1,9 +1,9 @@
 import shutil
 
-from kernelfoundry_gui.export.page.rows import counter_rows, launch_rows
-from kernelfoundry_gui.export.page.shown import Focus, show
 from kernelfoundry_gui.export.tables import to_csv
 from kernelfoundry_gui.model.bundled import SAMPLES
+from kernelfoundry_gui.views.kernel import Focus, focused
+from kernelfoundry_gui.views.rows import counter_rows, launch_rows
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -18,7 +18,7 @@ def test_what_we_save_into_a_runs_folder_is_not_read_back(cli, as_json, tmp_path
             cli("summary", folder, "--format", kind).out, encoding="utf-8"
         )
     workspace = Workspace([str(folder)])
-    shown = [show(workspace.pair(Selection(workspace.sources.page()[0][0].id)).custom, Focus())]
+    shown = [focused(workspace.pair(Selection(workspace.sources.page()[0][0].id)).custom, Focus())]
     for rows in (counter_rows, launch_rows):
         (folder / f"{rows.__name__}.csv").write_text(to_csv(rows(shown)), encoding="utf-8")
 

@@ -9,9 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from kernelfoundry_gui.export.summary import summary_json
+from kernelfoundry_gui.export.documents import summary_json
 from kernelfoundry_gui.model.bundled import SAMPLES
+from kernelfoundry_gui.views import summary as views
 from kernelfoundry_gui.workspace import choose
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.profiles import edit_column, kernel, write_attempt, write_metrics
 from tests.samples.files import write_lines
 from tests.samples.gpus import B580, MAX_1550
@@ -199,8 +202,8 @@ def test_all_layouts_give_the_same_summary(hardware, steps):
             folder = Path(scratch) / "run"
             for group in gpu.groups:
                 write_lines(folder / f"{group}.csv", metric_lines(gpu, group, launches, layout, sample_ns))
-            with choose.choosing(choose.Request([str(folder)], device=device)) as chosen:
-                summaries.append(leaves(summary_json(chosen.pairs)["runs"]))
+            runs = choose.select_runs(Workspace([str(folder)], device=device), Selection())
+            summaries.append(leaves(summary_json(views.summarise(runs.pairs))["runs"]))
     assert summaries[0][0, "time_ns"] > 0
     assert summaries[1:] == [approx(summaries[0])] * 4
 

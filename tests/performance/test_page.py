@@ -8,8 +8,8 @@ import pytest
 import kernelfoundry_gui.figures
 from benchmarks import inputs
 from benchmarks.browser import counting_page_data
-from kernelfoundry_gui.export.page.render import plotly_script
-from kernelfoundry_gui.ui.plotly_bundle import TRACE_TYPES, trimmed
+from kernelfoundry_gui.ui.server.plotly_bundle import TRACE_TYPES, trimmed
+from kernelfoundry_gui.views.render import plotly_script
 
 POINTS = "[data-name=reference-roofline] .scatterlayer .point"
 

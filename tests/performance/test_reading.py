@@ -11,10 +11,11 @@ import pytest
 
 from benchmarks import inputs
 from kernelfoundry_gui.analysis.readings import read_launches, read_sum
-from kernelfoundry_gui.export.summary import summary_json
+from kernelfoundry_gui.export.documents import summary_json
 from kernelfoundry_gui.model.progress import Cancelled, listening
-from kernelfoundry_gui.readers.trace import handles
-from kernelfoundry_gui.readers.trace.events import EventScanner
+from kernelfoundry_gui.readers.formats.chrome_trace import handles
+from kernelfoundry_gui.readers.formats.chrome_trace.events import EventScanner
+from kernelfoundry_gui.views.summary import summarise
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -71,7 +72,7 @@ def test_a_long_trace_is_parsed_whole_only_once(tmp_path, monkeypatch):
     monkeypatch.setattr(EventScanner, "scan", counted)
     workspace = Workspace([str(tmp_path)])
     pair = workspace.pair(first(workspace))
-    summary_json([pair])
+    summary_json(summarise([pair]))
     assert len(pair.custom.run.trace.read()) == 30_000
     assert 30_000 < sum(parsed) < 35_000
 

@@ -7,7 +7,7 @@ import pytest
 
 from kernelfoundry_gui.model.quantities import column_key
 from kernelfoundry_gui.readers import open_sources
-from kernelfoundry_gui.readers.unitrace.headers import group_of
+from kernelfoundry_gui.readers.formats.unitrace.headers import group_of
 from tests.readers.support import names_of, only_run
 
 

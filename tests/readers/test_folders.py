@@ -10,7 +10,8 @@ import pytest
 
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers import limits, open_sources, walk
+from kernelfoundry_gui.readers import limits, open_sources
+from kernelfoundry_gui.readers.sources import walk
 from tests.readers.support import GROUP_COLUMNS, metrics, only_run, profile_of, runs_of, trace, write
 
 

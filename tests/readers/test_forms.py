@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from kernelfoundry_gui.readers import text
+from kernelfoundry_gui.readers import blocks as text
 from tests.readers.support import AXPY, FIXTURES, SCALE, fixtures_in, names_of, only_run, write
 
 EXPECTED = {
@@ -45,7 +45,7 @@ def test_same_launches(fixture, name):
 @pytest.mark.parametrize("block_bytes", [37, 250])
 def test_same_launches_in_small_blocks_through_pyarrow(monkeypatch, name, block_bytes):
     monkeypatch.setattr(text, "BLOCK_BYTES", block_bytes)
-    monkeypatch.setattr("kernelfoundry_gui.readers.unitrace.columns.ARROW_FROM_BYTES", 0)
+    monkeypatch.setattr("kernelfoundry_gui.readers.formats.unitrace.columns.ARROW_FROM_BYTES", 0)
     check(only_run(FIXTURES / name), name)
 
 

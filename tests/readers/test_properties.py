@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.progress import Cancelled, listening
-from kernelfoundry_gui.readers import embedded
-from kernelfoundry_gui.readers.unitrace import columns, scanner
+from kernelfoundry_gui.readers.formats.record import embedded
+from kernelfoundry_gui.readers.formats.unitrace import columns, scanner
 from tests import fuzz
 from tests.readers.support import FIXTURES, names_of, only_run, write
 

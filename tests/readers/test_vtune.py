@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from kernelfoundry_gui.readers.embedded import run_from_vtune_counters
+from kernelfoundry_gui.readers.formats.record.embedded import run_from_vtune_counters
 from tests.readers.support import FIXTURES, fixtures_in, names_of, only_run, runs_of, write
 
 BLUR = "blur<3, float>[SIMD16 {4096; 16; 1} {64; 2; 1}]"

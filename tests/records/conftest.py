@@ -4,7 +4,7 @@ from contextlib import ExitStack, closing
 import pytest
 from sqlalchemy import URL
 
-from kernelfoundry_gui.readers.kernelfoundry.database import DatabaseCatalog
+from kernelfoundry_gui.readers.sources.database import DatabaseCatalog
 from tests.records.databases import Postgres, Writer, postgres_programs
 
 

@@ -3,8 +3,9 @@
 import json
 
 from kernelfoundry_gui.readers.files import InputFile
-from kernelfoundry_gui.readers.kernelfoundry import RecordFile
-from kernelfoundry_gui.readers.trace import FileTrace
+from kernelfoundry_gui.readers.formats.chrome_trace.handles import FileTrace
+from kernelfoundry_gui.readers.formats.record.file import RecordFile
+from kernelfoundry_gui.readers.formats.unitrace.trace import CATEGORIES
 
 EPOCH_NS = 1_761_234_567_890_123_000
 AXPY = "axpy<float, 4>[SIMD32 {64; 1; 1} {256; 1; 1}]"
@@ -39,7 +40,7 @@ def file_trace(folder, content, name="trace"):
     content = trace_text(content) if isinstance(content, list) else content
     path = folder / name
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return FileTrace(InputFile.from_path(path))
+    return FileTrace(InputFile.from_path(path), CATEGORIES)
 
 
 def slices(timeline):
@@ -71,7 +72,7 @@ def detail(*events):
 def record_file(folder, content, name="record.json"):
     path = folder / name
     path.write_text(content if isinstance(content, str) else json.dumps(content), encoding="utf-8")
-    return RecordFile(InputFile.from_path(path), name)
+    return RecordFile(InputFile.from_path(path))
 
 
 def times(runs):

@@ -1,7 +1,9 @@
 from dataclasses import replace
 
-from kernelfoundry_gui.readers.embedded import runs_from_texts
-from kernelfoundry_gui.readers.trace import FileTrace, handles, split_by_benchmark
+from kernelfoundry_gui.readers.formats.chrome_trace import handles
+from kernelfoundry_gui.readers.formats.chrome_trace.handles import FileTrace
+from kernelfoundry_gui.readers.formats.record.embedded import runs_from_texts
+from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
 from tests.records.support import AXPY, RANGE, SUM, event, file_trace, metrics, slices, times, trace_text
 
 LAUNCHES = [(AXPY, 1, 900), (AXPY, 2, 100), (SUM, 3, 20), (AXPY, 5, 800), (SUM, 6, 160)]

@@ -5,7 +5,7 @@ import sqlalchemy as sql
 
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.kernelfoundry.database import index, stored
+from kernelfoundry_gui.readers.sources.database import index, stored
 from tests.records.support import AXPY, detail, event, slices, times, unitrace
 
 LISTED = [
@@ -198,7 +198,7 @@ def test_every_shape_of_row_in_one_database(either_database, open_catalog):
     catalog = open_catalog(either_database)
     profiles = {entry.row_id: catalog.load(entry.key) for entry in catalog.entries()}
     shapes = {row_id: (len(each.runs), len(each.reference_runs)) for row_id, each in profiles.items()}
-    assert shapes == {1: (2, 2), 2: (2, 2), 3: (2, 2), 4: (0, 2), 5: (1, 1), 6: (1, 0), 7: (0, 0)}
+    assert shapes == {1: (2, 2), 2: (2, 2), 3: (2, 2), 4: (0, 0), 5: (1, 1), 6: (1, 0), 7: (0, 0)}
     assert sorted(times(profiles[2].runs)[0])[2] == 62_500
     assert times(profiles[6].runs) == [[200_000]]
     assert "undeclared identifier" in profiles[4].why_empty

@@ -18,13 +18,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
-from kernelfoundry_gui.export import perfetto_rebuild
-from kernelfoundry_gui.export.perfetto import TraceSide, write_trace
-from kernelfoundry_gui.export.perfetto_lanes import IDLE, assign_lanes, running_launch
+from kernelfoundry_gui.export.perfetto import rebuild as perfetto_rebuild
+from kernelfoundry_gui.export.perfetto.lanes import IDLE, assign_lanes, running_launch
+from kernelfoundry_gui.export.perfetto.writer import TraceSide, write_trace
 from kernelfoundry_gui.hardware.devices import builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.profile import Run
-from kernelfoundry_gui.readers.embedded import run_from_vtune_counters, runs_from_texts
+from kernelfoundry_gui.readers.formats.record.embedded import run_from_vtune_counters, runs_from_texts
 from tests.records.support import AXPY, SUM, event, file_trace, metrics
 
 # 160 XVEs at the tables' 2 GHz are 320 slots a nanosecond, and DRAM gives 456 bytes.

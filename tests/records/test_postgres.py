@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.kernelfoundry import is_database_url, safe_label
+from kernelfoundry_gui.readers.sources.database_url import is_database_url, safe_label
 from kernelfoundry_gui.workspace.sources import Sources
 from tests.records.databases import PASSWORD
 

@@ -11,7 +11,7 @@ from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import InputFile
-from kernelfoundry_gui.readers.kernelfoundry import RecordFile, looks_like_record
+from kernelfoundry_gui.readers.formats.record.file import RecordFile, looks_like_record
 from tests.records.support import (
     AXPY,
     B580,
@@ -305,21 +305,21 @@ def test_entry_and_source_code(tmp_path):
     record = record_file(
         tmp_path, row | {"output_code": "NaN ü", "output_language": "sycl", "x": float("nan")}
     )
-    expected = Entry("record.json", "axpy", "#3", 3, job_id=4, trial=2, status="correct", modelled=True)
+    expected = Entry("", "axpy", "#3", 3, job_id=4, trial=2, status="correct", modelled=True)
     assert record.entry() == expected
     assert record.source_code() == SourceCode(custom="NaN ü", language="sycl")
-    assert record_file(tmp_path, unitrace(1), "bare.json").entry() == Entry(*["bare.json"] * 3)
+    assert record_file(tmp_path, unitrace(1), "bare.json").entry() == Entry("", "bare.json", "bare.json")
 
 
 def test_a_whole_row_as_a_file(either_database):
     file = InputFile.from_path(either_database.with_name("kernel-1.json"))
-    profile = RecordFile(file, "").record().profile()
+    profile = RecordFile(file).record().profile()
     assert [sorted(each)[2] for each in times(profile.runs)] == [250_000, 2_000_000]
     assert [len(run.groups) for run in profile.reference_runs] == [3, 3]
 
 
 def test_sqlalchemy_is_not_imported():
-    code = "import sys, kernelfoundry_gui.readers.kernelfoundry; sys.exit('sqlalchemy' in sys.modules)"
+    code = "import sys, kernelfoundry_gui.readers.formats.record; sys.exit('sqlalchemy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.kernelfoundry.database import sqlite as backend
+from kernelfoundry_gui.readers.sources.database import sqlite as backend
 from tests.records.support import times, unitrace
 
 _OBEY = """

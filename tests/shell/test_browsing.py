@@ -5,8 +5,8 @@ from contextlib import closing
 import pytest
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.ui import uploads
-from kernelfoundry_gui.ui.browsing import Browser, without_password
+from kernelfoundry_gui.ui.opening import uploads
+from kernelfoundry_gui.ui.opening.places import Browser, without_password
 from kernelfoundry_gui.workspace.settings import load_settings, remember_source
 from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.shell.helpers import write_chrome_trace

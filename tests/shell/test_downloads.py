@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from kernelfoundry_gui.ui.downloads import file_name
+from kernelfoundry_gui.ui.server.downloads import file_name
 from tests.shell.helpers import eventually, request, temporary_files
 
 

@@ -55,9 +55,12 @@ def test_installed_outside_the_checkout_it_serves_the_samples(way, repository, t
     package = target / "kernelfoundry_gui"
     bundled = {f"_bundled/{name}/{path}" for name in PACKAGED[1:] for path in files(repository / name)}
     assert files(package) == files(repository / "kernelfoundry_gui") | bundled
-    assert {"ui/drop.js", "ui/open_dialog.css", "_bundled/svg_templates/xe2.svg", "py.typed"} <= files(
-        package
-    )
+    assert {
+        "ui/opening/drop.js",
+        "readers/runs/assemble.py",
+        "_bundled/svg_templates/xe2.svg",
+        "py.typed",
+    } <= files(package)
 
     environment = {"PYTHONPATH": target}
     code = "from kernelfoundry_gui.model.bundled import SAMPLES; print(SAMPLES)"

@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.ui import browser, native
-from kernelfoundry_gui.ui.address import is_loopback, listen, url_of
+from kernelfoundry_gui.ui.server import native
+from kernelfoundry_gui.ui.server import system_browser as browser
+from kernelfoundry_gui.ui.server.address import is_loopback, listen, url_of
 from tests.shell.helpers import TINY_APP, WEBSOCKET, WEBSOCKET_PATH, eventually, request, temporary_files
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or scripts")
@@ -34,7 +35,7 @@ def test_a_bad_host_or_port_is_an_input_error(host, port):
 
 
 def test_the_address_helpers_do_not_import_nicegui():
-    code = "import sys, kernelfoundry_gui.ui.address; sys.exit('nicegui' in sys.modules)"
+    code = "import sys, kernelfoundry_gui.ui.server.address; sys.exit('nicegui' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
@@ -94,7 +95,7 @@ def test_a_text_browser_is_never_started(tmp_path, name, opened):
     program = tmp_path / name
     program.write_text(f'#!/bin/sh\n: > "{tmp_path}/opened"\n')
     program.chmod(0o755)
-    code = "from kernelfoundry_gui.ui import browser; browser._open('http://127.0.0.1/')"
+    code = "from kernelfoundry_gui.ui.server.system_browser import _open; _open('http://127.0.0.1/')"
     environment = {"BROWSER": f"{program} %s", "PATH": str(tmp_path), "TERM": "xterm"}
     subprocess.run([sys.executable, "-c", code], env=environment, check=True)
     assert (tmp_path / "opened").exists() == opened

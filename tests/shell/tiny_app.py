@@ -11,16 +11,22 @@ import types
 
 from nicegui import ui
 
-from kernelfoundry_gui.export.perfetto import TraceSide
+from kernelfoundry_gui.export.perfetto.writer import TraceSide
 from kernelfoundry_gui.figures.diagram import Templates
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.downloads import MOST_PER_TAB, download, download_url
-from kernelfoundry_gui.ui.drop import accept_drops
-from kernelfoundry_gui.ui.open_dialog import open_dialog
-from kernelfoundry_gui.ui.trace_viewer import trace_buttons
+from kernelfoundry_gui.ui.opening.drop import accept_drops
+from kernelfoundry_gui.ui.opening.open_dialog import open_dialog
+from kernelfoundry_gui.ui.server.downloads import MOST_PER_TAB, _Offer, _publish, download
+from kernelfoundry_gui.ui.server.routes import public_url
+from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
+
+
+def download_url(name, write, media_type):
+    """Return the link of a download whose first copy has been sent, so that each request writes it again."""
+    return public_url(_publish(_Offer(name, write, media_type)))
 
 
 def write_greeting(stream):
@@ -113,8 +119,8 @@ def main():
     if options.own:
         run_own_app(context)
         return
-    sys.modules["kernelfoundry_gui.ui.page"] = types.SimpleNamespace(register_pages=register_pages)
-    from kernelfoundry_gui.ui.server import serve
+    sys.modules["kernelfoundry_gui.ui.server.pages"] = types.SimpleNamespace(register_pages=register_pages)
+    from kernelfoundry_gui.ui.server.serve import serve
 
     serve(context, host=options.host, port=options.port, open_browser=options.browser)
 

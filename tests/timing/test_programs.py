@@ -5,7 +5,9 @@ import math
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.workspace.choose import Request, choosing
+from kernelfoundry_gui.workspace.choose import select_runs
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.samples.kernels import ModelledCopy
 from tests.samples.programs import FORMS, program_pair
 
@@ -13,8 +15,7 @@ SEEDS = range(40)
 
 
 def compared(custom, reference):
-    with choosing(Request([str(custom)], reference=str(reference))) as chosen:
-        return chosen.pairs[0]
+    return select_runs(Workspace([str(custom)], str(reference)), Selection()).pairs[0]
 
 
 @pytest.fixture(scope="module", params=FORMS)

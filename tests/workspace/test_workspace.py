@@ -3,9 +3,9 @@ from contextlib import ExitStack, closing
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.export.summary import sentence
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.views.speedup import view_speedup
 from kernelfoundry_gui.workspace import sources
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
@@ -75,7 +75,8 @@ def test_the_stored_reference_can_be_replaced_dropped_and_swapped(opened, tmp_pa
     assert pair(reference=NO_REFERENCE).reference is None
     swapped = pair(reference=second.id, swapped=True)
     assert swapped.speedup == approx(0.2, rel=0.02)
-    assert (swapped.custom.correct, swapped.own.label) == (False, "scale #1")
+    assert (swapped.left.correct, swapped.left.label, swapped.left.role) == (False, "scale #2", "custom")
+    assert (swapped.custom.item, swapped.reference.item) == (first, second)
 
 
 def test_a_chosen_device_fills_in_only_where_the_reference_names_none(opened, tmp_path):
@@ -147,9 +148,9 @@ def test_a_wrong_kernel_is_marked_on_either_side(opened, tmp_path):
     workspace, (item,) = opened(
         write_attempt(tmp_path / "1.json", 1, {"a": 1e5}, {"a": 2e5}, status="compiled")
     )
-    assert sentence(workspace.pair(Selection(item.id))).startswith("wrong results; ")
+    assert view_speedup(workspace.pair(Selection(item.id))).sentence.startswith("wrong results; ")
     swapped = workspace.pair(Selection(item.id, swapped=True))
-    assert sentence(swapped).startswith("the reference: wrong results; ")
+    assert view_speedup(swapped).sentence.startswith("the reference: wrong results; ")
 
 
 def test_a_remembered_device_is_dropped_when_the_profile_contradicts_it(opened, tmp_path):

@@ -3,8 +3,8 @@
 from kernelfoundry_gui.figures.diagram.difference import difference_diagram
 from kernelfoundry_gui.figures.diagram.engine import fill_template
 from kernelfoundry_gui.figures.diagram.expressions import format_bytes
-from kernelfoundry_gui.figures.diagram.figures import Unit
+from kernelfoundry_gui.figures.diagram.figures import LinkUnit
 from kernelfoundry_gui.figures.diagram.memory import memory_diagram
 from kernelfoundry_gui.figures.diagram.templates import Templates
 
-__all__ = ["Templates", "Unit", "difference_diagram", "fill_template", "format_bytes", "memory_diagram"]
+__all__ = ["LinkUnit", "Templates", "difference_diagram", "fill_template", "format_bytes", "memory_diagram"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.verdict import bound_name
-from kernelfoundry_gui.figures.diagram.figures import LINKS, Figure, Unit, kernel_figures
+from kernelfoundry_gui.figures.diagram.figures import LINKS, DiagramFigure, LinkUnit, kernel_figures
 from kernelfoundry_gui.figures.diagram.looks import COMMON, link_looks, text_looks
 from kernelfoundry_gui.figures.diagram.templates import bundled_template
 from kernelfoundry_gui.figures.theme import SIDE_COLOURS
@@ -28,7 +28,7 @@ class _Change:
     weight: float = 0
 
 
-def difference_diagram(custom: KernelMetrics, reference: KernelMetrics, unit: Unit) -> str:
+def difference_diagram(custom: KernelMetrics, reference: KernelMetrics, unit: LinkUnit) -> str:
     values: dict[str, object] = {**COMMON, **SIDE_COLOURS}
     references = kernel_figures(reference, unit)
     for name, ours in kernel_figures(custom, unit).items():
@@ -51,7 +51,7 @@ def difference_diagram(custom: KernelMetrics, reference: KernelMetrics, unit: Un
     return bundled_template("difference.svg").fill(values, {})
 
 
-def _change(before: Figure, after: Figure, in_points: bool) -> _Change:
+def _change(before: DiagramFigure, after: DiagramFigure, in_points: bool) -> _Change:
     old, new = before.value, after.value
     if old is None or new is None:
         # The line with the values already says what both sides lack.
@@ -74,7 +74,7 @@ def _change(before: Figure, after: Figure, in_points: bool) -> _Change:
     )
 
 
-def _from_to(before: Figure, after: Figure) -> str:
+def _from_to(before: DiagramFigure, after: DiagramFigure) -> str:
     if before.value is None and after.value is None:
         return after.gap
     (old, old_unit), (new, new_unit) = _number_and_unit(before), _number_and_unit(after)
@@ -82,7 +82,7 @@ def _from_to(before: Figure, after: Figure) -> str:
     return " ".join(filter(None, words)) + (" est." if before.is_estimate or after.is_estimate else "")
 
 
-def _number_and_unit(figure: Figure) -> tuple[str, str]:
+def _number_and_unit(figure: DiagramFigure) -> tuple[str, str]:
     if figure.value is None:
         return "?", ""
     if figure.unit == "percent":

@@ -10,13 +10,13 @@ from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.model.units import NOT_COLLECTED, bandwidth, percent, size
 
-Unit = Literal["bytes", "rate", "percent"]
+LinkUnit = Literal["bytes", "rate", "percent"]
 
 WAYS = ("read", "write")
 LINKS = tuple(f"{level}.{way}" for level in LEVELS for way in WAYS)
 
 _FORMATS = {"bytes": size, "rate": bandwidth, "percent": percent}
-_TOTALS: dict[str, Unit] = {"bytes": "bytes", "rate": "rate", "load": "percent"}
+_TOTALS: dict[str, LinkUnit] = {"bytes": "bytes", "rate": "rate", "load": "percent"}
 _GAPS = {
     NO_ACCESSES: "no accesses",
     NEEDS_DEVICE.explanation: "needs device",
@@ -25,10 +25,10 @@ _GAPS = {
 
 
 @dataclass(frozen=True)
-class Figure:
+class DiagramFigure:
     heading: str
     value: float | None
-    unit: Unit
+    unit: LinkUnit
     explanation: str
     gap: str = NOT_COLLECTED
     """What to show where there is no value."""
@@ -54,7 +54,7 @@ class Figure:
         return round(min(max((self.value or 0) / 100, 0), 1), 4)
 
 
-def kernel_figures(metrics: KernelMetrics, unit: Unit) -> dict[str, Figure]:
+def kernel_figures(metrics: KernelMetrics, unit: LinkUnit) -> dict[str, DiagramFigure]:
     figures = {
         "L1.hit": _share("L1 hit rate", metrics.l1_hit),
         "L3.hit": _share("L3 hit rate", metrics.l3_hit),
@@ -79,14 +79,14 @@ def kernel_figures(metrics: KernelMetrics, unit: Unit) -> dict[str, Figure]:
     return figures
 
 
-def _share(heading: str, measure: Measure) -> Figure:
+def _share(heading: str, measure: Measure) -> DiagramFigure:
     gap = _GAPS.get(measure.explanation, NOT_COLLECTED)
-    return Figure(heading, measure.value, "percent", measure.explanation, gap)
+    return DiagramFigure(heading, measure.value, "percent", measure.explanation, gap)
 
 
-def _flow(heading: str, flow: Flow, traffic: Traffic, unit: Unit) -> Figure:
+def _flow(heading: str, flow: Flow, traffic: Traffic, unit: LinkUnit) -> DiagramFigure:
     if flow.bytes is None:
-        return Figure(heading, None, unit, flow.explanation)
+        return DiagramFigure(heading, None, unit, flow.explanation)
     roof, lines = traffic.roof, [flow.explanation]
     if flow.gb_per_s is not None:
         lines.append(f"= {bandwidth(flow.gb_per_s)}")
@@ -96,6 +96,6 @@ def _flow(heading: str, flow: Flow, traffic: Traffic, unit: Unit) -> Figure:
     value = {"bytes": flow.bytes, "rate": flow.gb_per_s, "percent": flow.utilization_pct}[unit]
     if value is None:
         need = (NEEDS_TIME if flow.gb_per_s is None else NEEDS_DEVICE).explanation
-        return Figure(heading, None, unit, "\n".join([*lines, need]), _GAPS[need])
+        return DiagramFigure(heading, None, unit, "\n".join([*lines, need]), _GAPS[need])
     is_estimate = unit == "percent" and roof is not None and roof.estimate
-    return Figure(heading, value, unit, "\n".join(lines), is_estimate=is_estimate)
+    return DiagramFigure(heading, value, unit, "\n".join(lines), is_estimate=is_estimate)

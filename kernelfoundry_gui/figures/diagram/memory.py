@@ -4,13 +4,13 @@ import math
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.verdict import bound_badge, bound_name, explain_bound
-from kernelfoundry_gui.figures.diagram.figures import WAYS, Unit, kernel_figures
+from kernelfoundry_gui.figures.diagram.figures import WAYS, LinkUnit, kernel_figures
 from kernelfoundry_gui.figures.diagram.looks import COMMON, link_looks, text_looks
 from kernelfoundry_gui.figures.diagram.templates import Templates
 from kernelfoundry_gui.model.quantities import L3_EVENT_BYTES, PIPES
 
 
-def memory_diagram(metrics: KernelMetrics, templates: Templates, unit: Unit, colour: str) -> str:
+def memory_diagram(metrics: KernelMetrics, templates: Templates, unit: LinkUnit, colour: str) -> str:
     values: dict[str, object] = {**_counters(metrics), **COMMON, "colour": colour, **_bound(metrics)}
     figures = kernel_figures(metrics, unit)
     for name, figure in figures.items():

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.estimate import Estimate
-from kernelfoundry_gui.figures.roofline.series import Series, Unit, pipe_series, type_name
+from kernelfoundry_gui.figures.roofline.series import RateUnit, Series, pipe_series, type_name
 from kernelfoundry_gui.hardware.gpu import Roof
 from kernelfoundry_gui.model.quantities import LEVELS, PIPES
 from kernelfoundry_gui.model.units import bandwidth, percent, size
@@ -20,7 +20,7 @@ _CARRIES_SHARE = 0.25
 
 @dataclass(frozen=True)
 class RooflineOptions:
-    unit: Unit = "slots"
+    unit: RateUnit = "slots"
     by_type: bool = False
     all_pipes: bool = False
     levels: tuple[str, ...] = ()
@@ -53,7 +53,7 @@ class Ceiling:
 
 @dataclass(frozen=True)
 class Plot:
-    unit: Unit
+    unit: RateUnit
     points: tuple[Point, ...] = ()
     ceilings: tuple[Ceiling, ...] = ()
     arrows: tuple[tuple[Point, Point], ...] = ()
@@ -110,7 +110,7 @@ def chosen_plot(metrics: KernelMetrics, chosen: Sequence[tuple[Series, str]]) ->
     return Plot("slots", tuple(points), tuple(ceilings), levels=levels)
 
 
-def _idle_roofs(metrics: KernelMetrics, unit: Unit) -> dict[str, Roof | None]:
+def _idle_roofs(metrics: KernelMetrics, unit: RateUnit) -> dict[str, Roof | None]:
     if unit == "ops":
         return {"FP32": metrics.gpu.ops_roof("FP32", metrics.roof_ghz)}
     return {pipe: metrics.pipes[pipe].roof for pipe in ("ALU0", "ALU1")}

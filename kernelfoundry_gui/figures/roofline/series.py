@@ -9,7 +9,7 @@ from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.pipes import PipeLoad
 from kernelfoundry_gui.hardware.gpu import Roof
 
-Unit = Literal["slots", "ops"]
+RateUnit = Literal["slots", "ops"]
 
 _ONE_TYPE_SHARE = 0.995
 
@@ -32,7 +32,7 @@ def type_name(data_type: str) -> str:
     return data_type.replace("_", " ")
 
 
-def pipe_series(metrics: KernelMetrics, pipe: str, unit: Unit, by_type: bool) -> list[Series]:
+def pipe_series(metrics: KernelMetrics, pipe: str, unit: RateUnit, by_type: bool) -> list[Series]:
     """Nothing for an idle pipe, or in operations for one that did only integer work."""
     load = metrics.pipes[pipe]
     if not load.slots_per_ns:

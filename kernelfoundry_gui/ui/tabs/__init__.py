@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.state import Go
 from kernelfoundry_gui.ui.tabs.counters import CountersTab
 from kernelfoundry_gui.ui.tabs.history import HistoryTab
 from kernelfoundry_gui.ui.tabs.ideal import IdealTab
 from kernelfoundry_gui.ui.tabs.launches import LaunchesTab
 from kernelfoundry_gui.ui.tabs.overview import OverviewTab
 from kernelfoundry_gui.ui.tabs.source import SourceTab
-from kernelfoundry_gui.ui.view import Tab
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Tab
 
 TABS: dict[str, Callable[[AppContext, Go], Tab]] = {
     "overview": OverviewTab,

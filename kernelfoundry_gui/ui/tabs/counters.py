@@ -1,12 +1,12 @@
 """Counters: the raw values of the launches that are shown, searched and paged on the server."""
 
-from kernelfoundry_gui.export.page.render import render
-from kernelfoundry_gui.export.page.rows import counter_rows
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.state import Go
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import PagedTable, Section, csv_button
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import PagedTable, Section, csv_button
+from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.rows import counter_rows
 
 
 class CountersTab:

@@ -7,12 +7,12 @@ from nicegui import ui
 from nicegui.events import UploadEventArguments
 
 from kernelfoundry_gui.estimate import FORM_DTYPES, PRESETS, Graph, Schedule, manual_graph, read_graph
-from kernelfoundry_gui.export.page.headline import notices
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.ui.downloads import file_name
-from kernelfoundry_gui.ui.loading import in_thread
-from kernelfoundry_gui.ui.scratch import scratch_path
-from kernelfoundry_gui.ui.widgets import Fragment, Select, box
+from kernelfoundry_gui.ui.server.downloads import file_name
+from kernelfoundry_gui.ui.server.scratch import scratch_path
+from kernelfoundry_gui.ui.window.loading import in_thread
+from kernelfoundry_gui.ui.window.widgets import Fragment, Select, box
+from kernelfoundry_gui.views.fragments import notices
 
 _MANUAL = "FLOPs and bytes"
 _LARGEST_UPLOAD = 4 * 2**30

@@ -7,19 +7,19 @@ from functools import partial
 from nicegui import background_tasks, ui
 
 from kernelfoundry_gui.analysis.history import lineage
-from kernelfoundry_gui.export.page.charts import captioned
-from kernelfoundry_gui.export.tables import Row
 from kernelfoundry_gui.figures.history import history_figure
 from kernelfoundry_gui.figures.plotly_parts import Figure
 from kernelfoundry_gui.figures.roofline import fit_axes, lineage_plot, roofline_figure
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.loading import in_thread
-from kernelfoundry_gui.ui.state import Go
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import Chart, Section, box, csv_button
+from kernelfoundry_gui.ui.window.loading import in_thread
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import Chart, Section, box, csv_button
+from kernelfoundry_gui.views.charts import captioned
+from kernelfoundry_gui.views.rows import Row
+from kernelfoundry_gui.views.words import with_failure
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
-from kernelfoundry_gui.workspace.workspace import selecting
 
 _REDRAW_SECONDS = 0.5
 _LONGEST_LINEAGE = 12
@@ -103,20 +103,20 @@ class HistoryTab:
                 drawn_at = time.monotonic()
 
     def _lineage_figure(self, view: View) -> tuple[Figure | None, str]:
-        item, own, steps, notes = view.pair.item, view.pair.own, [], []
+        item, own, steps, notes = view.pair.item, view.pair.custom, [], []
         choices = Selection(item.id, device=view.state.device, reference=NO_REFERENCE)
-        choices = selecting(choices, own.run) if own else choices
+        choices = choices.of_run(own.run) if own else choices
         line = lineage([attempt.entry for attempt in self._attempts], item.entry)
         if len(line) > _LONGEST_LINEAGE:
             notes.append(f"The last {_LONGEST_LINEAGE} of {len(line)} generations.")
         for entry in line[-_LONGEST_LINEAGE:]:
-            chosen = replace(choices, item=Item(item.source_id, entry).id)
+            chosen = choices.changed(item=Item(item.source_id, entry).id)
             try:
-                side = self._workspace.pair(chosen).own
+                side = self._workspace.pair(chosen).custom
             except InputError:
                 side = None
             if side and side.run.is_profiled and (own is None or side.run.benchmark == own.run.benchmark):
-                label = entry.title + (" (wrong)" if entry.correct is False else "")
+                label = with_failure(entry.title, entry.failure)
                 steps.append((entry.key, label, side.analysis.summed_metrics(view.state.rated)))
             else:
                 notes.append(f"{entry.title} has no profile of this benchmark.")

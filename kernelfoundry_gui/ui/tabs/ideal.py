@@ -3,14 +3,13 @@
 from nicegui import ui
 
 from kernelfoundry_gui.estimate import Graph, OpCost, Schedule
-from kernelfoundry_gui.export.page import floor
-from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.figures.graph import graph_figure
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.state import Go
 from kernelfoundry_gui.ui.tabs.graph_form import GraphForm
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import Chart, Fragment, PagedTable, Section, csv_button, text_button
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import Chart, Fragment, PagedTable, Section, csv_button, text_button
+from kernelfoundry_gui.views.render import render
 
 _INVITATION = (
     "Counters show how busy the GPU is, not whether the work was needed. "
@@ -46,14 +45,13 @@ class IdealTab:
             self._go()
 
     def prepare(self, view: View) -> Update:
-        pair, schedule = view.pair, view.attached.schedule
-        estimate = view.ideals["custom"].at_measured if view.ideals else None
+        pair, schedule, estimate = view.pair, view.pair.computation.schedule, view.floor
         parts = {
-            self._table: floor.floor_table(pair, view.ideals) if estimate else "",
-            self._totals: floor.graph_totals(estimate) if estimate else "",
-            self._schedule: floor.schedule_check(pair, schedule) if schedule else "",
+            self._table: view.floor_table(),
+            self._totals: render("graph", estimate=estimate) if estimate else "",
+            self._schedule: view.schedule_check(),
         }
-        roofline = floor.floor_roofline(pair, estimate) if estimate else None
+        roofline = view.floor_roofline()
         picture = graph_figure(estimate) if estimate and len(estimate.ops) > 1 else None
 
         def update() -> None:

@@ -2,14 +2,14 @@
 
 from functools import partial
 
-from kernelfoundry_gui.export.page import sides
-from kernelfoundry_gui.export.summary import summary_json
 from kernelfoundry_gui.export.tables import summary_rows
-from kernelfoundry_gui.ui.state import Go
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import Fragment, NumberField, box, csv_button, search_box
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import Fragment, NumberField, box, csv_button, search_box
+from kernelfoundry_gui.views import fragments
+from kernelfoundry_gui.views.summary import summarise
+from kernelfoundry_gui.workspace.pair import ROLES
 
-ROLES = ("custom", "reference")
 _SEARCH_FROM = 8
 _ITERATIONS_HELP = (
     "Iterations: how many times the program ran the work. What does not repeat that often is set-up. "
@@ -43,7 +43,7 @@ class KernelPicker:
         return bool(self._view and self._view.pair.modelled)
 
     def _rows(self, role: str) -> list[dict[str, object]]:
-        rows = summary_rows(summary_json([self._view.pair])) if self._view else []
+        rows = summary_rows(summarise([self._view.pair])) if self._view else []
         return [row for row in rows if row["side"] == role]
 
     def _set_iterations(self, role: str, count: int | None) -> None:
@@ -68,10 +68,10 @@ class KernelPicker:
         parts: dict[Fragment, str] = {}
         searchable = {role: len(one.side.analysis.kernels) >= _SEARCH_FROM for role, one in shown.items()}
         for role, one in shown.items():
-            parts[self._titles[role]] = sides.side_title(one.side)
+            parts[self._titles[role]] = fragments.side_title(one.side)
             search = self._search[role] if searchable[role] else ""
-            parts[self._lists[role]] = sides.kernel_list(one, search, self._page[role])
-            parts[self._figures[role]] = sides.key_figures(one)
+            parts[self._lists[role]] = fragments.kernel_list(one, search, self._page[role])
+            parts[self._figures[role]] = fragments.key_figures(one)
 
         def update() -> None:
             self._view = view

@@ -4,26 +4,23 @@ from functools import partial
 
 from nicegui import ui
 
-from kernelfoundry_gui.export.page.charts import captioned
-from kernelfoundry_gui.export.page.rows import launch_rows
-from kernelfoundry_gui.export.page.shown import Shown, caption
-from kernelfoundry_gui.figures.launches import (
-    LaunchSeries,
-    distribution_figure,
-    launch_series,
-    launches_figure,
-)
+from kernelfoundry_gui.figures.launches import LaunchSeries, distribution_figure, launches_figure
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.state import Go
-from kernelfoundry_gui.ui.tabs.kernel_picker import ROLES, KernelPicker
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import Chart, NumberField, Section, box, csv_button
+from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import Chart, NumberField, Section, box, csv_button
+from kernelfoundry_gui.views.charts import captioned
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.rows import launch_rows
+from kernelfoundry_gui.views.words import caption
+from kernelfoundry_gui.workspace.pair import ROLES
 
 
 class LaunchesTab:
     def __init__(self, _context: AppContext, go: Go) -> None:
         self._go = go
-        self._shown: list[Shown] = []
+        self._shown: list[KernelView] = []
         self._picker = KernelPicker(go)
         self._section = Section("Time and clock of each launch")
         with self._section.header:
@@ -50,11 +47,7 @@ class LaunchesTab:
 
     def prepare(self, view: View) -> Update:
         update_picker, shown = self._picker.prepare(view), {one.role: one for one in view.shown}
-        series = {
-            role: launch_series(one.kernel, one.launch)
-            for role, one in shown.items()
-            if one.kernel and not one.kernel.is_averaged
-        }
+        series = view.launch_series()
         figures = {
             role: captioned(launches_figure(series, role), caption(view.pair, shown[role].side))
             for role in series
@@ -78,7 +71,7 @@ class LaunchesTab:
         return update
 
 
-def _note(shown: Shown, series: LaunchSeries | None) -> str:
+def _note(shown: KernelView, series: LaunchSeries | None) -> str:
     if series is None:
         return (
             "This profile has only averages, no single launches."

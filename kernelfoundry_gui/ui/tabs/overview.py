@@ -1,19 +1,21 @@
 """Overview: rooflines, ALU bars, memory diagrams and findings, side by side or overlaid."""
 
+from collections.abc import Sequence
+
 from nicegui import ui
 
-from kernelfoundry_gui.export.page import rows, sides
-from kernelfoundry_gui.export.page.charts import Column, columns
-from kernelfoundry_gui.export.page.headline import benchmarks
-from kernelfoundry_gui.export.summary import compare_json
-from kernelfoundry_gui.export.tables import Row
+from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.state import Go
-from kernelfoundry_gui.ui.tabs.kernel_picker import ROLES, KernelPicker
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import Chart, Choice, Fragment, Section, box, csv_button, text_button
-from kernelfoundry_gui.workspace.selection import Pair
+from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Fragment, Section, box, csv_button, text_button
+from kernelfoundry_gui.views import fragments, rows
+from kernelfoundry_gui.views.charts import ChartColumn, columns
+from kernelfoundry_gui.views.fragments import benchmarks
+from kernelfoundry_gui.views.rows import Row
+from kernelfoundry_gui.workspace.pair import ROLES, Pair
 
 _DETAILS = {"busy": "Busy pipes", "pipes": "All pipes", "types": "Data types"}
 _LINK_UNITS = {"bytes": "Bytes", "rate": "GB/s", "percent": "% of peak"}
@@ -24,8 +26,8 @@ class OverviewTab:
     def __init__(self, context: AppContext, go: Go) -> None:
         self._context, self._go = context, go
         self._view: View | None = None
-        self._columns: list[Column] = []
-        self._pairs: list[Pair] = []
+        self._columns: list[ChartColumn] = []
+        self._pairs: Sequence[Pair] = ()
         self._picker = KernelPicker(go)
         self._build_roofline()
         self._build_pipes_and_memory()
@@ -117,16 +119,16 @@ class OverviewTab:
         state, pair, shown = view.state, view.pair, view.shown
         update_picker, made = self._picker.prepare(view), []
         if any(one.metrics.has_counters for one in shown):
-            ideal = view.ideals.get("custom")
+            ideal = pair.ideals.get("custom")
             made = columns(
                 pair, shown, self._context.templates, state.roofline, state.links, state.overlay, ideal
             )
         pairs = view.benchmarks
-        findings = [sides.findings(one) for one in shown]
+        findings = [fragments.findings(one) for one in shown]
         tables = {
-            "Differences": sides.difference_table(view.compared),
+            "Differences": fragments.difference_table(view.compared),
             "Benchmarks": benchmarks(pairs, pair.benchmark),
-            "Machine and profiler": sides.machines(pair) if pair.own else "",
+            "Machine and profiler": fragments.machines(pair) if pair.custom else "",
         }
 
         def update() -> None:

@@ -1,12 +1,12 @@
 """Source: both sides' code, the diff against the parent, and the build log."""
 
 from kernelfoundry_gui.analysis.history import parents
-from kernelfoundry_gui.export.page.code import code_block, diff_block
-from kernelfoundry_gui.export.page.render import render
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.state import Go
-from kernelfoundry_gui.ui.view import Update, View
-from kernelfoundry_gui.ui.widgets import Fragment
+from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.view import Update, View
+from kernelfoundry_gui.ui.window.widgets import Fragment
+from kernelfoundry_gui.views.code import code_block, diff_block
+from kernelfoundry_gui.views.render import render
 
 
 class SourceTab:
@@ -15,7 +15,7 @@ class SourceTab:
         self._content = Fragment()
 
     def prepare(self, view: View) -> Update:
-        item, other = view.pair.item, view.pair.other
+        item, other = view.pair.item, view.pair.reference
         catalog = self._sources.catalog(item.source_id)
         code = catalog.source_code(item.entry.key)
         listings = [(item.entry.label, code_block(code.custom, code.language))]

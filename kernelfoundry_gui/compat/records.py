@@ -1,0 +1,131 @@
+"""KernelFoundry's rows and `profiler_data` dictionaries, held in memory, as a source."""
+
+import hashlib
+import json
+from collections.abc import Hashable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from kernelfoundry_gui.model.bundled import MODELLED_MARK
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import EntryRuns, Run
+from kernelfoundry_gui.readers.formats import unitrace
+from kernelfoundry_gui.readers.formats.record.columns import ENTRY_COLUMNS, entry_from
+from kernelfoundry_gui.readers.formats.record.profiler_data import PROFILERS, REFERENCE_SUFFIX
+from kernelfoundry_gui.readers.formats.record.record import (
+    CUSTOM,
+    DETAIL_OF,
+    JSON_COLUMNS,
+    TEXT_COLUMNS,
+    Record,
+)
+from kernelfoundry_gui.readers.formats.record.timelines import Detail, DetailTrace
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+_COLUMNS = (*ENTRY_COLUMNS, *TEXT_COLUMNS, *JSON_COLUMNS, *DETAIL_OF.values())
+
+
+def row_columns(row: Any) -> dict[str, Any]:
+    """From an object with attributes, a mapping or a `sqlite3.Row`."""
+    if hasattr(row, "keys"):
+        return dict(row)
+    return {name: getattr(row, name, None) for name in _COLUMNS}
+
+
+def profiler_row(profiler_data: Mapping[str, Any] | None, worker_info: object, key: str) -> dict[str, Any]:
+    """A row that holds only what lies under `key`, which may be below an architecture."""
+    profiler = key.removesuffix(REFERENCE_SUFFIX)
+
+    def part(data: Mapping[str, Any]) -> object:
+        return {profiler: data[key]} if profiler in PROFILERS else data[key]
+
+    data = profiler_data or {}
+    by_arch = {
+        arch: part(inner) for arch, inner in data.items() if isinstance(inner, Mapping) and key in inner
+    }
+    return {CUSTOM: part(data) if key in data else by_arch, "eval_worker_info": worker_info}
+
+
+def _encoded(column: object) -> bytes | None:
+    """A database driver gives a JSON column as text, and an ORM as objects."""
+    if column is None or isinstance(column, bytes):
+        return column
+    return (column if isinstance(column, str) else json.dumps(column, default=str)).encode(errors="replace")
+
+
+class HeldRecord:
+    """A `Catalog` of one row."""
+
+    def __init__(self, row: Mapping[str, Any], name: str) -> None:
+        self._row, self._name = row, name
+        self._json = {column: _encoded(row.get(column)) for column in JSON_COLUMNS}
+        marked = [
+            *self._json.values(),
+            *(text.encode(errors="replace") for text in row.values() if isinstance(text, str)),
+        ]
+        modelled = any(MODELLED_MARK.encode() in text for text in marked if text)
+        self._entry = replace(entry_from(row, "row", name), modelled=modelled)
+
+    @cached_property
+    def label(self) -> str:
+        """After the content, since a user's choice of device is remembered under it."""
+        return f"memory://{hashlib.sha256(self._json[CUSTOM] or b'').hexdigest()[:12]}"
+
+    def load(self, key: str = "") -> EntryRuns:
+        details = {side: self._detail(name) for side, name in DETAIL_OF.items() if self._row.get(name)}
+        text = {name: self._row.get(name) for name in TEXT_COLUMNS}
+        profile = Record(self._name, self._json, text, details).profile()
+        if not any(run.is_profiled for run in profile.runs) and CUSTOM in details:
+            trace = DetailTrace(self._name, details[CUSTOM], None)
+            if len(trace.preview()):
+                return replace(profile, runs=(Run(unitrace.PROFILER, trace=trace),), why_empty=None)
+        return profile
+
+    def _detail(self, column: str) -> Detail:
+        return Detail(lambda: _encoded(self._row[column]))
+
+    def open_in(self, workspace: Workspace) -> Selection:
+        (source_id,) = workspace.sources.add([self])
+        return Selection(f"{source_id}:{self._entry.key}")
+
+    def warnings(self) -> tuple[str, ...]:
+        return ()
+
+    def inputs(self) -> tuple[Path, ...]:
+        return ()
+
+    def version(self) -> Hashable:
+        return None
+
+    def stamp(self, key: str) -> Hashable:
+        return None
+
+    def count(self, search: str = "") -> int:
+        return len(self.entries(search))
+
+    def entries(
+        self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
+    ) -> list[Entry]:
+        matches = all(word in self._entry.label.lower() for word in search.lower().split())
+        return [self._entry][offset : offset + limit] if matches else []
+
+    def entry(self, key: str) -> Entry:
+        if key != self._entry.key:
+            raise InputError(self._name, f"has no entry {key!r}")
+        return self._entry
+
+    def entry_by_id(self, row_id: int) -> Entry | None:
+        return self._entry if self._entry.row_id == row_id else None
+
+    def job(self, key: str) -> list[Entry]:
+        return [self.entry(key)]
+
+    def source_code(self, key: str) -> SourceCode:
+        return SourceCode()
+
+    def close(self) -> None:
+        """Nothing is open."""

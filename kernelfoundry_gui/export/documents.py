@@ -1,0 +1,145 @@
+"""Summaries and comparisons laid out as the JSON that the commands print."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.speedup import view_speedup
+from kernelfoundry_gui.views.summary import RunView, Summary, pair_warnings
+from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
+
+SCHEMA = 1
+
+Json = dict[str, Any]
+
+
+def summary_json(summary: Summary) -> Json:
+    return {"schema": SCHEMA, "warnings": summary.warnings, "runs": [_run(run) for run in summary.runs]}
+
+
+def compare_json(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) -> Json:
+    sets = benchmark_sets(pairs)
+    return {
+        "schema": SCHEMA,
+        "warnings": pair_warnings(pairs, source_warnings),
+        "comparisons": [_comparison(pair) for benchmarks in sets for pair in benchmarks],
+        # A mean over different kernels or GPUs would mean nothing.
+        "geometric_mean": mean_speedup(sets[0]) if len(sets) == 1 else None,
+    }
+
+
+def _run(run: RunView) -> Json:
+    side, analysis, gpu = run.side, run.side.analysis, run.side.analysis.gpu
+    return {
+        "side": side.role,
+        "label": side.label,
+        "id": run.pair.item.entry.row_id,
+        "benchmark": side.run.benchmark,
+        "arch": side.run.arch,
+        "unit": side.run.unit,
+        "device": gpu.device.id if gpu.device else None,
+        "xves": gpu.xves,
+        "profiler": side.run.profiler,
+        "modelled": side.item.entry.modelled,
+        "correct": side.correct,
+        "failure": side.failure,
+        "iterations": analysis.iterations,
+        "iterations_from": analysis.time.iterations.evidence,
+        "time_ns": analysis.time_ns,
+        "total_ns": analysis.time.ledger.total_ns,
+        "setup_ns": analysis.time.setup_ns if analysis.time.ledger.total_ns else None,
+        "kernels": [_kernel(view, _counters(view)) for view in run.kernels],
+        "transfers": [_kernel(view, {}) for view in run.transfers],
+    }
+
+
+def _kernel(view: KernelView, counters: Json) -> Json:
+    kernel, analysis = view.kernel, view.side.analysis
+    assert kernel
+    return {
+        "name": kernel.name,
+        "full_name": kernel.kernel.full_name,
+        "calls": kernel.calls,
+        "launched": kernel.launched,
+        "time_ns": kernel.time_ns,
+        "counted": analysis.is_counted(kernel),
+        **counters,
+        "display_name": kernel.display_name(),
+        "loop_calls": int(analysis.time.loop_calls[kernel.number]),
+        "total_ns": kernel.total_ns or None,
+    }
+
+
+def _counters(view: KernelView) -> Json:
+    metrics, other_time = view.metrics, view.kernel and view.kernel.other_time
+    return {
+        "time_without_counters_ns": other_time and other_time.time_ns,
+        "bound": metrics.bound,
+        "clock_mhz": metrics.clock.value * 1000 if metrics.clock.value else None,
+        "occupancy_pct": metrics.occupancy.value,
+        "pipes": {
+            name: {
+                "slots": pipe.slots,
+                "utilization_pct": pipe.utilization.value,
+                "lower_bound": pipe.is_lower_bound,
+            }
+            for name, pipe in metrics.pipes.items()
+        },
+        "memory": {
+            name: {
+                "read_bytes": level.read.bytes,
+                "write_bytes": level.write.bytes,
+                "gb_per_s": level.gb_per_s,
+                "utilization_pct": level.utilization.value,
+                "roof_estimated": level.roof.estimate if level.roof else None,
+            }
+            for name, level in metrics.memory.items()
+        },
+        "slm_conflict_pct": metrics.slm_conflict.value,
+        "ops_per_s": {name: rate * 1e9 for name, rate in metrics.ops_per_ns.items()},
+        "findings": [
+            {
+                "id": one.finding.id,
+                "message": one.finding.message,
+                "evidence": one.finding.evidence,
+                "advice": one.finding.advice,
+                "max_kernel_gain": one.finding.gain,
+                "gain_condition": one.finding.gain_reason if one.finding.gain else None,
+                "max_run_gain": one.run_gain,
+            }
+            for one in view.findings
+        ],
+        "warnings": view.warnings,
+    }
+
+
+def _comparison(pair: Pair) -> Json:
+    side, speedup = pair.sides[0], view_speedup(pair)
+    low, high = speedup.interval or (None, None)
+    ours, theirs = (
+        s.analysis.time.iterations if s and s.run.is_profiled else None for s in (side, pair.right)
+    )
+    return {
+        "label": side.label,
+        "id": pair.item.entry.row_id,
+        "benchmark": pair.benchmark,
+        "arch": side.run.arch,
+        "unit": side.run.unit,
+        "custom_time_ns": speedup.times_ns[0],
+        "reference_time_ns": speedup.times_ns[1],
+        "custom_iterations": ours and ours.count,
+        "reference_iterations": theirs and theirs.count,
+        "speedup": pair.speedup,
+        "speedup_low": low,
+        "speedup_high": high,
+        "significant": speedup.significant,
+        "correct": side.correct,
+        "modelled": pair.modelled,
+        "wall_clock_speedup": speedup.by_wall_clock,
+        "verdict": speedup.sentence,
+        "basis": speedup.basis,
+        "doubts": pair.doubts,
+        "failure": side.failure,
+        "custom_iterations_from": ours and ours.evidence,
+        "reference_iterations_from": theirs and theirs.evidence,
+    }

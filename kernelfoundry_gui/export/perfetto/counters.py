@@ -1,0 +1,98 @@
+"""The counters that a slice carries, and the loads of the counter tracks."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernelfoundry_gui.analysis.load import launch_loads
+from kernelfoundry_gui.export.perfetto.rebuild import Slices
+from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.quantities import DATA_TYPES, LEVELS, PIPES, STALL_REASONS
+from kernelfoundry_gui.model.trace_match import NO_ROW, launch_rows
+
+# Perfetto reads a dot in a name as nesting, so none has one.
+_SHOWN = {
+    "clocks": "clocks",
+    **{f"{name}.slots": f"{name} slots" for name in (*PIPES, *DATA_TYPES)},
+    **{f"{level}.read": f"{level} bytes read" for level in LEVELS},
+    **{f"{level}.write": f"{level} bytes written" for level in LEVELS},
+    **{name: name.replace(".", " ") for name in ("L3.hits", "L3.misses", "L1.hits", "L1.accesses")},
+    "SLM.conflicts": "SLM bank conflicts",
+    "SLM.accesses": "SLM accesses",
+    "L3.busy_pct": "L3 busy %",
+    "active_pct": "active %",
+    "stalled_pct": "stalled %",
+    "occupancy_pct": "occupancy %",
+    **{f"stall.{reason}": f"stalled on {reason} %" for reason in STALL_REASONS},
+}
+_DRAM_RATE = "DRAM GB/s"
+
+
+@dataclass(frozen=True, eq=False)
+class _Group:
+    table: Launches
+    rows: Ints
+    quantities: list[str]
+
+
+class LaunchCounters:
+    """Takes slices by their position in the timeline."""
+
+    def __init__(self, run: Run, gpu: Gpu, slices: Slices) -> None:
+        self._rows = slices.rows
+        self._groups: list[_Group] = []
+        for position, table in enumerate(run.groups):
+            rows = launch_rows(slices.timeline, table, same_process=False) if position else slices.rows
+            shown = {quantity for group in self._groups for quantity in group.quantities}
+            self._groups.append(_Group(table, rows, [q for q in _SHOWN if q not in shown and table.find(q)]))
+        loads = {name: load for name, load in launch_loads(run, gpu).items() if np.isfinite(load).any()}
+        self._loads = {name if name == _DRAM_RATE else f"{name} % of peak": loads[name] for name in loads}
+        self._tracks = [name for name in self._loads if name != _DRAM_RATE or "DRAM" not in loads]
+        self.has_load: NDArray[np.bool_] = (slices.rows != NO_ROW) & bool(self._tracks)
+
+    def args(self, slices: Ints) -> list[dict[str, Any]]:
+        args: list[dict[str, Any]] = [{} for _ in slices]
+        for position, group in enumerate(self._groups):
+            table = group.table
+            known = np.flatnonzero(group.rows[slices] != NO_ROW)
+            rows = group.rows[slices[known]]
+            columns: dict[str, Floats | None] = {"GPU time ns": table.time_ns[rows]}
+            if table.calls is not None:
+                columns["average of launches"] = table.calls[rows].astype(np.float64)
+            if not position:
+                columns |= {name: load[rows] for name, load in self._loads.items()}
+            columns |= {_SHOWN[quantity]: table.values(quantity, rows) for quantity in group.quantities}
+            other_run = f"{table.group.replace('.', ' ')} from another run"
+            for index, values in zip(known.tolist(), _records(columns), strict=True):
+                args[index] |= {other_run: values} if position else values
+        return args
+
+    def loads(self, slices: Ints, idle: NDArray[np.bool_]) -> list[dict[str, float]]:
+        """A counter track cannot have a gap, so it rests at zero through a launch that lacks the value."""
+        rows = self._rows[slices]
+        columns = {name: self._loads[name][rows] for name in self._tracks}
+        return _records(
+            {name: np.where(idle | ~np.isfinite(load), 0, load) for name, load in columns.items()}
+        )
+
+
+def _records(columns: Mapping[str, Floats | None]) -> list[dict[str, float]]:
+    """A dictionary a row, without its missing values."""
+    present = {name: column for name, column in columns.items() if column is not None}
+    rows = zip(*map(_numbers, present.values()), strict=True)
+    if all(np.isfinite(column).all() for column in present.values()):
+        return [dict(zip(present, row, strict=True)) for row in rows]
+    return [
+        {name: cell for name, cell in zip(present, row, strict=True) if math.isfinite(cell)} for row in rows
+    ]
+
+
+def _numbers(column: Floats) -> list[float]:
+    whole = (np.abs(column) < 2**53).all() and (column == np.rint(column)).all()
+    return list((column.astype(np.int64) if whole else np.round(column, 4)).tolist())

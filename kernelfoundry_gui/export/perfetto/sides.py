@@ -1,0 +1,12 @@
+"""A side as a process of a Perfetto trace, named so that it still says what it is."""
+
+from kernelfoundry_gui.export.perfetto.writer import TraceSide
+from kernelfoundry_gui.workspace.pair import Pair, Side
+from kernelfoundry_gui.workspace.selection import run_label
+
+
+def trace_side(side: Side, pair: Pair) -> TraceSide:
+    name = side.role.title() + ("" if side.label == side.role else f": {side.label}")
+    details = [run_label(side.run)] * (len(pair.runs) > 1)
+    details += [*filter(None, [side.failure])] + ["modelled"] * side.item.entry.modelled
+    return TraceSide(name + (f" ({', '.join(details)})" if details else ""), side.run, side.analysis.gpu)

@@ -1,0 +1,136 @@
+"""Both sides as one trace in Chrome's JSON, which Perfetto opens."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any, BinaryIO
+
+import msgspec
+import numpy as np
+
+from kernelfoundry_gui.export.perfetto.counters import LaunchCounters
+from kernelfoundry_gui.export.perfetto.lanes import assign_lanes, running_launch
+from kernelfoundry_gui.export.perfetto.rebuild import Slices, slices_of
+from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.kernel import parse_kernel
+from kernelfoundry_gui.model.launches import NO_ID, Ints
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START, Timeline
+
+FORMAT_VERSION = 1
+_BATCH_EVENTS = 2000
+
+_Event = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class TraceSide:
+    label: str
+    run: Run
+    gpu: Gpu
+
+
+@dataclass(frozen=True)
+class TraceStats:
+    slices: int
+    warnings: tuple[str, ...] = ()
+
+
+def write_trace(sides: Sequence[TraceSide], out: BinaryIO) -> TraceStats:
+    """Each side is a process that starts at zero. One side's columns are held at a time, and no text."""
+    written, warnings, separator = 0, [], b"\n"
+    # Perfetto takes a thread with its process's number for the main one, so none shares a number.
+    thread_ids = count(len(sides) + 1)
+    out.write(b'%b,"version":%d},"traceEvents":[' % (EXPORTED_TRACE_START, FORMAT_VERSION))
+    for pid, side in enumerate(sides, start=1):
+        slices = slices_of(side.run)
+        for events in _process(side, slices, pid, thread_ids):
+            out.write(separator + msgspec.json.Encoder().encode_lines(events)[:-1].replace(b"\n", b",\n"))
+            separator = b",\n"
+        written += len(slices.timeline)
+        warnings += [f"{side.label}: {warning}" for warning in slices.warnings]
+    out.write(b'\n],"displayTimeUnit":"ns"}\n')
+    return TraceStats(written, tuple(warnings))
+
+
+def _process(side: TraceSide, slices: Slices, pid: int, thread_ids: Iterator[int]) -> Iterator[list[_Event]]:
+    label = f"{side.label} (rebuilt from launches)" if slices.rebuilt else side.label
+    yield [{"ph": "M", "name": "process_name", "pid": pid, "args": {"name": _valid(label)}}]
+    timeline = slices.timeline
+    if not len(timeline):
+        return
+    start = timeline.start_ns - timeline.start_ns.min()
+    # A slice comes before those nested in it.
+    order = np.lexsort((-timeline.duration_ns, start))
+    tids, threads = _threads(timeline, order, thread_ids)
+    yield [
+        {"ph": "M", "name": "thread_name", "pid": pid, "tid": tid, "args": {"name": name}}
+        for tid, name in threads.items()
+    ]
+
+    counters = LaunchCounters(side.run, side.gpu, slices)
+    names = [parse_kernel(name).full_name for name in timeline.names]
+    on_device = timeline.on_device
+    for done in range(0, len(order), _BATCH_EVENTS):
+        report_progress(f"the trace of {side.label}", done / len(order))
+        rows = order[done : done + _BATCH_EVENTS]
+        columns = (timeline.name_index, on_device, tids, start, timeline.duration_ns, timeline.instance_id)
+        yield [
+            {
+                "ph": "X",
+                "pid": pid,
+                "tid": tid,
+                "name": names[name],
+                "cat": "gpu_op" if is_device else "cpu_op",
+                "ts": _microseconds(begin),
+                "dur": _microseconds(duration),
+                "args": args if instance == NO_ID else {"id": instance, **args},
+            }
+            for name, is_device, tid, begin, duration, instance, args in zip(
+                *(column[rows].tolist() for column in columns), counters.args(rows), strict=True
+            )
+        ]
+    yield from _load_tracks(counters, order, start, timeline.duration_ns, pid)
+
+
+def _threads(timeline: Timeline, order: Ints, thread_ids: Iterator[int]) -> tuple[Ints, dict[int, str]]:
+    """A thread for every lane of every track, the device's first."""
+    tids = np.zeros(len(timeline), np.int64)
+    threads: dict[int, str] = {}
+    by_track = order[np.argsort(timeline.track_index[order], kind="stable")]
+    used, firsts = np.unique(timeline.track_index[by_track], return_index=True)
+    tracks = [timeline.tracks[index] for index in used]
+    parts = zip(tracks, np.split(by_track, firsts[1:]), strict=True)
+    for track, rows in sorted(parts, key=lambda part: not part[0].is_device):
+        lanes = assign_lanes(timeline.start_ns[rows], timeline.duration_ns[rows], nest=not track.is_device)
+        lane_ids = [next(thread_ids) for _ in range(lanes.max() + 1)]
+        tids[rows] = np.array(lane_ids)[lanes]
+        name = f"{'GPU' if track.is_device else 'Host'}: {track.thread}"
+        if len({other.process for other in tracks if other.is_device == track.is_device}) > 1:
+            name += f", {track.process}"
+        threads |= {tid: f"{name}, lane {lane + 1}" if lane else name for lane, tid in enumerate(lane_ids)}
+    return tids, threads
+
+
+def _load_tracks(
+    counters: LaunchCounters, order: Ints, start: Ints, duration: Ints, pid: int
+) -> Iterator[list[_Event]]:
+    measured = order[counters.has_load[order] & (duration[order] > 0)]
+    times, running = running_launch(start[measured], duration[measured])
+    for done in range(0, len(times), _BATCH_EVENTS):
+        part = running[done : done + _BATCH_EVENTS]
+        loads = counters.loads(measured[part], idle=part < 0)
+        yield [
+            {"ph": "C", "pid": pid, "name": "Load", "ts": _microseconds(time), "args": load}
+            for time, load in zip(times[done : done + _BATCH_EVENTS].tolist(), loads, strict=True)
+        ]
+
+
+def _microseconds(ns: int) -> msgspec.Raw:
+    return msgspec.Raw(b"%d.%03d" % divmod(ns, 1000))
+
+
+def _valid(text: str) -> str:
+    """A label can come from a file name that is not Unicode."""
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,16 @@
+"""Every format that is read. A new one is a module with a `FileFormat`, and a line in `FORMATS`.
+
+`cells` and `chrome_trace` parse what several profilers write. `unsupported` names the files that are not read.
+"""
+
+from kernelfoundry_gui.readers.formats import record, unitrace, vtune
+from kernelfoundry_gui.readers.formats.file_format import FileFormat
+
+# The first that recognises a file reads it.
+FORMATS: tuple[FileFormat, ...] = (
+    unitrace.TABLES,
+    unitrace.TRACE,
+    vtune.REPORT,
+    record.FILE,
+    record.DATABASE,
+)

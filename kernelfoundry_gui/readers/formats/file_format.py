@@ -1,0 +1,40 @@
+"""What a format has to provide."""
+
+from collections.abc import Callable, Iterable
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from kernelfoundry_gui.readers.blocks import read_blocks
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.runs.contents import Contents
+
+if TYPE_CHECKING:
+    from kernelfoundry_gui.readers.formats.record.file import RecordFile
+
+Holds = Literal["tables", "trace", "record", "database"]
+
+
+@dataclass(frozen=True)
+class FileFormat:
+    """One kind of file: how it is recognised, and how it is read. Readers raise `InputError`."""
+
+    name: str
+    holds: Holds
+    begins: Callable[[bytes], bool] = lambda _head: False
+    """Says whether a file that starts with these bytes has this format."""
+    find_table: Callable[[bytes], str | None] = lambda _block: None
+    """Gives the metric group of the first table in a block of lines, `NO_GROUP`, or None for no table."""
+    read: Callable[[InputFile], Contents] | None = None
+    """Reads tables or a trace, which are a part of a run."""
+    open_record: "Callable[[InputFile], RecordFile] | None" = None
+
+
+def by_blocks(read: Callable[[Iterable[bytes], str], Contents]) -> Callable[[InputFile], Contents]:
+    """Return a reader of files, given one that takes blocks of whole lines and the file's name."""
+
+    def read_file(file: InputFile) -> Contents:
+        with closing(read_blocks(file)) as blocks:
+            return read(blocks, file.name)
+
+    return read_file

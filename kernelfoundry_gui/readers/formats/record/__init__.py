@@ -1,0 +1,8 @@
+"""KernelFoundry's records: a row of its database, or a file that holds one."""
+
+from kernelfoundry_gui.readers.formats.file_format import FileFormat
+from kernelfoundry_gui.readers.formats.record.file import RecordFile, looks_like_record
+
+FILE = FileFormat("KernelFoundry record", "record", begins=looks_like_record, open_record=RecordFile)
+# A database lists its own entries, so `sources.database` opens it.
+DATABASE = FileFormat("database", "database", begins=lambda head: head.startswith(b"SQLite format 3\0"))

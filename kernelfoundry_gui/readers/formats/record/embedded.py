@@ -1,0 +1,51 @@
+"""Profiler output that a KernelFoundry record holds as text or JSON."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.timeline import Trace
+from kernelfoundry_gui.readers.blocks import BLOCK_BYTES, tidy
+from kernelfoundry_gui.readers.formats import unitrace, unsupported, vtune
+from kernelfoundry_gui.readers.runs.assemble import assemble
+from kernelfoundry_gui.readers.runs.contents import Contents
+from kernelfoundry_gui.readers.runs.pairing import RunFile
+from kernelfoundry_gui.readers.runs.provenance import provenance
+
+
+def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None = None) -> list[Run]:
+    """`texts` are metric files by their key, such as `ComputeBasic.metrics.100`. Blank ones are passed over."""
+    files, problems = [], []
+    for key, text in texts.items():
+        if not text or text.isspace():
+            continue
+        name = f"{origin}, {key}"
+        try:
+            files.append(RunFile(provenance(PurePosixPath(key)), unitrace.read(_blocks(text), name)))
+        except InputError as error:
+            known = (
+                None
+                if unitrace.sniff(next(_blocks(text)))
+                else unsupported.other_profile(name, next(_blocks(text)))
+            )
+            problems.append(known or error)
+    if not (files or problems):
+        return []
+    if trace and files:
+        files.append(RunFile(provenance(PurePosixPath("timeline")), Contents(unitrace.PROFILER, trace=trace)))
+    return [found.run for found in assemble(files, problems)]
+
+
+def run_from_vtune_counters(counters: Mapping[str, Mapping[str, object]], origin: str) -> Run:
+    contents = vtune.read_counters(counters, origin)
+    return assemble([RunFile(provenance(PurePosixPath("counters")), contents)])[0].run
+
+
+def _blocks(text: str) -> Iterator[bytes]:
+    start = int(text.startswith("\ufeff"))
+    while True:
+        end = text.find("\n", start + BLOCK_BYTES) + 1 or len(text)
+        yield tidy(text[start:end].encode(errors="replace"))
+        if (start := end) == len(text):
+            return

@@ -1,0 +1,112 @@
+"""A record as a JSON file: a database row, or just its `profiler_data`."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import PureWindowsPath
+
+import msgspec
+from msgspec import Raw
+
+from kernelfoundry_gui.model.bundled import MODELLED_MARK
+from kernelfoundry_gui.model.catalog import Entry, SourceCode
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import size
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.formats.chrome_trace.events import looks_like_trace
+from kernelfoundry_gui.readers.formats.record.columns import (
+    CODE_COLUMNS,
+    ENTRY_COLUMNS,
+    entry_from,
+    source_code_from,
+)
+from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, Members, elements, members, value
+from kernelfoundry_gui.readers.formats.record.record import CUSTOM, DETAIL_OF, REFERENCE, TEXT_COLUMNS, Record
+from kernelfoundry_gui.readers.formats.record.timelines import Detail
+
+LARGEST_RECORD = 2_000_000_000
+_BLOCK_BYTES = 1 << 24
+_MARK_WITHIN_BYTES = 8192
+
+_OBJECT_START = re.compile(rb"\s*(\[)?\s*\{")
+_RECORD_KEY = re.compile(
+    rb'(?<!\\)"(?:(?:profiler_data\w{0,20}|eval_worker_info|eval_log|input_code|output_code|parent_uuid'
+    rb'|improve_over_native|runtime_stats|(?:vtune_)?counters\.json|\w{1,40}\.metrics\.[\w.]{1,40})"\s*:'
+    rb'|(?:unitrace|vtune|ncu)(?:_ref)?"\s*:\s*\{|Computing Task:Total Time"\s*:)'
+)
+# Other tools have such keys too, so one alone is not enough.
+_COMMON_KEY = re.compile(rb'(?<!\\)"(task_name|gpu_arch|job_name|job_id|trial|uuid|Level_ID|Op_ID)"\s*:')
+_FIRST_KEY_OF_LONG_TEXT = re.compile(rb'(?<!\\)"(?:prompt|answer)"\s*:\s*"(?:[^"\\]++|\\.)*+\\?\Z')
+_ROW_KEYS = {CUSTOM, REFERENCE, "task_name", "status", "eval_log", "output_code", "input_code"}
+
+
+def looks_like_record(head: bytes) -> bool:
+    if not _OBJECT_START.match(head) or looks_like_trace(head):
+        return False
+    if _RECORD_KEY.search(head):
+        return True
+    common = set(_COMMON_KEY.findall(head))
+    return bool(_FIRST_KEY_OF_LONG_TEXT.search(head)) or (b"task_name" in common and b'"status"' in head)
+
+
+class RecordFile:
+    """A file of one record. Nothing of it is kept, so each call reads it anew."""
+
+    def __init__(self, file: InputFile) -> None:
+        self._file = file
+
+    def entry(self) -> Entry:
+        """Return the record's line in the list. Its key is for the catalog to fill in."""
+        text = self._read()
+        # A Windows path splits at either kind of slash.
+        name = PureWindowsPath(self._file.name).name
+        entry = entry_from(self._decoded(self._columns(text), ENTRY_COLUMNS), "", name)
+        return replace(entry, modelled=MODELLED_MARK.encode() in text[:_MARK_WITHIN_BYTES])
+
+    def record(self) -> Record:
+        columns = self._columns(self._read())
+        details = {
+            side: _held(columns[name]) for side, name in DETAIL_OF.items() if len(columns.get(name, b"")) > 4
+        }
+        return Record(self._file.name, columns, self._decoded(columns, TEXT_COLUMNS), details)
+
+    def source_code(self) -> SourceCode:
+        return source_code_from(self._decoded(self._columns(self._read()), CODE_COLUMNS))
+
+    def _read(self) -> bytes:
+        blocks, length = [], 0
+        with self._file.open() as stream:
+            while block := stream.read(_BLOCK_BYTES):
+                blocks.append(block)
+                length += len(block)
+                if max(length, self._file.size) > LARGEST_RECORD:
+                    cause = f"the record is larger than {size(LARGEST_RECORD)}"
+                    raise InputError(self._file.name, cause, "Save it without `profiler_data_detail`.")
+        return b"".join(blocks)
+
+    def _columns(self, text: bytes) -> Members:
+        try:
+            # Database tools export even one row as a list.
+            start = _OBJECT_START.match(text)
+            rows = elements(text) if start and start[1] else [Raw(text)]
+            found = members(rows[0])
+        except BadJson as error:
+            raise InputError(self._file.name, f"the record {error}", "Save or copy it again.") from error
+        if len(rows) > 1:
+            remedy = "Open the database itself, or save one record a file."
+            raise InputError(self._file.name, f"holds a list of {len(rows):,} records", remedy)
+        if _ROW_KEYS & found.keys():
+            return found
+        return found | {CUSTOM: Raw(msgspec.json.encode(found))}
+
+    def _decoded(self, columns: Members, names: Iterable[str]) -> dict[str, object]:
+        try:
+            return {name: value(columns.get(name)) for name in names}
+        except BadJson as error:
+            raise InputError(self._file.name, f"the record {error}") from error
+
+
+def _held(column: Raw) -> Detail:
+    # A copy lets go of the rest of the file.
+    copy = column.copy()
+    return Detail(lambda: copy)

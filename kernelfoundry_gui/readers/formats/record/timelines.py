@@ -1,0 +1,61 @@
+"""The traces that a record holds."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from msgspec import Raw
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.timeline import Timeline, empty_timeline
+from kernelfoundry_gui.readers.formats.chrome_trace.handles import TextTrace
+from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, is_string, members, value
+from kernelfoundry_gui.readers.formats.unitrace.trace import CATEGORIES
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A `profiler_data_detail` column that has not been read yet."""
+
+    fetch: Callable[[], bytes | Raw | None]
+    is_very_large: bool = False
+
+
+class InlineTrace(TextTrace):
+    """An old record's timeline, beside its counters."""
+
+    def __init__(self, origin: str, timeline: Raw) -> None:
+        super().__init__(origin, CATEGORIES)
+        # A copy lets go of the rest of the record.
+        self._stored = timeline.copy()
+
+    def _text(self) -> memoryview | None:
+        try:
+            return _unwrapped(self._stored)
+        except BadJson as error:
+            raise InputError(self.origin, f"the timeline {error}") from error
+
+
+class DetailTrace(TextTrace):
+    def __init__(self, origin: str, detail: Detail, arch: str | None) -> None:
+        super().__init__(origin, CATEGORIES)
+        self._detail = detail
+        self._arch = arch
+
+    def _read_start(self) -> Timeline:
+        return empty_timeline(complete=False) if self._detail.is_very_large else super()._read_start()
+
+    def _text(self) -> memoryview | None:
+        try:
+            level = members(self._detail.fetch())
+            if "unitrace" not in level:
+                only = next(iter(level), "") if len(level) == 1 else ""
+                level = members(level.get(self._arch or only))
+            return _unwrapped(members(level.get("unitrace")).get("timeline"))
+        except BadJson as error:
+            raise InputError(self.origin, f"the stored timeline {error}") from error
+
+
+def _unwrapped(timeline: Raw | None) -> memoryview | None:
+    if timeline is None or len(timeline) <= len(b"null"):
+        return None
+    return memoryview(value(timeline).encode() if is_string(timeline) else timeline)

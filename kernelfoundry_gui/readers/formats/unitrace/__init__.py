@@ -1,0 +1,9 @@
+"""What unitrace and oneprof write: metric tables, timing tables, kernel properties and traces."""
+
+from kernelfoundry_gui.readers.formats.file_format import FileFormat, by_blocks
+from kernelfoundry_gui.readers.formats.unitrace.scanner import PROFILER, read, sniff
+from kernelfoundry_gui.readers.formats.unitrace.trace import FORMAT as TRACE
+
+__all__ = ["PROFILER", "TABLES", "TRACE", "read", "sniff"]
+
+TABLES = FileFormat("unitrace table", "tables", find_table=sniff, read=by_blocks(read))

@@ -1,0 +1,64 @@
+"""unitrace's Chrome trace, and why one may give no GPU work."""
+
+import re
+from functools import partial
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.formats.chrome_trace.events import Categories, EventScanner, looks_like_trace
+from kernelfoundry_gui.readers.formats.chrome_trace.handles import FileTrace, JsonTrace
+from kernelfoundry_gui.readers.formats.file_format import FileFormat
+from kernelfoundry_gui.readers.formats.unitrace.scanner import PROFILER
+from kernelfoundry_gui.readers.runs.contents import Absence, Contents
+
+CATEGORIES = Categories(device=frozenset({"gpu_op"}), host="cpu_op")
+
+_COLLECT = "unitrace --chrome-kernel-logging ./app"
+_PYTORCH_KEY = re.compile(rb'"(?:schemaVersion|deviceProperties|External id)"\s*:')
+_PYTORCH_CATEGORIES = {"kernel", "gpu_memcpy", "gpu_memset", "python_function", "user_annotation"}
+
+
+def _read(file: InputFile) -> Contents:
+    trace = FileTrace(file, CATEGORIES)
+    return Contents(PROFILER, trace=trace, why_no_work=partial(_absence_of_work, trace))
+
+
+FORMAT = FileFormat("Chrome trace", "trace", begins=looks_like_trace, read=_read)
+
+
+def _absence_of_work(trace: JsonTrace, has_tables: bool) -> Absence | None:
+    """Return why the trace gives no device events, or None if it has some, without parsing a long one.
+
+    Beside tables, a trace that marks any event as the device's is not parsed at all.
+    Raises `InputError` where the trace's bytes cannot be read.
+    """
+    is_marked = any(trace.mentions(f'"{category}"'.encode()) for category in CATEGORIES.device)
+    if is_marked and has_tables:
+        return None
+    start = trace.preview()
+    if is_marked and (not start.complete or start.on_device.any()):
+        return None
+    if not is_marked and (cause := _foreign_cause(trace.head())):
+        remedy = f"On an Intel GPU, collect with: {_COLLECT}"
+        return Absence(InputError(trace.origin, cause, remedy), is_foreign=True)
+    if start.gaps:
+        cause = "is cut off or damaged, and no GPU work is left in it"
+        remedy = f"Check that the program ends normally, then collect again with: {_COLLECT}"
+        return Absence(InputError(trace.origin, cause, remedy), is_damaged=True)
+    cause = f"is a trace with no GPU work: it holds {'only host events' if len(start) else 'no timed events'}"
+    remedy = f"Check that the program runs a kernel on the GPU, and collect with: {_COLLECT}"
+    return Absence(InputError(trace.origin, cause, remedy))
+
+
+def _foreign_cause(head: bytes) -> str | None:
+    """Return what a trace is, if its start shows that unitrace did not write it."""
+    batches = EventScanner(CATEGORIES).scan([head], to_end=False)
+    categories = {event.cat for events in batches for event in events if event.ph in ("X", "B")}
+    if _PYTORCH_KEY.search(head) or categories & _PYTORCH_CATEGORIES:
+        return "is a PyTorch profiler trace, which is not read"
+    if categories - {CATEGORIES.host}:
+        return (
+            "is a trace from a tool other than unitrace, such as onetrace, which is not read: "
+            "nothing in it marks which events ran on the GPU"
+        )
+    return None

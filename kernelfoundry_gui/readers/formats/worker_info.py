@@ -1,0 +1,31 @@
+"""Files beside a profile that name its GPU."""
+
+import re
+
+import msgspec
+
+from kernelfoundry_gui.readers.runs.contents import device_key
+
+_DEVICE_LINE = re.compile(rb"^Device #(\d{1,4}): \[[0-9a-fA-F:.]+\] *([^\r\n]*\S)", re.MULTILINE)
+
+
+def read_worker(head: bytes) -> dict[str, str] | None:
+    """From KernelFoundry's worker info, flat or under one architecture, or `unitrace --device-list`."""
+    if b'"gpu_name"' in head:
+        return _worker_info(head)
+    devices = {int(number): name.decode(errors="replace") for number, name in _DEVICE_LINE.findall(head)}
+    if len(set(devices.values())) == 1:
+        return {"gpu_name": next(iter(devices.values()))}
+    return {device_key(number): name for number, name in devices.items()} or None
+
+
+def _worker_info(text: bytes) -> dict[str, str] | None:
+    try:
+        info = msgspec.json.decode(text, type=dict[str, object])
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        return None
+    if len(info) == 1 and isinstance(inner := next(iter(info.values())), dict):
+        info = inner
+    if not isinstance(info.get("gpu_name"), str):
+        return None
+    return {key: str(value) for key, value in info.items() if isinstance(value, str | int | float)}

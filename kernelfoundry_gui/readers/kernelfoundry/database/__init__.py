@@ -1,5 +1,0 @@
-"""KernelFoundry's database, in SQLite or PostgreSQL. Importing this imports SQLAlchemy."""
-
-from kernelfoundry_gui.readers.kernelfoundry.database.catalog import DatabaseCatalog
-
-__all__ = ["DatabaseCatalog"]

@@ -1,0 +1,206 @@
+"""The contents of an entry's files as one run per device and process."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import KernelProperties, Run
+from kernelfoundry_gui.model.timeline import Trace
+from kernelfoundry_gui.readers.runs.contents import Absence, MetricTable, UnreadableTimes, device_key
+from kernelfoundry_gui.readers.runs.gaps import table_gaps, timing_gaps, unreadable_gaps
+from kernelfoundry_gui.readers.runs.groups import VTUNE
+from kernelfoundry_gui.readers.runs.labels import distinct_labels, file_label, unit_labels
+from kernelfoundry_gui.readers.runs.pairing import (
+    Member,
+    ProcessTables,
+    RunFile,
+    own_trace,
+    pair_groups,
+    spare_trace,
+    timing_of,
+)
+from kernelfoundry_gui.readers.runs.trace_parts import DeviceTrace
+
+# The processes of one run write their files within this of each other.
+_SAME_RUN_NS = 5 * 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class RunWithTraces:
+    run: Run
+    traces: Mapping[str, Trace]
+    """By metric group: the trace that was collected together with it."""
+
+
+def assemble(
+    files: Sequence[RunFile],
+    problems: Sequence[InputError] = (),
+    worker: Mapping[str, str] | None = None,
+) -> list[RunWithTraces]:
+    """Busiest first, and tiles after the whole runs. Raises the first of `problems` if nothing is usable."""
+    worker = worker or {}
+    traces = [file for file in files if file.contents.trace]
+    files = [file for file in files if not file.contents.trace]
+    members = [Member(file, table) for file in files for table in file.contents.tables]
+    units = pair_groups(members) or [
+        ProcessTables([Member(file, MetricTable(timing, process=process))])
+        for file in files
+        for process, timing in enumerate(file.contents.timings)
+    ]
+    units.sort(key=lambda unit: (unit.lead.file.contents.profiler == VTUNE, -unit.lead.busy_ns))
+    traces, unused = _usable_traces(traces, has_tables=bool(units))
+    problems = (*problems, *unused)
+    leading = {id(member.file) for unit in units for member in unit.members}
+    common = (*map(str, problems), *(w for f in files if id(f) not in leading for w in f.contents.warnings))
+    if not units:
+        return _traces_alone(traces, problems, files, common, worker)
+    labels = unit_labels(units)
+    found = {unit: _assembled(unit, units, files, traces, worker) for unit in units}
+    wholes, parts = [], []
+    for unit, label in zip(units, labels, strict=True):
+        whole = _kept_apart(unit, found)
+        warnings = (*whole.run.warnings, *_superseded(unit, units, labels), *common)
+        gaps = (
+            *table_gaps(unit),
+            *timing_gaps(whole.run, files),
+            *unreadable_gaps(whole.run, problems, unit.lead.file.where.rank),
+        )
+        run = replace(
+            whole.run,
+            unit=label,
+            warnings=tuple(dict.fromkeys((*warnings, *gaps))),
+            gaps=tuple(dict.fromkeys(gaps)),
+        )
+        wholes.append(RunWithTraces(run, whole.traces))
+        for tile in sorted(unit.lead.table.tiles):
+            groups = tuple(m.table.tiles[tile] for m in unit.members if tile in m.table.tiles)
+            name = f"{label}, tile {tile}" if label else f"tile {tile}"
+            part = replace(run, groups=groups, timing=None, trace_is_shared=True, unit=name, is_part=True)
+            parts.append(RunWithTraces(part, whole.traces))
+    return wholes + parts
+
+
+def _usable_traces(traces: Sequence[RunFile], has_tables: bool) -> tuple[list[RunFile], list[InputError]]:
+    """Return the traces that runs may use, and what has to be said about those that give no GPU work."""
+    busy: list[RunFile] = []
+    absent: dict[RunFile, Absence] = {}
+    problems: list[InputError] = []
+    for file in traces:
+        try:
+            absence = file.contents.why_no_work(has_tables)
+        except InputError as error:
+            problems.append(UnreadableTimes.of(error))
+            continue
+        if absence:
+            absent[file] = absence
+        else:
+            busy.append(file)
+    # A child process leaves an empty trace beside its parent's, which is not worth a warning.
+    notable = [why.error for why in absent.values() if why.is_foreign or why.is_damaged]
+    if busy:
+        return busy, problems + notable
+    # Beside tables, a trace without work still names the GPU and shows the host's calls.
+    idle = [file for file, why in absent.items() if has_tables and not why.is_foreign]
+    return idle, problems + (notable or [why.error for why in absent.values()][:1])
+
+
+def _assembled(
+    unit: ProcessTables,
+    units: Sequence[ProcessTables],
+    files: Sequence[RunFile],
+    traces: Sequence[RunFile],
+    worker: Mapping[str, str],
+) -> RunWithTraces:
+    own = {m.table.launches.group: t for m in unit.members if (t := own_trace(m, units, traces))}
+    trace = next(iter(own.values()), None) or spare_trace(unit, units, traces)
+    return RunWithTraces(replace(_run(unit, files, worker), trace=trace), own)
+
+
+def _kept_apart(unit: ProcessTables, everyone: Mapping[ProcessTables, RunWithTraces]) -> RunWithTraces:
+    """Without what it would take over from other units through a timing table or trace that they share."""
+    one = everyone[unit]
+    run, others = one.run, [(other, theirs.run) for other, theirs in everyone.items() if other is not unit]
+    if run.groups and any(theirs.timing is run.timing for _, theirs in others):
+        run = replace(run, timing=None)
+    devices = [other.lead.device for other, theirs in others if theirs.trace is run.trace]
+    if run.trace is None or not devices:
+        return RunWithTraces(run, one.traces)
+    device = unit.lead.device
+    if device is None or device in devices:
+        return RunWithTraces(replace(run, trace_is_shared=True), one.traces)
+    cut = {trace: DeviceTrace(trace, device) for trace in (run.trace, *one.traces.values())}
+    return RunWithTraces(
+        replace(run, trace=cut[run.trace]), {g: cut[trace] for g, trace in one.traces.items()}
+    )
+
+
+def _superseded(
+    unit: ProcessTables, units: Sequence[ProcessTables], labels: Sequence[str | None]
+) -> list[str]:
+    """unitrace names its files by process id, so profiling again leaves the earlier run in the folder."""
+
+    def place(lead: Member) -> tuple[object, ...]:
+        return lead.file.where.folder.parent, lead.file.where.rank, lead.device, lead.table.launches.group
+
+    later = [
+        (other.lead.file.changed_ns, label)
+        for other, label in zip(units, labels, strict=True)
+        if other.lead.file.changed_ns > unit.lead.file.changed_ns + _SAME_RUN_NS
+        and place(other.lead) == place(unit.lead)
+    ]
+    if not later:
+        return []
+    return [
+        f"“{max(later)[1]}” was written later. If that is a newer run, select it or remove this one's files."
+    ]
+
+
+def _traces_alone(
+    traces: Sequence[RunFile],
+    problems: Sequence[InputError],
+    files: Sequence[RunFile],
+    warnings: tuple[str, ...],
+    worker: Mapping[str, str],
+) -> list[RunWithTraces]:
+    if not traces:
+        if problems:
+            raise problems[0]
+        raise InputError(files[0].where.name, "has kernel properties, but no times or counters")
+    traces = sorted(traces, key=lambda trace: -trace.size)
+    labels = distinct_labels([file_label(trace.where, [other.where for other in traces]) for trace in traces])
+    runs = []
+    for file, label in zip(traces, labels, strict=True):
+        bare = Run(file.contents.profiler, worker=worker, warnings=warnings)
+        bare = replace(bare, gaps=unreadable_gaps(bare, problems, file.where.rank))
+        parts = _by_device(file.contents.trace, label) if file.contents.trace else []
+        runs += [RunWithTraces(replace(bare, trace=part, unit=unit), {}) for unit, part in parts]
+    return runs
+
+
+def _by_device(trace: Trace, label: str | None) -> list[tuple[str | None, Trace]]:
+    numbers = {track.device_number for track in trace.preview().device_tracks()}
+    devices = sorted(number for number in numbers if number is not None)
+    if len(devices) < 2:
+        return [(label, trace)]
+    return [(f"{label}, device {n}" if label else f"device {n}", DeviceTrace(trace, n)) for n in devices]
+
+
+def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str]) -> Run:
+    timed = timing_of(unit, files)
+    sources = [member.file for member in unit.members] + ([timed[0]] if timed else [])
+    sources += [file for file in files if not (file.contents.tables or file.contents.timings)]
+    properties: dict[str, KernelProperties] = {}
+    for file in reversed(sources):
+        properties |= file.contents.properties
+    device = unit.lead.device
+    if device is not None and device_key(device) in worker:
+        worker = {"gpu_name": worker[device_key(device)]}
+    return Run(
+        profiler=unit.lead.file.contents.profiler,
+        groups=tuple(m.table.launches for m in unit.members if m.table.launches.mode != "timing"),
+        timing=timed[1] if timed else None,
+        properties=properties,
+        worker=worker,
+        warnings=tuple(w for m in unit.members for w in (*m.file.contents.warnings, *m.table.warnings)),
+        gaps=tuple(gap for m in unit.members for gap in m.file.contents.gaps),
+    )

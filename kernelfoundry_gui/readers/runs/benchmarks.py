@@ -1,0 +1,118 @@
+"""One run per benchmark, from the ranges that KernelFoundry marks in a trace."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.launches import Ints, Launches
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.timeline import Timeline, Trace
+from kernelfoundry_gui.model.trace_match import NO_ROW, kernel_codes, launch_rows
+from kernelfoundry_gui.model.units import plural
+from kernelfoundry_gui.readers.runs.trace_parts import CutTrace, Span, within
+
+_RANGE = "ittapi::model run loop"
+_UNLABELLED = "default"
+_PREVIEW_SLICES = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class _Marked:
+    trace: Trace
+    timeline: Timeline
+    spans: dict[str, list[Span]]
+
+
+def split_by_benchmark(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
+    """Return a run for each benchmark that the trace marks, or else the run as it is.
+
+    `traces` holds each metric group's own trace; a group without one is placed by `run.trace`.
+    """
+    if run.trace is None or any(group.calls is not None for group in run.groups):
+        return [run]
+    try:
+        return _split(run, traces)
+    except InputError as error:
+        if not (run.groups or run.timing):
+            raise
+        return [replace(run, trace=None, warnings=(*run.warnings, str(error)))]
+
+
+def _split(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
+    own = [traces.get(group.group) for group in run.groups]
+    distinct = {id(trace): trace for trace in (run.trace, *own) if trace is not None}
+    marked = {key: found for key, trace in distinct.items() if (found := _find_ranges(trace))}
+    if not marked:
+        return [run]
+    main = next(iter(marked.values()))
+    labels = list(dict.fromkeys(label for found in marked.values() for label in found.spans))
+
+    groups: dict[str, list[Launches]] = {label: [] for label in labels}
+    warnings, gaps = list(run.warnings), list(run.gaps)
+    for position, (group, trace) in enumerate(zip(run.groups, own, strict=True)):
+        source = marked.get(id(trace), main)
+        same_process = source.trace is trace or (trace is None and position == 0)
+        rows = launch_rows(source.timeline, group, same_process=same_process)
+        if unplaced := len(group) - len(np.unique(rows[rows != NO_ROW])):
+            warnings.append(
+                f"{group.origin}: the trace has no event for {plural(unplaced, 'launch')}, "
+                "which no benchmark includes."
+            )
+            # Later groups give only counters, so their launches hold none of the run's time.
+            gaps += warnings[-1:] if position == 0 else []
+        for label in source.spans:
+            if len(part := _launches_of(label, group, source, rows)):
+                groups[label].append(part)
+
+    runs = []
+    whole = replace(run, timing=None, is_all_loop=True, warnings=tuple(warnings), gaps=tuple(gaps))
+    for label in labels:
+        trace = _cut(next(found for found in marked.values() if label in found.spans), label)
+        if groups[label] or (not run.groups and trace.preview().on_device.any()):
+            runs.append(replace(whole, benchmark=label, groups=tuple(groups[label]), trace=trace))
+    if runs:
+        return runs
+    unused = "No launch lies within the trace's benchmark ranges, so the whole program is shown."
+    return [replace(run, warnings=(*run.warnings, unused))]
+
+
+def _find_ranges(trace: Trace) -> _Marked | None:
+    if not trace.mentions(_RANGE.encode()):
+        return None
+    timeline = trace.read()
+    labels = {
+        index: name[len(_RANGE) + 2 :] or _UNLABELLED
+        for index, name in enumerate(timeline.names)
+        if name == _RANGE or name.startswith(f"{_RANGE}::")
+    }
+    rows = np.flatnonzero(np.isin(timeline.name_index, list(labels)))
+    spans: dict[str, list[Span]] = {}
+    for row in rows[np.argsort(timeline.start_ns[rows], kind="stable")]:
+        begin = int(timeline.start_ns[row])
+        span = begin, begin + int(timeline.duration_ns[row])
+        spans.setdefault(labels[int(timeline.name_index[row])], []).append(span)
+    return _Marked(trace, timeline, spans) if spans else None
+
+
+def _launches_of(label: str, group: Launches, source: _Marked, rows: Ints) -> Launches:
+    timeline = source.timeline
+    inside = within(timeline, source.spans[label]) & timeline.on_device
+    part = group.take(np.unique(rows[inside & (rows != NO_ROW)]))
+    if not group.discarded:
+        return part
+    # A discarded launch has no row to place, but its slice is there.
+    slice_kernels, discarded_kernels = kernel_codes(timeline, replace(group, names=tuple(group.discarded)))
+    rowless = slice_kernels[timeline.name_index[inside & (rows == NO_ROW)]]
+    counts = {
+        name: min(count, int(np.count_nonzero(rowless == kernel)))
+        for (name, count), kernel in zip(group.discarded.items(), discarded_kernels, strict=True)
+    }
+    return replace(part, discarded={name: count for name, count in counts.items() if count})
+
+
+def _cut(source: _Marked, label: str) -> CutTrace:
+    rows = np.flatnonzero(within(source.timeline, source.spans[label]))
+    start = replace(source.timeline.take(rows[:_PREVIEW_SLICES]), complete=len(rows) <= _PREVIEW_SLICES)
+    return CutTrace(source.trace, source.spans[label], start)

@@ -1,0 +1,70 @@
+"""What one file holds, before files are assembled into runs."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.launches import Launches
+from kernelfoundry_gui.model.profile import KernelProperties
+from kernelfoundry_gui.model.timeline import Trace
+
+NO_GROUP = ""
+
+
+class UnreadableTimes(InputError):
+    """A file that may hold measured time, none of which can be read."""
+
+    group: str | None = None
+    """The metric group of its first table, `NO_GROUP` for a timing table, or None where that is unknown."""
+
+    @classmethod
+    def of(cls, error: InputError, group: str | None = None) -> "UnreadableTimes":
+        """Return an error with the same message, marked as one that may have cost time."""
+        marked = cls(error.source, error.cause, error.remedy)
+        marked.group = group
+        return marked
+
+
+@dataclass(frozen=True, eq=False)
+class MetricTable:
+    launches: Launches
+    device: int | None = None
+    process: int = 0
+    """Counts up where several processes wrote to the same file."""
+    tiles: Mapping[int, Launches] = field(default_factory=dict)
+    """Each sub-device alone, where `launches` combines several."""
+    warnings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """The warnings that mean that this table lacks measured time."""
+
+
+@dataclass(frozen=True)
+class Absence:
+    """The reason why a trace gives no device events."""
+
+    error: InputError
+    is_foreign: bool = False
+    """Another tool wrote the trace, so it may hold GPU work that is not read."""
+    is_damaged: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Contents:
+    profiler: str
+    tables: Sequence[MetricTable] = ()
+    timings: Sequence[Launches] = ()
+    """One per process."""
+    properties: Mapping[str, KernelProperties] = field(default_factory=dict)
+    timing_gaps: Sequence[tuple[str, ...]] = field(default=(), kw_only=True)
+    """For each of `timings`, the warnings that mean that it lacks measured time."""
+    warnings: tuple[str, ...] = ()
+    gaps: tuple[str, ...] = ()
+    """Those of the warnings that are about measured time lost to damage."""
+    trace: Trace | None = None
+    why_no_work: Callable[[bool], Absence | None] = lambda _has_tables: None
+    """Says why the trace gives no device events, given whether the run has tables too."""
+
+
+def device_key(device: int) -> str:
+    """Return the key under which worker info keeps the name of one among several unlike GPUs."""
+    return f"device {device}"

@@ -1,0 +1,111 @@
+"""The `kernels` table as a catalog."""
+
+from collections.abc import Hashable
+from functools import lru_cache
+from pathlib import Path
+
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode, with_relatives
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import EntryRuns
+from kernelfoundry_gui.readers.formats.record.columns import CODE_COLUMNS, entry_from, source_code_from
+from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
+from kernelfoundry_gui.readers.sources.database.index import IndexedListing
+from kernelfoundry_gui.readers.sources.database.listing import SqlListing
+from kernelfoundry_gui.readers.sources.database.postgres import PostgresServer
+from kernelfoundry_gui.readers.sources.database.sqlite import SqliteFile
+from kernelfoundry_gui.readers.sources.database.stored import StoredRecords
+from kernelfoundry_gui.readers.sources.database_url import parse_address
+
+_LARGEST_ID = 2**63 - 1
+_BATCH_ROWS = 500
+_STAMPS_KEPT = 256
+
+
+class DatabaseCatalog:
+    """`source` is a SQLite file's path or URL, or a PostgreSQL URL. An entry's key is its row's id."""
+
+    def __init__(self, source: str) -> None:
+        address = parse_address(source)
+        self._backend: Backend = SqliteFile(address) if isinstance(address, Path) else PostgresServer(address)
+        self._listing = (IndexedListing if isinstance(address, Path) else SqlListing)(self._backend)
+        self._records = StoredRecords(self._backend, self._listing)
+        self._stamps = lru_cache(_STAMPS_KEPT)(lambda key, _version: self._records.stamp(self.entry(key)))
+        self._outside_searches = lru_cache(1)(
+            lambda task, _version: self._entries(self._listing.without_trial(task))
+        )
+        self._damaged: set[int] = set()
+        try:
+            if "id" not in self._backend.query(lambda kernels: kernels.columns):
+                raise InputError(self.label, "its `kernels` table has no `id`, so it is not KernelFoundry's")
+        except InputError:
+            self.close()
+            raise
+
+    @property
+    def label(self) -> str:
+        return self._backend.label
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(f"{self.label}: row {row_id} is damaged." for row_id in sorted(self._damaged))
+
+    def inputs(self) -> tuple[Path, ...]:
+        return self._backend.inputs
+
+    def version(self) -> Hashable:
+        return self._backend.version()
+
+    def stamp(self, key: str) -> Hashable:
+        return self._stamps(key, self.version())
+
+    def count(self, search: str = "") -> int:
+        return self._listing.count(search)
+
+    def entries(
+        self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
+    ) -> list[Entry]:
+        offset, limit = (min(max(number, 0), _LARGEST_ID) for number in (offset, limit))
+        return self._entries(self._listing.page(search, order, offset, limit))
+
+    def entry(self, key: str) -> Entry:
+        digits = key.removeprefix("-")
+        entry = self.entry_by_id(int(key)) if digits.isdecimal() and len(digits) < 20 else None
+        if entry is None:
+            raise InputError(self.label, f"has no row with id {key}")
+        return entry
+
+    def entry_by_id(self, row_id: int) -> Entry | None:
+        return next(iter(self._entries([row_id])), None) if abs(row_id) <= _LARGEST_ID else None
+
+    def job(self, key: str) -> list[Entry]:
+        entry = self.entry(key)
+        job = [entry] if entry.job_id is None else self._entries(self._listing.job(entry)) or [entry]
+        may_have_relatives = entry.trial is None and (entry.uuid or entry.parent_uuid)
+        return with_relatives(
+            job, self._outside_searches(entry.task, self.version()) if may_have_relatives else ()
+        )
+
+    def load(self, key: str) -> EntryRuns:
+        return self._records.load(self.entry(key))
+
+    def source_code(self, key: str) -> SourceCode:
+        row_id = int(self.entry(key).key)
+        row = self._backend.query(lambda kernels: kernels.row(row_id, CODE_COLUMNS))
+        return source_code_from(row or {})
+
+    def close(self) -> None:
+        self._backend.close()
+
+    def _entries(self, ids: list[int]) -> list[Entry]:
+        batches = (ids[start : start + _BATCH_ROWS] for start in range(0, len(ids), _BATCH_ROWS))
+        return [entry for batch in batches for entry in self._batch(batch)]
+
+    def _batch(self, ids: list[int]) -> list[Entry]:
+        try:
+            entries = self._backend.query(lambda kernels: kernels.entries(ids))
+        except Damaged:
+            if len(ids) > 1:
+                return [entry for row_id in ids for entry in self._batch([row_id])]
+            self._damaged = self._damaged | set(ids)
+            return [entry_from({"id": ids[0]}, str(ids[0]))]
+        self._damaged = self._damaged - set(ids)
+        return entries

@@ -1,0 +1,175 @@
+"""Search, order and paging of a SQLite file, from light columns kept in memory.
+
+SQLite reaches a column only by walking through all that lie before it, and KernelFoundry makes no index.
+The task comes first, the status after the source code, and the job after the profiles. So each of the
+three is read apart, and only when and where a page needs it.
+"""
+
+import math
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from threading import Lock
+from typing import Any
+
+from kernelfoundry_gui.model.catalog import Entry, Order
+from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.readers.formats.record.columns import (
+    INCORRECT,
+    UNNAMED_TASK,
+    as_integer,
+    as_positive,
+    as_status,
+    as_text,
+)
+from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
+from kernelfoundry_gui.readers.sources.database.listing import SqlListing, search_words
+from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels
+
+# A writer waits while a query runs, so those that reach far into a row are kept short.
+_BATCH_ROWS = 2000
+# After a write, the job and trial of these newest rows are read again. Older rows keep theirs.
+_RECENT_ROWS = 5000
+
+_Place = tuple[float, float]
+"""Job and trial; infinite where unknown, so as to sort last."""
+
+
+class IndexedListing(SqlListing):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__(backend)
+        self._lock = Lock()
+        self._index = _Index(backend, None, None)
+        self._last_job: tuple[Hashable, list[int]] | None = None
+
+    def count(self, search: str) -> int:
+        with self._lock:
+            index = self._current()
+            return len(index.matching(search)) if search_words(search) else index.count
+
+    def page(self, search: str, order: Order, offset: int, limit: int) -> list[int]:
+        if order == "newest" and not search_words(search):
+            return super().page("", order, offset, limit)
+        with self._lock:
+            index = self._current()
+            ids = index.matching(search)
+            if order == "task":
+                return index.by_task(ids, offset, limit)
+            ids = ids[::-1]
+            if order == "speedup":
+                ids.sort(key=lambda row_id: index.outcomes[row_id][1], reverse=True)
+            return ids[offset : offset + limit]
+
+    def job(self, entry: Entry) -> list[int]:
+        # Finding a job takes a scan of the table, and every click asks for the same one again.
+        key = entry.task, entry.job_id, self._backend.version()
+        with suppress(Damaged):
+            last = self._last_job
+            if last is None or last[0] != key:
+                last = self._last_job = key, super().job(entry)
+            return list(last[1])
+        with self._lock:
+            index = self._current()
+            places = index.places([row_id for row_id, task in index.tasks.items() if task == entry.task])
+            return [row_id for row_id, (job, _) in places.items() if job == entry.job_id]
+
+    def _current(self) -> "_Index":
+        if (version := self._backend.version()) != self._index.version:
+            self._index = _Index(self._backend, version, self._index)
+        return self._index
+
+
+class _Index:
+    """What has been read of one version of the file."""
+
+    def __init__(self, backend: Backend, version: Hashable, previous: "_Index | None") -> None:
+        self._backend = backend
+        self.version = version
+        # By a row's id, task and time of writing together, so that another file's rows are not mistaken.
+        self._settled: dict[int, _Place] = previous._settled if previous else {}
+        self._recent: dict[int, _Place] = {}
+        self._identities: dict[int, int] = {}
+
+    @cached_property
+    def count(self) -> int:
+        return len(self.tasks) if self._identities else SqlListing(self._backend).count("")
+
+    @cached_property
+    def tasks(self) -> dict[int, str]:
+        """By id, in rising order."""
+
+        def fetch(kernels: Kernels) -> Sequence[Any]:
+            query = kernels.select(ID, kernels["task_name"].label("task"), kernels["timestamp"].label("time"))
+            return kernels.connection.execute(query.order_by(ID)).all()
+
+        rows = [tuple(row) for row in self._backend.query(fetch) if isinstance(row[0], int)]
+        self._identities = {row[0]: hash(row) for row in rows}
+        names = {task: as_text(task) or UNNAMED_TASK for task in {row[1] for row in rows}}
+        return {row_id: names[task] for row_id, task, _ in rows}
+
+    @cached_property
+    def outcomes(self) -> dict[int, tuple[str, float]]:
+        """By id: the text that is searched, and the speed-up that is ranked."""
+        outcomes = {}
+        names = ("job_name", "status", "improve_over_native")
+        for row_id, job_name, stored_status, speedup in self._rows(list(self.tasks), names):
+            status = as_status(stored_status) or ""
+            text = f"{self.tasks[row_id]} #{row_id} {as_text(job_name) or ''} {status}".lower()
+            outcomes[row_id] = text, 0 if status in INCORRECT else as_positive(speedup) or 0
+        return outcomes
+
+    def matching(self, search: str) -> list[int]:
+        ids = list(self.tasks)
+        for word in sorted(search_words(search), key=str.isdigit):
+            outcomes = self.outcomes
+            found = {row_id for row_id in ids if word in outcomes[row_id][0]}
+            if word.isdigit():
+                places = self.places([row_id for row_id in ids if row_id not in found])
+                found |= {row_id for row_id, (job, _) in places.items() if word in str(job)}
+            ids = [row_id for row_id in ids if row_id in found]
+        return ids
+
+    def by_task(self, ids: list[int], offset: int, limit: int) -> list[int]:
+        tasks, members = self.tasks, dict[str, list[int]]()
+        for row_id in ids:
+            members.setdefault(tasks[row_id], []).append(row_id)
+        page: list[int] = []
+        for task in sorted(members, key=lambda task: (task.lower(), task)):
+            if offset < len(members[task]) and len(page) < limit:
+                in_order = sorted(members[task], key=self.places(members[task]).__getitem__)
+                page += in_order[offset : offset + limit - len(page)]
+            offset = max(offset - len(members[task]), 0)
+        return page
+
+    def places(self, ids: list[int]) -> dict[int, _Place]:
+        first_recent = next(reversed(self.tasks), 0) - _RECENT_ROWS
+
+        def kept(row_id: int) -> dict[int, _Place]:
+            return self._recent if row_id > first_recent else self._settled
+
+        identities = self._identities
+        unread = [row_id for row_id in ids if identities[row_id] not in kept(row_id)]
+        for row_id, *cells in self._rows(unread, ("job_id", "trial")):
+            job, trial = (math.inf if number is None else number for number in map(as_integer, cells))
+            kept(row_id)[identities[row_id]] = job, trial
+        return {row_id: kept(row_id)[identities[row_id]] for row_id in ids}
+
+    def _rows(self, ids: list[int], names: Sequence[str]) -> Iterator[Sequence[Any]]:
+        """Each id with its cells, which are None for a row that is damaged or has just been deleted."""
+        for start in range(0, len(ids), _BATCH_ROWS):
+            report_progress(self._backend.label, start / len(ids))
+            batch = ids[start : start + _BATCH_ROWS]
+            rows = {row[0]: row for row in self._batch(batch, names)}
+            yield from (rows.get(row_id) or (row_id, *[None] * len(names)) for row_id in batch)
+
+    def _batch(self, ids: list[int], names: Sequence[str]) -> list[Sequence[Any]]:
+        def fetch(kernels: Kernels) -> list[Sequence[Any]]:
+            wanted = ID.between(ids[0], ids[-1]) if ids[-1] - ids[0] == len(ids) - 1 else ID.in_(ids)
+            query = kernels.select(ID, *(kernels[name].label(name) for name in names)).where(wanted)
+            return list(kernels.connection.execute(query).all())
+
+        try:
+            return self._backend.query(fetch)
+        except Damaged:
+            half = len(ids) // 2
+            return self._batch(ids[:half], names) + self._batch(ids[half:], names) if half else []

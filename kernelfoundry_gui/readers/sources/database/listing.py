@@ -1,0 +1,88 @@
+"""Search, order and paging in SQL, for a database that scans the light columns quickly."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Double, Integer, and_, case, cast, func, literal, true
+
+from kernelfoundry_gui.model.catalog import Entry, Order
+from kernelfoundry_gui.readers.formats.record.columns import INCORRECT, UNNAMED_TASK
+from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
+from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels
+
+
+def search_words(search: str) -> list[str]:
+    return search.replace("\0", " ").encode(errors="replace").decode().lower().split()
+
+
+class SqlListing:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def count(self, search: str) -> int:
+        return self._backend.query(
+            lambda kernels: int(
+                kernels.connection.scalar(kernels.select(func.count()).where(*_matching(kernels, search)))
+                or 0
+            )
+        )
+
+    def page(self, search: str, order: Order, offset: int, limit: int) -> list[int]:
+        def ids(kernels: Kernels) -> list[int]:
+            query = kernels.select(ID).where(*_matching(kernels, search)).order_by(*_keys(kernels, order))
+            return kernels.ids(query.offset(offset).limit(limit))
+
+        return self._backend.query(ids)
+
+    def job(self, entry: Entry) -> list[int]:
+        """In any order."""
+        return self._backend.query(
+            lambda kernels: kernels.ids(kernels.select(ID).where(same_job(kernels, entry)))
+        )
+
+    def without_trial(self, task: str) -> list[int]:
+        """Return the ids of the task's rows that no search made. Damage leaves none."""
+
+        def ids(kernels: Kernels) -> list[int]:
+            return kernels.ids(kernels.select(ID).where(_task(kernels) == task, kernels["trial"].is_(None)))
+
+        try:
+            return self._backend.query(ids)
+        except Damaged:
+            return []
+
+
+def same_job(kernels: Kernels, entry: Entry) -> ColumnElement[bool]:
+    """A job has one task. That is tested first, since in SQLite it lies before the large columns."""
+    task = func.coalesce(kernels.text("task_name"), entry.task) == entry.task
+    return and_(true() if entry.task == UNNAMED_TASK else task, kernels["job_id"] == entry.job_id)
+
+
+def _task(kernels: Kernels) -> ColumnElement[str]:
+    return func.coalesce(func.nullif(kernels.text("task_name"), ""), UNNAMED_TASK)
+
+
+def _number(kernels: Kernels, name: str) -> ColumnElement[Any]:
+    # PostgreSQL refuses to order by a bare NULL.
+    return kernels[name] if name in kernels.columns else cast(kernels[name], Integer)
+
+
+def _matching(kernels: Kernels, search: str) -> list[ColumnElement[bool]]:
+    others = (kernels.text(name) for name in ("job_name", "job_id", "status"))
+    line = func.lower(func.concat_ws(" ", _task(kernels), literal("#") + kernels.text("id"), *others))
+    return [line.contains(word, autoescape=True) for word in search_words(search)]
+
+
+def _keys(kernels: Kernels, order: Order) -> list[ColumnElement[Any]]:
+    if order == "newest":
+        return [ID.desc()]
+    if order == "task":
+        job, trial = (_number(kernels, name).nulls_last() for name in ("job_id", "trial"))
+        return [func.lower(_task(kernels)).collate("C"), _task(kernels).collate("C"), job, trial, ID]
+    speedup = cast(kernels["improve_over_native"], Double)
+    # In PostgreSQL, NaN is greater than every number.
+    known = and_(
+        speedup > 0,
+        speedup < float("inf"),
+        func.lower(func.trim(func.coalesce(kernels.text("status"), ""))).not_in(INCORRECT),
+    )
+    return [case((known, speedup)).desc().nulls_last(), ID.desc()]

@@ -1,0 +1,190 @@
+"""A row's record, with the reference of its job."""
+
+import zlib
+from collections.abc import Hashable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import islice
+
+from sqlalchemy import ColumnElement, Connection, column, func, or_, select, table, text
+from sqlalchemy import Text as SqlText
+
+from kernelfoundry_gui.model.catalog import Entry
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import EntryRuns, Run
+from kernelfoundry_gui.readers.formats.record.columns import as_text
+from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, members, value
+from kernelfoundry_gui.readers.formats.record.profiler_data import StoredRuns
+from kernelfoundry_gui.readers.formats.record.record import (
+    CUSTOM,
+    DETAIL_OF,
+    JSON_COLUMNS,
+    REFERENCE,
+    TEXT_COLUMNS,
+    Record,
+)
+from kernelfoundry_gui.readers.formats.record.timelines import Detail
+from kernelfoundry_gui.readers.formats.record.wall_clock import with_wall_clock
+from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
+from kernelfoundry_gui.readers.sources.database.listing import SqlListing, same_job
+from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels, StoredRow
+
+LARGEST_PREVIEWED_DETAIL = 8_000_000
+_EMPTY_JSON = ("", "null", "{}", '"null"')
+# The JSON text `null`, with what a database adds to it.
+_LONGEST_EMPTY_CELL = 16
+_BATCH_ROWS = 50
+_MOST_LENDERS = 3
+
+
+class StoredRecords:
+    def __init__(self, backend: Backend, listing: SqlListing) -> None:
+        self._backend = backend
+        self._listing = listing
+        # A job's rows share one reference, so the last one is kept.
+        self._reference_of = lru_cache(1)(lambda row_id, _version: self._record(row_id).reference())
+
+    def load(self, entry: Entry) -> EntryRuns:
+        assert entry.row_id is not None
+        profile = self._record(entry.row_id).profile(self._lent_references(entry))
+        if any(run.wall_clock_ns is None for run in profile.reference_runs) and entry.job_id is not None:
+            return replace(profile, reference_runs=self._with_cached_times(profile.reference_runs, entry))
+        return profile
+
+    def stamp(self, entry: Entry) -> Hashable:
+        """A checksum of what `load` reads, so that other rows can change without spoiling a cache."""
+        assert entry.row_id is not None
+        own = self._row(entry.row_id)
+        lender = None if _holds_reference(own) else next(self._lenders(entry), None)
+        rows = [own] if lender is None else [own, self._row(lender)]
+        cells = [cell for row in (*rows, *self._cached_stats(entry)) for cell in row.values()]
+        return entry, lender, *(zlib.crc32(cell) if isinstance(cell, bytes) else cell for cell in cells)
+
+    def _row(self, row_id: int) -> StoredRow:
+        """The JSON and text columns as bytes, and the sizes of the two that hold timelines."""
+
+        def fetch(kernels: Kernels) -> StoredRow | None:
+            row = kernels.row(row_id, (*JSON_COLUMNS, *TEXT_COLUMNS))
+            present = kernels.columns.intersection(DETAIL_OF.values()) if row else ()
+            sizes = {
+                name: self._backend.text_size(kernels.connection, name, row_id) for name in sorted(present)
+            }
+            return row and {name: _as_bytes(cell) for name, cell in row.items()} | sizes
+
+        if (row := self._backend.query(fetch)) is None:
+            raise InputError(self._backend.label, f"has no row with id {row_id}")
+        return row
+
+    def _record(self, row_id: int) -> Record:
+        row = self._row(row_id)
+        details = {
+            side: self._detail(row_id, name, row[name])
+            for side, name in DETAIL_OF.items()
+            if row.get(name, 0) > _LONGEST_EMPTY_CELL
+        }
+        return Record(f"{self._backend.label}, row {row_id}", row, row, details)
+
+    def _detail(self, row_id: int, name: str, size: int) -> Detail:
+        def fetch() -> bytes | None:
+            return _as_bytes(
+                (self._backend.query(lambda kernels: kernels.row(row_id, [name])) or {}).get(name)
+            )
+
+        return Detail(fetch, size > LARGEST_PREVIEWED_DETAIL)
+
+    def _lent_references(self, entry: Entry) -> Iterator[StoredRuns]:
+        version = self._backend.version()
+        for lender in islice(self._lenders(entry), _MOST_LENDERS):
+            try:
+                yield self._reference_of(lender, version)
+            except Damaged as error:
+                yield StoredRuns(problems=[error])
+
+    def _lenders(self, entry: Entry) -> Iterator[int]:
+        """The job's other rows that hold a reference: the nearest earlier one first."""
+        if entry.job_id is None or entry.row_id is None:
+            return
+        own = entry.row_id
+
+        def nearest(kernels: Kernels) -> list[int]:
+            if REFERENCE not in kernels.columns:
+                return []
+            query = kernels.select(ID).where(
+                kernels["id"] < own, same_job(kernels, entry), _has_reference_column(kernels)
+            )
+            return kernels.ids(query.order_by(ID.desc()).limit(1))
+
+        # This stops at the first hit, so the usual case needs no scan of the table.
+        try:
+            first = self._backend.query(nearest)
+        except Damaged:
+            first = []
+        yield from first
+        others = [row_id for row_id in self._listing.job(entry) if row_id not in (own, *first)]
+        others.sort(key=lambda row_id: (row_id > own, abs(row_id - own)))
+        for start in range(0, len(others), _BATCH_ROWS):
+            yield from self._with_reference(others[start : start + _BATCH_ROWS])
+
+    def _with_reference(self, ids: list[int]) -> list[int]:
+        def holders(kernels: Kernels) -> list[int]:
+            beside_custom = or_(
+                *(
+                    kernels.text(CUSTOM).contains(key, autoescape=True)
+                    for key in ("unitrace_ref", "vtune_ref")
+                )
+            )
+            return kernels.ids(
+                kernels.select(ID).where(ID.in_(ids), _has_reference_column(kernels) | beside_custom)
+            )
+
+        try:
+            found = self._backend.query(holders)
+        except Damaged:
+            found = [row_id for row_id in ids if len(ids) > 1 and self._with_reference([row_id])]
+        return [row_id for row_id in ids if row_id in found]
+
+    def _cached_stats(self, entry: Entry) -> list[StoredRow]:
+        """The job's rows of `reference_performance`. Another job's may be of another reference."""
+        names = ("gpu_arch", "runtime_stats")
+
+        def fetch(connection: Connection) -> list[StoredRow]:
+            if entry.job_id is None or not self._backend.can_read(connection, "reference_performance"):
+                return []
+            with connection.execute(text("SELECT * FROM reference_performance LIMIT 0")) as result:
+                if not {*names, "job_id"} <= set(result.keys()):
+                    return []
+            query = select(*(column(name).cast(SqlText) for name in names)).select_from(
+                table("reference_performance")
+            )
+            rows = connection.execute(query.where(column("job_id") == entry.job_id))
+            return [dict(zip(names, map(_as_bytes, row), strict=True)) for row in rows]
+
+        return self._backend.run(fetch)
+
+    def _with_cached_times(self, runs: tuple[Run, ...], entry: Entry) -> tuple[Run, ...]:
+        stats = {}
+        for row in self._cached_stats(entry):
+            arch = as_text(row["gpu_arch"]) or ""
+            try:
+                found = {key: value(raw) for key, raw in members(row["runtime_stats"]).items()}
+            except BadJson:
+                continue
+            stats[arch] = found.get(arch, found)
+        return tuple(with_wall_clock(runs, stats, "mean"))
+
+
+def _has_reference_column(kernels: Kernels) -> ColumnElement[bool]:
+    return func.substr(kernels.text(REFERENCE), 1, 8).not_in(_EMPTY_JSON)
+
+
+def _holds_reference(row: StoredRow) -> bool:
+    custom = row[CUSTOM] or b""
+    return (
+        len(row[REFERENCE] or b"") > _LONGEST_EMPTY_CELL
+        or b"unitrace_ref" in custom
+        or b"vtune_ref" in custom
+    )
+
+
+def _as_bytes(cell: str | bytes | None) -> bytes | None:
+    return cell.encode() if isinstance(cell, str) else cell

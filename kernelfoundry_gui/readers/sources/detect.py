@@ -1,0 +1,127 @@
+"""What a file is, told from its content."""
+
+import re
+from collections.abc import Mapping
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from kernelfoundry_gui.model.bundled import MODELLED_MARK
+from kernelfoundry_gui.model.catalog import Entry
+from kernelfoundry_gui.model.errors import AccessError, InputError
+from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.blocks import read_blocks
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.formats import FORMATS, unsupported
+from kernelfoundry_gui.readers.formats.file_format import FileFormat, Holds
+from kernelfoundry_gui.readers.formats.worker_info import read_worker
+from kernelfoundry_gui.readers.runs.contents import UnreadableTimes
+
+_HEAD_BYTES = 1 << 16
+_MARK_WITHIN_BYTES = 8192
+# All that is known of a file that cannot be opened is its name.
+_PROFILE_NAME = re.compile(r"\.(?:csv|json|txt|log|[0-9]+)(?:\.gz)?$", re.IGNORECASE)
+_ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
+
+FileKind = Holds | Literal["worker", "zip", "unusable", "unrelated"]
+
+
+@dataclass(frozen=True)
+class DetectedFile:
+    file: InputFile
+    kind: FileKind
+    format: FileFormat | None = None
+    group: str | None = None
+    """Of the first table."""
+    entry: Entry | None = None
+    worker: Mapping[str, str] = field(default_factory=dict)
+    modelled: bool = False
+    problem: InputError | None = None
+    """Why an `unusable` or `unrelated` file cannot be read. Only the first is worth a warning."""
+
+    was_denied: bool = False
+    """The system would not give the file out, so it is worth another try."""
+
+    @property
+    def is_of_run(self) -> bool:
+        return self.kind in ("tables", "trace")
+
+
+def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
+    """Never raises. A table can follow any amount of a program's output, but only `to_end` finds them all."""
+    try:
+        head = file.head(_HEAD_BYTES)
+        found = replace(
+            _detect(file, head, to_end), modelled=MODELLED_MARK.encode() in head[:_MARK_WITHIN_BYTES]
+        )
+    except InputError as error:
+        found = _unreadable(file, "unusable", error)
+    return replace(found, file=replace(file, archive=None))
+
+
+def _unreadable(file: InputFile, kind: FileKind, error: InputError) -> DetectedFile:
+    """Return the file with a copy of the error, marked as lost time if a profiler would have named it so."""
+    marked = UnreadableTimes if _PROFILE_NAME.search(file.name) else InputError
+    problem = marked(error.source, error.cause, error.remedy)
+    return DetectedFile(file, kind, problem=problem, was_denied=isinstance(error, AccessError))
+
+
+def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
+    if len(head) < _HEAD_BYTES and not head.strip(b"\0 \t\r\n"):
+        what = "holds only blank space" if head else "is empty (zero bytes)"
+        cause = f"{what}: the profiled program probably crashed"
+        return DetectedFile(
+            file, "unrelated", problem=InputError(file.name, cause, "Run it without the profiler to check.")
+        )
+    if head.startswith(_ZIP_MAGIC):
+        return DetectedFile(file, "zip")
+    if head.startswith(EXPORTED_TRACE_START):
+        cause, remedy = (
+            "is a trace that kernelfoundry-gui wrote",
+            "Open it in Perfetto, or open its profile here.",
+        )
+        return DetectedFile(file, "unrelated", problem=InputError(file.name, cause, remedy))
+    if known := next((candidate for candidate in FORMATS if candidate.begins(head)), None):
+        try:
+            entry = known.open_record(file).entry() if known.open_record else None
+        except InputError as error:
+            # A program can print JSON before the profiler prints its tables.
+            unusable = DetectedFile(
+                file, "unusable", problem=InputError(error.source, error.cause, error.remedy)
+            )
+            return _find_table(file, to_end) or unusable
+        return DetectedFile(file, known.holds, known, known.find_table(head), entry)
+    is_tar = head.startswith(b"ustar", 257)
+    if not (is_tar or unsupported.is_binary(head)):
+        try:
+            found = _find_table(file, to_end)
+        except InputError as error:
+            return _unreadable(file, "unusable" if to_end else "unrelated", error)
+        if found:
+            return found
+    if problem := unsupported.other_profile(file.name, head):
+        return DetectedFile(file, "unusable", problem=problem)
+    if worker := read_worker(head):
+        cause = "names a GPU, but holds no profile"
+        return DetectedFile(
+            file,
+            "worker",
+            worker=worker,
+            problem=InputError(file.name, cause, "Open it with the metric files."),
+        )
+    names = [known.name for known in FORMATS if known.holds != "database"]
+    return DetectedFile(file, "unrelated", problem=unsupported.unrelated(file.name, head, names))
+
+
+def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:
+    searched = 0
+    with closing(read_blocks(file, progress=False)) as blocks:
+        for block in blocks:
+            for candidate in FORMATS:
+                if (group := candidate.find_table(block)) is not None:
+                    return DetectedFile(file, "tables", candidate, group)
+            searched += len(block)
+            if searched > limits.SEARCHED_BYTES and not to_end:
+                break
+    return None

@@ -1,0 +1,170 @@
+"""The catalog of a folder, a zip, a record file, or the files of one run."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePosixPath
+from threading import Lock
+
+from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode, with_relatives
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import EntryRuns, Run
+from kernelfoundry_gui.readers.formats.record.file import RecordFile
+from kernelfoundry_gui.readers.formats.record.profiler_data import StoredRuns
+from kernelfoundry_gui.readers.runs.assemble import assemble
+from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
+from kernelfoundry_gui.readers.runs.pairing import RunFile
+from kernelfoundry_gui.readers.runs.provenance import provenance
+from kernelfoundry_gui.readers.sources.entries import EntryFiles, SideFiles
+from kernelfoundry_gui.readers.sources.scans import Scan
+from kernelfoundry_gui.readers.sources.walk import Walker
+
+
+class FileCatalog:
+    """Listing only detects what each file is. `load` parses, and keeps nothing."""
+
+    def __init__(self, label: str, scan: Callable[[Walker], Scan], walker: Walker | None = None) -> None:
+        self._label, self._look = label, scan
+        self._walker = walker
+        self._lock = Lock()
+        self.passed_over: Sequence[InputError] = ()
+        """Bad sources that were given together with this one."""
+        self.version()
+
+    @property
+    def label(self) -> str:
+        return self._label
+
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(str, (*self.passed_over, *self.scan.warnings()))))
+
+    def inputs(self) -> tuple[Path, ...]:
+        paths = [found.file.path for found in self.scan.files if found.kind != "unrelated"]
+        return tuple(
+            dict.fromkeys(paths + [graph for item in self.scan.items for graph in item.entry.graphs])
+        )
+
+    def version(self) -> Hashable:
+        with self._lock:
+            walker = self._walker = Walker(self._walker)
+            scan = self._look(walker)
+            self.scan, self._items = scan, {item.entry.key: item for item in scan.items}
+        files = tuple(found.file for found in scan.files if found.kind not in ("unrelated", "database"))
+        return hash((files, tuple(map(_workers, scan.items)), tuple(walker.graphs), self.warnings()))
+
+    def stamp(self, key: str) -> Hashable:
+        items = self._job(self._item(key))
+        return hash(tuple((tuple(found.file for found in item.files), _workers(item)) for item in items))
+
+    def count(self, search: str = "") -> int:
+        return len(self._matching(search))
+
+    def entries(
+        self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
+    ) -> list[Entry]:
+        items = sorted(self._matching(search), key=_by_task)
+        if order == "newest":
+            items.sort(key=lambda item: (_changed(item), item.entry.row_id or 0), reverse=True)
+        elif order == "speedup":
+            items.sort(key=_by_speedup)
+        return [item.entry for item in items[offset : offset + limit]]
+
+    def entry(self, key: str) -> Entry:
+        return self._item(key).entry
+
+    def entry_by_id(self, row_id: int) -> Entry | None:
+        return next((item.entry for item in self.scan.items if item.entry.row_id == row_id), None)
+
+    def job(self, key: str) -> list[Entry]:
+        item = self._item(key)
+        return with_relatives([other.entry for other in self._job(item)], [i.entry for i in self.scan.items])
+
+    def load(self, key: str) -> EntryRuns:
+        item = self._item(key)
+        if item.custom is None:
+            return _record(item).record().profile(self._lent_references(item))
+        runs = _load_runs(item.custom)
+        try:
+            return EntryRuns(runs, _load_runs(item.reference) if item.reference else ())
+        except InputError as error:
+            return EntryRuns(runs, warnings=(f"The reference was not opened. {error}",))
+
+    def source_code(self, key: str) -> SourceCode:
+        item = self._item(key)
+        return _record(item).source_code() if item.record else SourceCode()
+
+    def close(self) -> None:
+        """No file stays open between calls."""
+
+    def _item(self, key: str) -> EntryFiles:
+        if item := self._items.get(key):
+            return item
+        raise InputError(self._label, f"has no profile named {key}", "It may have been moved or removed.")
+
+    def _matching(self, search: str) -> list[EntryFiles]:
+        words = search.casefold().split()
+        return [item for item in self.scan.items if all(word in _searched(item.entry) for word in words)]
+
+    def _job(self, item: EntryFiles) -> list[EntryFiles]:
+        if item.entry.job_id is None:
+            return [item]
+        return sorted((other for other in self.scan.items if _job_of(other) == _job_of(item)), key=_by_task)
+
+    def _lent_references(self, item: EntryFiles) -> Iterator[StoredRuns]:
+        for other in _lenders(item, self._job(item)):
+            with suppress(InputError):
+                yield _record(other).record().reference()
+
+
+def _load_runs(side: SideFiles) -> tuple[Run, ...]:
+    files, problems = [], []
+    for found in side.files:
+        file, where = found.file, provenance(found.file.location.absolute())
+        try:
+            if found.format and found.format.read:
+                files.append(RunFile(where, found.format.read(file), file.changed, file.size))
+            elif found.problem:
+                problems.append(found.problem)
+        except InputError as error:
+            problems.append(error)
+    parts = assemble(files, problems, side.worker)
+    return tuple(run for part in parts for run in split_by_benchmark(part.run, part.traces))
+
+
+def _job_of(item: EntryFiles) -> Hashable:
+    return item.entry.task, item.entry.job_name, item.entry.job_id
+
+
+def _lenders(item: EntryFiles, job: list[EntryFiles]) -> list[EntryFiles]:
+    """The nearest earlier attempt first, as in a database. Two searches in two folders can share a job id."""
+    at, folders = job.index(item), set(PurePosixPath(item.entry.key).parents)
+    nearest = [*reversed(job[:at]), *job[at + 1 :]]
+    return sorted(
+        nearest, key=lambda other: -len(folders.intersection(PurePosixPath(other.entry.key).parents))
+    )
+
+
+def _record(item: EntryFiles) -> RecordFile:
+    assert item.record and item.record.format and item.record.format.open_record
+    return item.record.format.open_record(item.record.file)
+
+
+def _workers(item: EntryFiles) -> Hashable:
+    return tuple(tuple(side.worker.items()) for side in item.sides)
+
+
+def _searched(entry: Entry) -> str:
+    return " ".join(filter(None, (entry.task, entry.job_name, entry.title, entry.status))).casefold()
+
+
+def _changed(item: EntryFiles) -> int:
+    return max(found.file.changed for found in item.files)
+
+
+def _by_task(item: EntryFiles) -> tuple[str, int, int, int, str]:
+    entry = item.entry
+    return entry.task.casefold(), entry.job_id or 0, entry.trial or 0, entry.row_id or 0, entry.key
+
+
+def _by_speedup(item: EntryFiles) -> tuple[bool, float]:
+    speedup = item.entry.wall_clock_speedup
+    return speedup is None or item.entry.correct is False, -(speedup or 0)

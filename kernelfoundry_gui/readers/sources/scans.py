@@ -1,0 +1,77 @@
+"""One look at each kind of source: a folder or zip, a record file, or loose files."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers.files import printable
+from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
+from kernelfoundry_gui.readers.sources.detect import DetectedFile
+from kernelfoundry_gui.readers.sources.entries import (
+    SIDES,
+    EntryFiles,
+    SideFiles,
+    every_file,
+    list_items,
+    record_item,
+    run_item,
+    worker_among,
+)
+from kernelfoundry_gui.readers.sources.walk import Walker
+
+_WORKER_FILE = "worker_info.json"
+_NEIGHBOURS_READ = 200
+
+
+@dataclass(frozen=True)
+class Scan:
+    items: Sequence[EntryFiles]
+    files: Sequence[DetectedFile]
+    problems: Sequence[InputError]
+    """Those of the source as a whole. Each file has its own."""
+
+    def warnings(self) -> list[InputError]:
+        return [*self.problems, *(f.problem for f in self.files if f.problem and f.kind == "unusable")]
+
+
+def scan_tree(path: Path, walker: Walker) -> Scan:
+    if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
+        root = walker.folder(path)
+    elif (found := walker.file(path)).kind == "zip":
+        root = walker.zip(found.file)
+    else:
+        return Scan([], [found], [])
+    return Scan(list_items(root), list(every_file(root)), walker.problems)
+
+
+def scan_record(path: Path, walker: Walker) -> Scan:
+    found = walker.file(path, to_end=True)
+    if not found.entry:
+        return Scan([], [found], [])
+    graphs = walker.graphs_in(path.parent)
+    tasks = {found.entry.task}
+    if graphs:
+        neighbours = sorted(path.parent.glob("*.json"))[:_NEIGHBOURS_READ]
+        tasks |= {entry.task for other in neighbours if other != path and (entry := walker.file(other).entry)}
+    return Scan([record_item(printable(path.name), found, graphs, len(tasks) > 1)], [found], [])
+
+
+def scan_loose(paths: Sequence[Path], walker: Walker) -> Scan:
+    files = [walker.file(path, to_end=True) for path in paths]
+    usable = [found for found in files if found.is_of_run]
+    if not usable:
+        return Scan([], files, [])
+    folders = list(dict.fromkeys(found.file.path.absolute().parent for found in usable))
+    # The run's own folder, above those of its groups.
+    homes = list(dict.fromkeys(f.parent if f.name in KNOWN_GROUPS else f for f in folders))
+    near = list(dict.fromkeys([*folders, *homes, *(home.parent for home in homes if home.name in SIDES)]))
+    worker = worker_among(files) or next(
+        (worker for folder in near if (worker := walker.file(folder / _WORKER_FILE).worker)), {}
+    )
+    first = printable(usable[0].file.path.name)
+    name = printable(homes[0].resolve().name) if len(usable) > 1 and len(homes) == 1 else first
+    run = SideFiles((*usable, *(found for found in files if found.kind == "unusable")), worker)
+    graphs = [graph for folder in near for graph in walker.graphs_in(folder)]
+    return Scan([run_item(first, name or first, graphs, run)], files, [])

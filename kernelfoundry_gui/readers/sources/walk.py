@@ -1,0 +1,179 @@
+"""A folder or a zip as a tree of detected files."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.readers.files import InputFile, printable
+from kernelfoundry_gui.readers.formats import unsupported
+from kernelfoundry_gui.readers.sources.detect import DetectedFile, detect
+
+GRAPH_SUFFIXES = (".mlir", ".pt2", ".tvmscript")
+
+_SKIPPED_FOLDERS = ("__MACOSX", "__pycache__", "node_modules", "site-packages")
+_VTUNE_PROJECT_SUFFIXES = (".vtune", ".amplxe")
+_WORKBOOK_MEMBERS = ("xl/workbook.xml", "META-INF/manifest.xml")
+
+
+@dataclass(eq=False)
+class Folder:
+    name: str
+    files: dict[str, DetectedFile] = field(default_factory=dict)
+    folders: dict[str, "Folder"] = field(default_factory=dict)
+    graphs: list[Path] = field(default_factory=list)
+    parts: "list[Folder] | None" = None
+    """The subfolders that belong to its run, once that has been worked out."""
+
+
+class Walker:
+    """One look at a source. It opens only the files that changed since the `previous` look."""
+
+    def __init__(self, previous: "Walker | None" = None) -> None:
+        self._found_before = previous.found if previous else {}
+        self._zips_before = previous._zips if previous else {}
+        self.found: dict[InputFile, DetectedFile] = {}
+        self._zips: dict[InputFile, tuple[Folder, list[InputError]]] = {}
+        self.problems: list[InputError] = []
+        self.graphs: list[tuple[Path, int]] = []
+        self._visited: set[str] = set()
+        self._count, self._was_too_deep = 0, False
+
+    def file(self, path: Path, to_end: bool = False) -> DetectedFile:
+        try:
+            file = InputFile.from_path(path)
+        except InputError as error:
+            return DetectedFile(InputFile(error.source, 0, path), "unusable", problem=error)
+        before = self._found_before.get(file)
+        self.found[file] = detect(file, to_end) if before is None or before.was_denied else before
+        return self.found[file]
+
+    def graphs_in(self, folder: Path, names: Sequence[str] | None = None) -> list[Path]:
+        try:
+            names = sorted(path.name for path in folder.iterdir()) if names is None else names
+            paths = [
+                folder / name for name in names if name.lower().endswith(GRAPH_SUFFIXES) and name[0] != "."
+            ]
+            self.graphs += [(path, path.stat().st_mtime_ns) for path in paths]
+        except OSError:
+            return []
+        return paths
+
+    def folder(self, path: Path, depth: int = 0) -> Folder:
+        real = os.path.realpath(path)
+        folder = Folder(printable(path.name if depth else Path(real).name or real))
+        if real in self._visited:
+            return folder
+        self._visited.add(real)
+        try:
+            with os.scandir(path) as listing:
+                entries = sorted(
+                    (entry for entry in listing if not entry.name.startswith(".")), key=lambda e: e.name
+                )
+            files = [entry.name for entry in entries if _is(entry, folder=False)]
+            # Real folders first, so that a link never takes a folder's name.
+            folders = sorted(
+                (entry for entry in entries if _is(entry, folder=True)), key=os.DirEntry.is_symlink
+            )
+        except OSError as error:
+            self.problems.append(InputError(printable(path), f"cannot be read ({error.strerror or error})"))
+            return folder
+        folder.graphs = self.graphs_in(path, files)
+        if _is_vtune_result([entry.name for entry in entries]):
+            self.problems.append(unsupported.vtune_result(printable(path)))
+            folders = []
+        for name in files:
+            if not name.lower().endswith((*GRAPH_SUFFIXES, *_VTUNE_PROJECT_SUFFIXES)) and self._has_room(
+                path
+            ):
+                found = self.file(path / name)
+                if found.kind == "zip" and name.lower().endswith(".zip"):
+                    folder.folders[printable(name)] = self.zip(found.file)
+                else:
+                    folder.files[printable(name)] = found
+        for entry in folders:
+            if (
+                entry.name not in _SKIPPED_FOLDERS
+                and self._may_enter(entry.path, depth + 1)
+                and self._has_room(path)
+            ):
+                folder.folders[printable(entry.name)] = self.folder(path / entry.name, depth + 1)
+        return folder
+
+    def zip(self, file: InputFile) -> Folder:
+        if file not in self._zips_before:
+            inner = Walker()
+            self._zips[file] = inner._read_zip(file), inner.problems
+        folder, problems = self._zips.setdefault(file, self._zips_before.get(file) or self._zips[file])
+        self.problems += problems
+        return folder
+
+    def _read_zip(self, file: InputFile) -> Folder:
+        root = Folder(printable(file.path.stem))
+        try:
+            with file.members() as members:
+                if any(member.member in _WORKBOOK_MEMBERS for member in members):
+                    raise unsupported.workbook(file.name)
+                paths = {
+                    PurePosixPath(*member.location.parts[len(file.path.parts) :]): member
+                    for member in members
+                }
+                results = {path.parent for path in paths if path.name.endswith(_VTUNE_PROJECT_SUFFIXES)}
+                self.problems += [unsupported.vtune_result(f"{file.name}/{path}") for path in sorted(results)]
+                for path, member in sorted(paths.items()):
+                    if (
+                        results.isdisjoint(list(path.parents)[1:])
+                        and path.suffix not in _VTUNE_PROJECT_SUFFIXES
+                    ):
+                        self._add_member(root, path.parts, member)
+        except InputError as error:
+            self.problems.append(error)
+        # A zip of a folder is that folder.
+        while len(root.folders) == 1 and not root.files:
+            root = next(iter(root.folders.values()))
+        return root
+
+    def _add_member(self, folder: Folder, parts: Sequence[str], member: InputFile) -> None:
+        hidden = any(part.startswith(".") or part in _SKIPPED_FOLDERS for part in parts)
+        if hidden or not parts or parts[-1].lower().endswith(GRAPH_SUFFIXES):
+            return
+        if self._may_enter(member.name, len(parts) - 1) and self._has_room(member.path):
+            for part in parts[:-1]:
+                folder = folder.folders.setdefault(part, Folder(part))
+            found = detect(member)
+            if found.kind in ("zip", "database"):
+                problem = InputError(member.name, f"is a {found.kind} inside a zip", "Unpack it first.")
+                found = replace(found, kind="unusable", problem=problem)
+            folder.files[parts[-1]] = found
+
+    def _may_enter(self, name: str, depth: int) -> bool:
+        if depth > limits.FOLDER_DEPTH and not self._was_too_deep:
+            self._was_too_deep, cause = (
+                True,
+                f"is nested more than {limits.FOLDER_DEPTH} folders deep, the limit",
+            )
+            self.problems.append(InputError(printable(name), cause, "Open a folder nearer to it."))
+        return depth <= limits.FOLDER_DEPTH
+
+    def _has_room(self, path: Path) -> bool:
+        self._count += 1
+        if self._count == limits.FOLDER_FILES + 1:
+            cause = (
+                f"was not read to its end: the source has more than {limits.FOLDER_FILES:,} files, the limit"
+            )
+            self.problems.append(InputError(printable(path), cause, "Open a smaller folder."))
+        return self._count <= limits.FOLDER_FILES
+
+
+def _is(entry: os.DirEntry[str], folder: bool) -> bool:
+    try:
+        return entry.is_dir() if folder else entry.is_file()
+    except OSError:
+        # A link that leads back to itself.
+        return False
+
+
+def _is_vtune_result(names: Sequence[str]) -> bool:
+    return any(name.endswith(_VTUNE_PROJECT_SUFFIXES) for name in names) or {"data.0", "config"} <= set(names)

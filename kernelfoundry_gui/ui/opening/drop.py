@@ -1,0 +1,91 @@
+"""Opening what is dropped on the window. drop.js walks the folders and sends the files."""
+
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from nicegui import run, ui
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.opening import uploads
+from kernelfoundry_gui.ui.server.routes import TabKeys, error_response, expired_response, public_url, router
+
+
+def accept_drops(context: AppContext, on_opened: Callable[[list[str]], Awaitable[None]]) -> None:
+    """Call once per page. `on_opened` gets the ids of the new sources."""
+    _DropZone(context, on_opened)
+
+
+class _DropZone(ui.element, component="drop.js"):
+    def __init__(self, context: AppContext, on_opened: Callable[[list[str]], Awaitable[None]]) -> None:
+        super().__init__()
+        self._sources, self._on_opened = context.workspace.sources, on_opened
+        self._upload: tuple[str, uploads.Upload] | None = None
+        self.props.update(
+            url=public_url(f"/drop/{_zones.add(self)}"),
+            css=Path(__file__).with_suffix(".css").read_text(encoding="utf-8"),
+            limits={
+                "bytes": uploads.MOST_BYTES,
+                "files": uploads.MOST_FILES,
+                "text": str(uploads.too_large()),
+            },
+        )
+        self.on("sent", self._open)
+        self.on("failed", lambda event: self._fail(str(event.args)))
+        self.on("cancelled", self.discard)
+
+    def upload(self, drop_id: str) -> uploads.Upload:
+        """A tab sends one drop at a time, so a new one ends whatever was left of the last."""
+        if self._upload is None or self._upload[0] != drop_id:
+            self.discard()
+            self._upload = drop_id, uploads.Upload()
+        return self._upload[1]
+
+    def discard(self) -> None:
+        if self._upload:
+            self._upload[1].discard()
+        self._upload = None
+
+    def _fail(self, message: str) -> None:
+        self.discard()
+        ui.notify(message, type="negative", multi_line=True, close_button=True, timeout=15_000)
+
+    async def _open(self) -> None:
+        if self._upload is None:
+            self.run_method("finish")
+            return
+        # From here on the files belong to the workspace, and outlive this tab.
+        (_, upload), self._upload = self._upload, None
+        try:
+            ids = await run.io_bound(self._sources.open, upload.sources())
+        except InputError as error:
+            upload.discard()
+            self._fail(upload.as_dropped(str(error)))
+            return
+        finally:
+            self.run_method("finish")
+        await self._on_opened(ids)
+
+
+_zones: TabKeys[_DropZone] = TabKeys(4, _DropZone.discard)
+
+
+async def _receive(request: Request) -> Response:
+    zone = _zones.get(request.path_params["key"])
+    if zone is None:
+        return expired_response()
+    size = int(request.headers.get("content-length", 0))
+    try:
+        upload = zone.upload(request.path_params["drop"])
+        await upload.add(request.query_params.get("name", ""), size, request.stream())
+    except InputError as error:
+        zone.discard()
+        return error_response(error)
+    except ClientDisconnect:
+        zone.discard()
+    return Response(status_code=204)
+
+
+router.add_route("/drop/{key}/{drop}", _receive, methods=["PUT"])

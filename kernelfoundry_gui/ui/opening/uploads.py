@@ -1,0 +1,78 @@
+"""Dropped files on their way to disk. Their names come from the browser, so none is trusted."""
+
+import os
+import shutil
+from collections.abc import AsyncIterable
+from pathlib import PureWindowsPath
+
+from anyio import open_file
+
+from kernelfoundry_gui.model import units
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers import limits
+from kernelfoundry_gui.ui.server.scratch import scratch_path
+
+MOST_BYTES = 20 * 10**9
+MOST_FILES = limits.FOLDER_FILES
+_KEEP_FREE_BYTES = 200 * 10**6
+_INSTEAD = "Open it by its path instead, which copies nothing."
+
+
+class Upload:
+    """The files of one drop."""
+
+    def __init__(self) -> None:
+        # Loose files take their task's name from their folder.
+        self._folder = scratch_path() / "dropped"
+        self._bytes = self._files = 0
+
+    async def add(self, name: str, size: int, content: AsyncIterable[bytes]) -> None:
+        """`size` is what the browser announced, which lets a refusal come before the bytes do."""
+        path = self._folder.joinpath(*_safe_parts(name))
+        self._files += 1
+        self._check(size)
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if size > shutil.disk_usage(path.parent).free - _KEEP_FREE_BYTES:
+                raise InputError(name, "does not fit in the temporary folder", _INSTEAD)
+            async with await open_file(path, "xb") as stream:
+                async for chunk in content:
+                    self._check(len(chunk))
+                    self._bytes += len(chunk)
+                    await stream.write(chunk)
+        except FileExistsError as error:
+            raise InputError(name, "was dropped twice", "Drop the folders that hold them instead.") from error
+        except OSError as error:
+            raise InputError(name, f"cannot be copied ({error.strerror})", _INSTEAD) from error
+
+    def _check(self, more_bytes: int) -> None:
+        if self._bytes + more_bytes > MOST_BYTES or self._files > MOST_FILES:
+            raise too_large()
+
+    def sources(self) -> list[str]:
+        return sorted(map(str, self._folder.iterdir())) if self._folder.is_dir() else []
+
+    def as_dropped(self, message: str) -> str:
+        """Names files as the user knows them."""
+        return message.replace(f"{self._folder}{os.sep}", "")
+
+    def discard(self) -> None:
+        shutil.rmtree(self._folder.parent, ignore_errors=True)
+
+
+def too_large() -> InputError:
+    return InputError(
+        "The drop", f"is over the limit of {units.size(MOST_BYTES)} or {MOST_FILES:,} files", _INSTEAD
+    )
+
+
+def _safe_parts(name: str) -> list[str]:
+    parts = name.split("/")
+    if len(parts) > limits.FOLDER_DEPTH + 2:
+        raise InputError(name, f"is nested more than {limits.FOLDER_DEPTH} folders deep, the limit")
+    for part in parts:
+        # On Windows a colon names a drive or a stream, and some plain names are devices.
+        windows_only = os.name == "nt" and (":" in part or PureWindowsPath(part).is_reserved())
+        if not part.strip(". ") or "\\" in part or "\0" in part or windows_only:
+            raise InputError(repr(name), "is not a usable file name", "Rename it, or open it by its path.")
+    return parts

@@ -1,0 +1,104 @@
+"""The desktop window of `--native`, with the system's own file dialogs."""
+
+import importlib.util
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+from urllib.parse import urlsplit
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.server import native_qt
+from kernelfoundry_gui.ui.server.system_browser import has_display
+from kernelfoundry_gui.workspace.atomic import atomic_write
+
+_INSTALL = 'Install the extra, with `pip install ".[native]"` in the checkout, or leave --native out.'
+_SIZE = {"width": 1440, "height": 900, "min_size": (900, 600)}
+
+
+@dataclass(frozen=True)
+class _Session:
+    window: Any
+    url: str
+    inputs: Callable[[], Iterable[Path]]
+
+
+_session: _Session | None = None
+
+
+def is_active() -> bool:
+    return _session is not None
+
+
+def check_available() -> None:
+    if importlib.util.find_spec("webview") is None:
+        raise InputError("--native", "needs pywebview, which is not installed", _INSTALL)
+    if not has_display():
+        raise InputError("--native", "there is no display", "Leave --native out, and open the printed URL.")
+    if native_qt.is_used():
+        native_qt.prepare()
+
+
+def show(title: str, url: str, inputs: Callable[[], Iterable[Path]], stopped: threading.Event) -> None:
+    """Run the window, on the main thread, until it is closed or `stopped` is set."""
+    global _session
+    import webview
+
+    webview.settings["ALLOW_DOWNLOADS"] = not native_qt.is_used()
+    window = _create_window(title, url, inputs)
+    window.events.closed += stopped.set
+
+    def close_when_stopped() -> None:
+        stopped.wait()
+        for other in list(webview.windows):
+            other.destroy()
+
+    threading.Thread(target=close_when_stopped, daemon=True).start()
+    _session = _Session(window, url, inputs)
+    try:
+        # Left to choose, pywebview first prints why GTK is missing.
+        webview.start(gui="qt" if native_qt.is_used() else None)
+    except webview.WebViewException as error:
+        raise InputError("--native", f"no window can be opened ({error})", _INSTALL) from error
+    finally:
+        _session = None
+
+
+def _create_window(title: str, url: str, inputs: Callable[[], Iterable[Path]]) -> Any:
+    import webview
+
+    window = webview.create_window(title, url, text_select=True, zoomable=True, **_SIZE)
+    if native_qt.is_used():
+        native_qt.allow_downloads(window, inputs)
+    return window
+
+
+def open_window(title: str, path: str) -> None:
+    """Stands in for a new tab. Like the dialogs below, it blocks: call it in a worker thread."""
+    assert _session
+    # With the token, if there is one: windows need not share cookies.
+    _create_window(title, urlsplit(_session.url)._replace(path=path).geturl(), _session.inputs)
+
+
+def choose_sources(start: str, folder: bool) -> list[str]:
+    import webview
+
+    assert _session
+    kind = webview.FileDialog.FOLDER if folder else webview.FileDialog.OPEN
+    return [path for path in _session.window.create_file_dialog(kind, start, not folder) or () if path]
+
+
+def save_file(name: str, write: Callable[[BinaryIO], object]) -> Path | None:
+    """None where the user cancels."""
+    import webview
+
+    assert _session
+    chosen = _session.window.create_file_dialog(webview.FileDialog.SAVE, str(Path.cwd()), save_filename=name)
+    # A string or a sequence of one, by platform.
+    chosen = chosen if isinstance(chosen, str) else next(iter(chosen or ()), "")
+    if not chosen:
+        return None
+    with atomic_write(Path(chosen), _session.inputs()) as stream:
+        write(stream)
+    return Path(chosen)

@@ -1,0 +1,78 @@
+"""Our own routes, under one prefix, and the unguessable keys that tie them to an open tab."""
+
+import secrets
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from nicegui import Client, app, ui
+from nicegui.helpers.network import get_forwarded_prefix
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Router
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.server.guard import SafeHeaders
+from kernelfoundry_gui.ui.server.scratch import remove_scratch
+
+PREFIX = "/_kernelfoundry"
+NO_STORE = {"Cache-Control": "no-store"}
+
+router = Router(redirect_slashes=False)
+_mount = Mount(PREFIX, SafeHeaders(router))
+
+Value = TypeVar("Value")
+
+
+def install_routes() -> None:
+    """Called on first use, so that our components also work in someone else's NiceGUI app."""
+    if not any(route is _mount for route in app.router.routes):
+        # First, or a catch-all page would take these requests.
+        app.router.routes.insert(0, _mount)
+        app.on_shutdown(remove_scratch)
+
+
+def public_url(path: str) -> str:
+    """One of our paths as the current tab must ask for it, wherever the app is mounted."""
+    try:
+        request = ui.context.client.request
+    except RuntimeError:
+        # NiceGUI runs a script once without a request.
+        return PREFIX + path
+    return f"{get_forwarded_prefix(request)}{request.scope.get('root_path', '')}{PREFIX}{path}"
+
+
+def error_response(error: InputError, status: int = 422) -> Response:
+    return PlainTextResponse(str(error).encode(errors="replace"), status, NO_STORE)
+
+
+def expired_response() -> Response:
+    return error_response(InputError("This link", "has expired", "Reload the page that it came from."), 404)
+
+
+class TabKeys(Generic[Value]):
+    """Values by unguessable key. They go when their tab does, or when it has added `most` newer ones."""
+
+    def __init__(self, most: int, on_removed: Callable[[Value], object] = lambda _: None) -> None:
+        self._most, self._on_removed = most, on_removed
+        self._by_client: dict[str, dict[str, Value]] = {}
+
+    def add(self, value: Value) -> str:
+        install_routes()
+        client = ui.context.client
+        key = secrets.token_urlsafe(24)
+        if client.is_deleted:
+            self._on_removed(value)
+            return key
+        if client.id not in self._by_client:
+            client.on_delete(self._forget)
+        values = self._by_client.setdefault(client.id, {})
+        values[key] = value
+        if len(values) > self._most:
+            self._on_removed(values.pop(next(iter(values))))
+        return key
+
+    def get(self, key: str) -> Value | None:
+        return next((values[key] for values in self._by_client.values() if key in values), None)
+
+    def _forget(self, client: Client) -> None:
+        for value in self._by_client.pop(client.id, {}).values():
+            self._on_removed(value)

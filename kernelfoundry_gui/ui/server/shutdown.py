@@ -1,0 +1,72 @@
+"""Stopping promptly and tidily, whatever the worker threads are doing."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from kernelfoundry_gui.ui.server.scratch import remove_scratch
+
+_GRACE_SECONDS = 3.0
+_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
+]
+
+
+@contextmanager
+def stopping(close: Callable[[], None]) -> Iterator[threading.Event]:
+    """Gives the event that Ctrl-C and SIGTERM set. On the way out, calls `close` and removes our files.
+
+    A thread cannot be interrupted and Python waits for it at exit, so a long load ends with the process.
+    """
+    stopped, finished = threading.Event(), threading.Event()
+    earlier_threads = set(threading.enumerate())
+    exit_code = 0
+
+    def leave_if_stuck() -> None:
+        stopped.wait()
+        # It would report each request that is cut short, with a traceback.
+        logging.getLogger("uvicorn.error").disabled = True
+        if not finished.wait(_GRACE_SECONDS):
+            closing = threading.Thread(target=close, daemon=True)
+            closing.start()
+            closing.join(_GRACE_SECONDS)
+            remove_scratch()
+            sys.stderr.flush()
+            os._exit(exit_code)
+
+    threading.Thread(target=leave_if_stuck, daemon=True).start()
+    with _on_signals(stopped.set):
+        try:
+            yield stopped
+        except Exception:
+            exit_code = 1
+            raise
+        finally:
+            stopped.set()
+            close()
+            for thread in set(threading.enumerate()) - earlier_threads:
+                if not thread.daemon:
+                    thread.join()
+            remove_scratch()
+            finished.set()
+
+
+@contextmanager
+def _on_signals(stop: Callable[[], None]) -> Iterator[None]:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    # Under `nohup` a hang-up is ignored, and stays so.
+    numbers = [
+        number
+        for number in _SIGNALS
+        if on_main_thread and not (number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN)
+    ]
+    before = {number: signal.signal(number, lambda *_: stop()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

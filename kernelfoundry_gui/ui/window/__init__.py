@@ -1,0 +1,1 @@
+"""The window: a `sidebar` beside a `panel`, which shows what the `state` in the URL leads to."""

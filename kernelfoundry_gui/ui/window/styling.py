@@ -1,0 +1,61 @@
+"""The styles and scripts that our components need on a page."""
+
+from functools import cache
+from pathlib import Path
+from weakref import WeakSet
+
+from nicegui import Client, ui
+from starlette.requests import Request
+from starlette.responses import Response
+
+from kernelfoundry_gui.ui.server.plotly_bundle import TRACE_TYPES, window_plotly
+from kernelfoundry_gui.ui.server.routes import install_routes, public_url, router
+from kernelfoundry_gui.views.render import ASSETS, plotly_script
+
+_OWN_ASSETS = Path(__file__).parents[1] / "assets"
+_styled: WeakSet[Client] = WeakSet()
+
+
+class Theme(ui.dark_mode, component="../assets/theme.js"):
+    """Light, dark, or None for the system's choice."""
+
+
+@cache
+def _inline() -> tuple[str, str]:
+    """Inline, because they are small and each request would delay the first chart."""
+    css = "".join(
+        path.read_text(encoding="utf-8") for path in (ASSETS / "style.css", _OWN_ASSETS / "window.css")
+    )
+    js = "".join(
+        path.read_text(encoding="utf-8") for path in (ASSETS / "plots.js", _OWN_ASSETS / "window.js")
+    )
+    return f"<style>{css}</style>", f"<script>{js}</script>"
+
+
+def plotly_url() -> str:
+    """Browsers keep it for good, so it names what it depends on."""
+    return public_url(f"/plotly-{plotly_script().stat().st_size}-{'-'.join(TRACE_TYPES)}.js")
+
+
+def add_styling() -> None:
+    client = ui.context.client
+    if client in _styled:
+        return
+    _styled.add(client)
+    install_routes()
+    style, script = _inline()
+    # First among the page's scripts, so that it is set up while the others are still on their way.
+    ui.add_head_html(f'<script defer src="{plotly_url()}"></script>{style}')
+    if client.has_socket_connection:
+        # A script element that is inserted as HTML into a loaded page does not run.
+        ui.run_javascript(script.removeprefix("<script>").removesuffix("</script>"))
+    else:
+        ui.add_body_html(script)
+
+
+def _send_plotly(_request: Request) -> Response:
+    headers = {"Cache-Control": "private, max-age=31536000, immutable"}
+    return Response(window_plotly(), headers=headers, media_type="text/javascript")
+
+
+router.add_route("/plotly-{version}.js", _send_plotly)

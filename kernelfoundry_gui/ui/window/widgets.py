@@ -1,0 +1,194 @@
+"""The few components that the pages are made of."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, Generic, TypeVar
+
+import msgspec
+from nicegui import ui
+
+from kernelfoundry_gui.export.tables import to_csv
+from kernelfoundry_gui.figures.plotly_parts import Figure
+from kernelfoundry_gui.ui.server.downloads import download
+from kernelfoundry_gui.ui.window.styling import plotly_url
+from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.rows import Row
+
+_Row = TypeVar("_Row")
+
+_ROWS_PER_PAGE = 25
+_EMIT_ACTION = """(event) => {
+  const target = event.target.closest("button[data-act]");
+  if (target) emit(target.dataset.act, target.dataset.arg ?? "");
+}"""
+
+
+def box(classes: str = "", tag: str = "div") -> ui.element:
+    return ui.element(tag).classes(classes)
+
+
+class Fragment(ui.html):
+    """HTML from our templates. A button in it with `data-act` and `data-arg` calls `on_action`."""
+
+    def __init__(self, on_action: Callable[[str, str], object] | None = None) -> None:
+        super().__init__()
+        self.classes("kf-fragment")
+        if on_action:
+            self.on("click", lambda event: on_action(*map(str, event.args)), js_handler=_EMIT_ACTION)
+
+    def show(self, html: str) -> None:
+        self.set_content(str(html))
+
+
+class Chart(ui.element, component="../assets/chart.js"):
+    def __init__(self, name: str, on_pick: Callable[[Any], object] | None = None) -> None:
+        super().__init__()
+        self.props["library"] = plotly_url()
+        self.props.update({"data-name": name, "role": "figure", "aria-label": name})
+        if on_pick:
+            self.on("pick", lambda event: None if event.args in (None, "", []) else on_pick(event.args))
+
+    def show(self, figure: Figure | None) -> None:
+        self.set_visibility(figure is not None)
+        # As text, which spares both Python and Vue from watching every number in it.
+        text = msgspec.json.encode(figure).decode() if figure else None
+        if figure and text != self.props.get("figure"):
+            self.props.update({"figure": text, "layoutHeight": figure["layout"]["height"]})
+
+
+class Choice(Fragment):
+    """A row of buttons, of which one or several are pressed."""
+
+    def __init__(self, label: str, options: Mapping[Any, str], on_choice: Callable[[Any], object]) -> None:
+        self._options = dict(options)
+        by_text = {str(value): value for value in options}
+        super().__init__(lambda _, text: on_choice(by_text[text]) if text in by_text else None)
+        self.classes("kf-choice").props.update({"role": "group", "aria-label": label, "title": label})
+
+    def press(self, *values: object) -> None:
+        button = '<button data-act="choose" data-arg="{}" aria-pressed="{}">{}</button>'
+        self.show(
+            "".join(button.format(v, str(v in values).lower(), text) for v, text in self._options.items())
+        )
+
+
+class Select(ui.select):
+    """Tells only of what the user chooses, not of what `offer` sets."""
+
+    _offering = False
+
+    def __init__(self, label: str, on_choice: Callable[[Any], object], classes: str = "") -> None:
+        super().__init__({}, label=label, on_change=lambda event: self._offering or on_choice(event.value))
+        self.props("dense outlined options-dense stack-label").classes(f"kf-select {classes}")
+
+    def offer(self, options: Mapping[Any, str], value: object, least: int = 2) -> None:
+        """Hidden where there are fewer than `least` options."""
+        self.set_visibility(len(options) >= least)
+        if (dict(options), value) != (self.options, self.value):
+            self._offering = True
+            self.set_options(dict(options), value=value if value in options else None)
+            self._offering = False
+
+
+def search_box(label: str, on_search: Callable[[str], object]) -> ui.input:
+    field = ui.input(placeholder=label, on_change=lambda event: on_search(event.value or ""))
+    field.props("dense outlined clearable debounce=150").classes("kf-search").props["aria-label"] = label
+    return field
+
+
+def icon_button(icon: str, label: str, on_click: Callable[[], object]) -> ui.button:
+    button = ui.button(icon=icon, color=None, on_click=on_click).props("flat dense round").classes("kf-icon")
+    button.props.update({"aria-label": label, "title": label})
+    return button
+
+
+def text_button(text: str, label: str, on_click: Callable[[], object] | None = None) -> ui.element:
+    button = ui.html(text, tag="button").classes("kf-link kf-small")
+    button.props.update({"aria-label": label, "title": label})
+    return button.on("click", on_click) if on_click else button
+
+
+def csv_button(name: str, rows: Callable[[], Iterable[Row]], modelled: Callable[[], bool]) -> None:
+    def save() -> None:
+        mark = {"modelled": True} if modelled() else {}
+        # With a BOM, or Excel reads it in the local code page.
+        download(
+            f"{name}.csv",
+            lambda out: out.write(to_csv({**row, **mark} for row in rows()).encode("utf-8-sig", "replace")),
+            "text/csv",
+        )
+
+    text_button("CSV", f"Download {name} as CSV", save)
+
+
+class Section(ui.element):
+    def __init__(self, title: str) -> None:
+        super().__init__("section")
+        self.classes("kf-section")
+        with self:
+            self.header = box(tag="header")
+            with self.header:
+                self.title = ui.html(title, tag="h3")
+
+    @contextmanager
+    def columns(self) -> Iterator[None]:
+        with self, box("kf-columns"):
+            yield
+
+
+class NumberField(ui.element):
+    """A small field for a count from 1 up. Anything else is None."""
+
+    def __init__(self, suffix: str, label: str, on_change: Callable[[int | None], object]) -> None:
+        super().__init__("label")
+        self._label, self._on_change, self._shown = label, on_change, ""
+        with self.classes("kf-count"):
+            self._holder = box().style("display: contents")
+            ui.label(suffix)
+        self.props["title"] = label
+
+    def _changed(self, text: str) -> None:
+        self._shown = text
+        self._on_change(int(text) or None if text.isascii() and text.isdigit() and len(text) < 12 else None)
+
+    def show(self, number: int | None) -> None:
+        self.set_visibility(number is not None)
+        if number is None or self._shown == str(number):
+            return
+        self._shown = str(number)
+        # Vue writes `value` back on every redraw of the page, even over what is being typed.
+        with self._holder.clear():
+            field = box(tag="input").props("type=number min=1 step=1")
+        field.props.update({"defaultValue": self._shown, "aria-label": self._label})
+        field.on("change", lambda e: self._changed(str(e.args)), js_handler="(e) => emit(e.target.value)")
+
+
+class PagedTable(Fragment, Generic[_Row]):
+    """Only the rows of one page reach the browser."""
+
+    def __init__(self, section: Section, search_label: str) -> None:
+        super().__init__(lambda _, page: self._draw(int(page)))
+        self._rows: Sequence[_Row] = ()
+        self._searched: Callable[[_Row], str] = str
+        self._table: Callable[[Sequence[_Row]], str] = lambda _: ""
+        self._page = 0
+        with section.header:
+            self._search = search_box(search_label, lambda _: self._draw(0))
+
+    def show_rows(
+        self, rows: Sequence[_Row], text: Callable[[_Row], str], table: Callable[[Sequence[_Row]], str]
+    ) -> None:
+        """`text` is what a search looks at; `table` renders a page."""
+        self._rows, self._searched, self._table = rows, text, table
+        self._draw(self._page)
+
+    def _draw(self, page: int) -> None:
+        words = (self._search.value or "").lower().split()
+        rows = [row for row in self._rows if all(word in self._searched(row).lower() for word in words)]
+        self._page = max(min(page, (len(rows) - 1) // _ROWS_PER_PAGE), 0)
+        start = self._page * _ROWS_PER_PAGE
+        visible = rows[start : start + _ROWS_PER_PAGE]
+        pager = render(
+            "pager", page=self._page, start=start, count=len(visible), total=len(rows), clickable=True
+        )
+        self.show(str(self._table(visible)) + str(pager))

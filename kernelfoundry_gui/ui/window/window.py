@@ -1,0 +1,166 @@
+"""The whole window: the list beside the panel, the URL, the keys and the watch on the sources."""
+
+import asyncio
+import json
+from collections.abc import Hashable, Mapping
+from urllib.parse import parse_qsl
+
+from nicegui import background_tasks, ui
+from nicegui.events import GenericEventArguments
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.opening.drop import accept_drops
+from kernelfoundry_gui.ui.opening.open_dialog import open_dialog
+from kernelfoundry_gui.ui.tabs import TAB_NAMES
+from kernelfoundry_gui.ui.window.loading import in_thread
+from kernelfoundry_gui.ui.window.panel import Panel
+from kernelfoundry_gui.ui.window.sidebar import KernelList
+from kernelfoundry_gui.ui.window.state import FRESH_PROFILE, State
+from kernelfoundry_gui.ui.window.styling import Theme
+from kernelfoundry_gui.ui.window.widgets import Fragment, box, icon_button
+from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.workspace.settings import load_settings, remember_theme
+
+_WATCH_SECONDS = 1
+# A profile that loads this quickly goes into the page's HTML; a slower one loads while the browser starts.
+_FIRST_LOAD_SECONDS = 0.1
+_THEMES = {"auto": None, "dark": True, "light": False}
+_THEME_ICONS = {"auto": "brightness_auto", "dark": "dark_mode", "light": "light_mode"}
+_KEYS = {
+    "/": "Search kernels",
+    "J, K": "Next, previous kernel",
+    "S": "Swap sides",
+    "V": "Overlay or side by side",
+    f"1 to {len(TAB_NAMES)}": "Go to a tab",
+    "O": "Open a source",
+    "E": "Export a report",
+    "?": "This list",
+}
+
+
+class Window:
+    def __init__(self, context: AppContext) -> None:
+        self._context, self._sources = context, context.workspace.sources
+        self._version: Hashable = None
+        self._theme: str = load_settings().theme
+        self._dark = Theme(_THEMES[self._theme])
+        ui.colors(primary="#1b72b1")
+        with box("kf kf-window") as self._root:
+            with box("kf-sidebar", "nav").props('aria-label="Kernels"'):
+                with box("kf-brand"):
+                    ui.label("kernelfoundry-gui")
+                    self._theme_button = icon_button(
+                        _THEME_ICONS[self._theme], "Change the theme", self._next_theme
+                    )
+                    icon_button("keyboard", "Keyboard shortcuts (?)", self._show_keys)
+                self._list = KernelList(context.workspace, self._pick, self._pin)
+                if context.showing_samples:
+                    hint = "These are modelled samples. To see your own, drop a profile here or press Open."
+                    ui.label(hint).classes("kf-hint")
+                opener = ui.button("Open…", icon="folder_open", color=None, on_click=self._open)
+                opener.props("flat no-caps dense").classes("kf-button")
+            with box("kf-main", "main"):
+                self.panel = Panel(context, State(), self._moved)
+        accept_drops(context, self._opened)
+        ui.on("kf_key", self._key)
+        ui.on("kf_back", self._back)
+        ui.timer(_WATCH_SECONDS, self._watch, immediate=False)
+
+    async def start(self, query: Mapping[str, str]) -> None:
+        filling = background_tasks.create(self._fill(query), name="fill the window")
+        await asyncio.wait([filling], timeout=_FIRST_LOAD_SECONDS)
+
+    async def _fill(self, query: Mapping[str, str]) -> None:
+        self._version = await in_thread(self._sources.version)
+        listing = background_tasks.create(self._list.refresh(), name="list kernels")
+        if not (query.get("item") or "id" in query):
+            await listing
+        await asyncio.wait([listing, await self._restore(query)])
+
+    async def _restore(self, query: Mapping[str, str]) -> asyncio.Task[None]:
+        state, problem = State.from_query(query), None
+        try:
+            item = state.item or await in_thread(lambda: self._default_item(query.get("id")))
+        except InputError as error:
+            item, problem = "", error
+        self.panel.state = state.changed(item=item)
+        self._list.mark(self.panel.state)
+        return self.panel.reload(problem=problem)
+
+    def _default_item(self, row: str | None) -> str:
+        workspace = self._context.workspace
+        if row is not None:
+            if not (row.isascii() and row.isdigit() and len(row) < 19):
+                raise InputError("This link", "its id is not a row number")
+            return self._sources.item_by_row(int(row)).id
+        items = [item for item in self._list.items if item.id != workspace.reference] or self._list.items
+        return next((item.id for item in items if item.entry.status != "error"), items[0].id if items else "")
+
+    def _moved(self, state: State) -> None:
+        self._list.mark(state)
+        self._root.client.run_javascript(f"history.pushState(null, '', './?' + {json.dumps(state.query())})")
+
+    async def _back(self, event: GenericEventArguments) -> None:
+        await self._restore(dict(parse_qsl(str(event.args).removeprefix("?"))))
+
+    def _pick(self, item_id: str) -> None:
+        self.panel.go(**self.panel.state.picking(item_id))
+
+    def _pin(self, item_id: str) -> None:
+        state = self.panel.state
+        fresh = {name: None for name in FRESH_PROFILE if name.startswith("reference")}
+        self.panel.go(reference=None if state.reference == item_id else item_id, **fresh)
+
+    async def _open(self) -> None:
+        await open_dialog(self._context, self._opened)
+
+    async def _opened(self, source_ids: list[str]) -> None:
+        self._version = await in_thread(self._sources.version)
+        await self._list.refresh()
+        state = self.panel.state
+        if source_ids:
+            items, _ = await in_thread(lambda: self._sources.page(limit=1, among=source_ids))
+        elif state.item.partition(":")[0] in self._sources.labels:
+            still_open = (state.reference or "").partition(":")[0] in self._sources.labels
+            self.panel.go(reference=state.reference if still_open else None)
+            return
+        else:
+            items = self._list.items
+        self.panel.move_to(State(item=items[0].id if items else ""))
+
+    async def _watch(self) -> None:
+        version = await in_thread(self._sources.version)
+        if version == self._version or self.panel.is_loading:
+            return
+        self._version = version
+        await self._list.refresh()
+        if not self.panel.state.item and self._list.items and not self.panel.has_problem:
+            self._pick(self._list.items[0].id)
+        else:
+            await self.panel.reload_if_changed()
+
+    async def _key(self, event: GenericEventArguments) -> None:
+        key, tabs = str(event.args), {str(number): name for number, name in enumerate(TAB_NAMES, 1)}
+        if key in ("j", "k"):
+            await self._list.step(1 if key == "j" else -1)
+        elif key in tabs:
+            self.panel.go(tab=tabs[key])
+        elif key == "v":
+            self.panel.go(overlay=not self.panel.state.overlay)
+        elif key == "o":
+            await self._open()
+        elif action := {"s": self.panel.swap, "e": self.panel.export, "?": self._show_keys}.get(key):
+            action()
+
+    def _next_theme(self) -> None:
+        names = list(_THEMES)
+        self._theme = names[(names.index(self._theme) + 1) % len(names)]
+        self._dark.set_value(_THEMES[self._theme])
+        self._theme_button.set_icon(_THEME_ICONS[self._theme])
+        remember_theme(self._theme)
+
+    def _show_keys(self) -> None:
+        with self._root, ui.dialog(value=True) as dialog, ui.card().classes("kf kf-keys"):
+            Fragment().show(render("keys", keys=_KEYS))
+        dialog.props('aria-label="Keyboard shortcuts"').on("hide", dialog.delete)

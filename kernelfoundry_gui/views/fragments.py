@@ -1,0 +1,89 @@
+"""Views as HTML, which the window and the report share."""
+
+from collections.abc import Sequence
+
+from markupsafe import Markup
+
+from kernelfoundry_gui.analysis.differences import differences
+from kernelfoundry_gui.figures.roofline.series import type_name
+from kernelfoundry_gui.model import units
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.speedup import view_speedup
+from kernelfoundry_gui.workspace.pair import Pair, Side, mean_speedup
+
+KERNELS_PER_PAGE = 40
+_DIFFERENCES_SHOWN = 10
+_FORMATS = {
+    "ghz": units.megahertz,
+    "slots": units.amount,
+    "percent": units.percent,
+    "bytes": units.size,
+    "bandwidth": units.bandwidth,
+}
+
+
+def notices(warnings: Sequence[str], kind: str = "warning") -> Markup:
+    return render("notices", warnings=warnings, kind=kind) if warnings else Markup()
+
+
+def benchmarks(pairs: Sequence[Pair], current: str | None, clickable: bool = True) -> Markup:
+    if len(pairs) < 2:
+        return Markup()
+    views, mean = [view_speedup(pair) for pair in pairs], mean_speedup(pairs)
+    return render("benchmarks", pairs=pairs, views=views, mean=mean, current=current, clickable=clickable)
+
+
+def side_title(side: Side) -> Markup:
+    return render("side_title", side=side)
+
+
+def kernel_list(shown: KernelView, search: str = "", page: int = 0, clickable: bool = True) -> Markup:
+    analysis, words = shown.side.analysis, search.lower().split()
+    aside = (k for k in (*analysis.kernels, *analysis.transfers) if not analysis.time.kernel_ns[k.number])
+    kernels = [
+        k for k in (*analysis.time.counted, *aside) if all(w in k.kernel.full_name.lower() for w in words)
+    ]
+    page = min(page, max(len(kernels) - 1, 0) // KERNELS_PER_PAGE)
+    start = page * KERNELS_PER_PAGE
+    views = [KernelView(shown.side, kernel) for kernel in kernels[start : start + KERNELS_PER_PAGE]]
+    paging = {"start": start, "total": len(kernels), "page": page, "clickable": clickable}
+    return render("kernels", shown=shown, whole=KernelView(shown.side, None), views=views, **paging)
+
+
+def key_figures(shown: KernelView) -> Markup:
+    rate = max(shown.rates, key=lambda fact: fact.value or 0, default=None)
+    rates = [rate._replace(name=type_name(rate.name))] if rate else []
+    return render("key_figures", shown=shown, facts=[shown.time, shown.clock, *shown.thread_states, *rates])
+
+
+def findings(shown: KernelView) -> Markup:
+    return render("findings", shown=shown)
+
+
+def difference_table(shown: Sequence[KernelView]) -> Markup:
+    found = differences(shown[0].metrics, shown[1].metrics) if len(shown) == 2 else []
+    if not found:
+        return Markup()
+    return render("differences", shown=shown, found=found, most=_DIFFERENCES_SHOWN, formats=_FORMATS)
+
+
+def _machine(side: Side) -> dict[str, str]:
+    gpu, run = side.analysis.gpu, side.run
+    origin = "from the counters" if gpu.xves_recovered else "from the device table"
+    mode = run.groups[0].mode if run.groups else "times only"
+    facts = {
+        "Device": gpu.device.name if gpu.device else "unknown",
+        "XVEs": f"{gpu.xves}, {origin}" if gpu.xves else "unknown",
+        "Identified by": gpu.identified_by,
+        "Profiler": run.profiler if mode == "vtune" or not run.profiler else f"{run.profiler}, {mode}",
+        "Metric groups": ", ".join(table.group for table in run.groups),
+    }
+    return {name: value for name, value in facts.items() if value} | dict(run.worker)
+
+
+def machines(pair: Pair) -> Markup:
+    """The sides' devices and worker info, with differences marked."""
+    sides = [_machine(side) for side in pair.sides]
+    names = dict.fromkeys(name for side in sides for name in side)
+    return render("machines", pair=pair, rows={name: [side.get(name) for side in sides] for name in names})

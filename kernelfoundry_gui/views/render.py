@@ -1,0 +1,40 @@
+"""Jinja templates, in which everything from a profile is escaped."""
+
+import inspect
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+from markupsafe import Markup
+
+from kernelfoundry_gui.analysis.verdict import BOUND_RULE
+from kernelfoundry_gui.model import units
+
+ASSETS = Path(__file__).with_name("assets")
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= dict(inspect.getmembers(units, inspect.isfunction))
+    environment.globals |= {"units": units, "bound_rule": BOUND_RULE}
+    return environment
+
+
+def render(template: str, **values: object) -> Markup:
+    return Markup(_environment().get_template(f"{template}.html.j2").render(values))
+
+
+def plotly_script() -> Path:
+    """The window and the report use the same plotly.js: the Python package's, found without importing it."""
+    spec = find_spec("plotly")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "package_data" / "plotly.min.js"

@@ -1,0 +1,114 @@
+"""One benchmark's speed-up, with its basis and its doubts."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
+from kernelfoundry_gui.analysis.timing.speedup import Basis, faster_or_slower
+from kernelfoundry_gui.model.units import ratio, significant
+from kernelfoundry_gui.views.words import time_words
+from kernelfoundry_gui.workspace.pair import Pair, mean_speedup
+from kernelfoundry_gui.workspace.selection import benchmark_labels
+
+_HOW_TO_PROFILE = (
+    "The reference was timed but not profiled. To compare GPU times and see its charts, run KernelFoundry "
+    "with profiler_reference=default."
+)
+
+
+@dataclass(frozen=True)
+class SpeedupView:
+    pair: Pair
+    times_ns: Sequence[float | None]
+    """The left side's time and the right's, on the basis of their speed-up if they have one."""
+    basis: Basis | None = None
+    interval: tuple[float, float] | None = None
+    why_no_interval: str | None = None
+    significant: bool | None = None
+    by_wall_clock: float | None = None
+
+    @property
+    def benchmark(self) -> str:
+        return benchmark_labels(self.pair.runs).get(self.pair.benchmark or "", "whole run")
+
+    @property
+    def interval_text(self) -> str | None:
+        return self.interval and " to ".join(map(significant, self.interval))
+
+    @property
+    def tone(self) -> str:
+        """How the verdict is coloured. Only a clear win with no doubt is `good`."""
+        if any(side.failure for side in self.pair.sides):
+            return "void"
+        if self.pair.speedup is None or self.significant is False:
+            return "even"
+        return "doubted" if self.pair.doubts else "good" if self.pair.speedup > 1 else "bad"
+
+    @property
+    def basis_words(self) -> str:
+        """What the times are, such as `per iteration, 6 iterations found from the pattern`."""
+        times = [side.analysis.time for side in self.pair.sides if side.run.is_profiled]
+        if self.basis == "wall_clock" or not times:
+            return "per iteration by KernelFoundry's wall clock, host work included"
+        return time_words(*times)
+
+    @property
+    def other_basis(self) -> tuple[str, str] | None:
+        """The argument and the text of the link that switches between iterations and totals."""
+        times = [side.analysis.time for side in self.pair.profiled_sides if self.basis != "wall_clock"]
+        if any(time.has_loop for time in times):
+            return "totals", "Show totals"
+        return (
+            ("iterations", "Show per iteration")
+            if any(t.ledger.iterations != NO_LOOP for t in times)
+            else None
+        )
+
+    @property
+    def sentence(self) -> str:
+        """The verdict and its reason in one line."""
+        pair = self.pair
+        marks = [
+            "the reference: " * (side is pair.right) + side.failure for side in pair.sides if side.failure
+        ]
+        if pair.comparison is None:
+            return "; ".join([*marks, "no speed-up" if pair.reference else "no reference"])
+        text = pair.comparison.verdict + " by wall clock" * (self.basis == "wall_clock")
+        text += ", in doubt" * bool(pair.doubts) + (f": {pair.explanation}" if pair.explanation else "")
+        return "; ".join([*marks, text + (f" ({self.why_no_interval})" if self.why_no_interval else "")])
+
+    def hidden_loss(self, benchmarks: Sequence[Pair]) -> str | None:
+        """Return a sentence on the slowest of the other benchmarks, where a win here would hide that it loses."""
+        views = (view_speedup(pair) for pair in benchmarks if pair.speedup and pair.speedup < 1)
+        losses = [view for view in views if view.tone in ("bad", "doubted")]
+        if not losses or (self.pair.speedup or 0) <= 1:
+            return None
+        worst = min(losses, key=lambda view: view.pair.speedup or 1)
+        return (
+            f"On “{worst.benchmark}” it is {faster_or_slower(worst.pair.speedup or 1)}. "
+            f"The geometric mean over the benchmarks is {ratio(mean_speedup(benchmarks) or 1)}."
+        )
+
+
+def view_speedup(pair: Pair) -> SpeedupView:
+    if pair.comparison is None:
+        times = [
+            side.analysis.time_ns if side.run.is_profiled else side.run.wall_clock_ns for side in pair.sides
+        ]
+        return SpeedupView(pair, [*times, None, None][:2])
+    found = pair.comparison.speedup
+    return SpeedupView(
+        pair,
+        found.times_ns,
+        found.basis,
+        found.interval,
+        found.why_no_interval,
+        found.significant,
+        found.by_wall_clock,
+    )
+
+
+def unprofiled_words(pair: Pair) -> str | None:
+    """Return why a stored reference has no charts, and how to get them."""
+    stored = pair.reference if pair.reference and pair.reference.item == pair.item else None
+    return _HOW_TO_PROFILE if stored and not stored.run.is_profiled else None

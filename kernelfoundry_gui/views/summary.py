@@ -1,0 +1,68 @@
+"""Every run that a command covers, and what to know before trusting its figures."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.speedup import unprofiled_words
+from kernelfoundry_gui.views.words import MODELLED_WARNING, failure_words
+from kernelfoundry_gui.workspace.pair import Pair, Side, distinct_sides
+from kernelfoundry_gui.workspace.selection import run_label
+
+
+class RunView(NamedTuple):
+    side: Side
+    pair: Pair
+    kernels: list[KernelView]
+    transfers: list[KernelView]
+
+
+class Summary(NamedTuple):
+    runs: list[RunView]
+    warnings: list[str]
+
+
+def summarise(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) -> Summary:
+    runs, warnings = [], pair_warnings(pairs, source_warnings)
+    for side, pair in distinct_sides(pairs):
+        analysis = side.analysis
+        kernels = {kernel: KernelView(side, kernel) for kernel in analysis.kernels}
+        runs.append(
+            RunView(side, pair, [*kernels.values()], [KernelView(side, k) for k in analysis.transfers])
+        )
+        where = _where(pair, pairs) + (f"{side.role.title()}: " if pair.reference else "")
+        warnings += [
+            f"{where}{k.display_name()}: {text}" for k, view in kernels.items() for text in view.warnings
+        ]
+        if analysis.gpu.device is None and side.run.groups:
+            warnings.append(_ask_for_device(analysis.gpu))
+    return Summary(runs, list(dict.fromkeys(warnings)))
+
+
+def pair_warnings(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) -> list[str]:
+    """Return the sources' warnings and then the pairs', each once, with the run that it is about."""
+    warnings = [*source_warnings] + [MODELLED_WARNING] * any(pair.modelled for pair in pairs)
+    for pair in pairs:
+        if pair.why_empty:
+            warnings.append(f"{pair.item.entry.label}: {pair.why_empty}")
+        warnings += [f"{side.label}: {failure_words(side)}" for side in pair.sides if side.failure]
+        warnings += filter(None, [unprofiled_words(pair)])
+        warnings += [_where(pair, pairs) + warning for warning in pair.warnings]
+    return list(dict.fromkeys(warnings))
+
+
+def _where(pair: Pair, pairs: Sequence[Pair]) -> str:
+    parts = [pair.item.entry.label] if pairs[0].item != pairs[-1].item else []
+    if pair.custom and len(pair.runs) > 1:
+        parts.append(run_label(pair.custom.run))
+    return f"[{', '.join(parts)}] " if parts else ""
+
+
+def _ask_for_device(gpu: Gpu) -> str:
+    flag, ids = option("device"), [device.id for device in gpu.candidates]
+    if gpu.unlisted:
+        return f"{gpu.unlisted} Some roofs are unknown. Describe it in a file and pass {flag} FILE.toml."
+    options = f"one of {', '.join(ids)}" if 0 < len(ids) <= 6 else "an id from `kernelfoundry-gui devices`"
+    return f"The profile does not say which GPU it ran on, so some roofs are unknown. Pass {flag} with {options}."

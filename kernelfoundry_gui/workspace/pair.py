@@ -1,0 +1,169 @@
+"""The two analysed sides that a selection leads to."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from kernelfoundry_gui.analysis.comparison import Comparison
+from kernelfoundry_gui.analysis.differences import explain
+from kernelfoundry_gui.analysis.ideal import Ideal, ideal
+from kernelfoundry_gui.analysis.quality import run_warnings
+from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
+from kernelfoundry_gui.estimate import Graph, Schedule
+from kernelfoundry_gui.model.catalog import Failure
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.units import duration
+from kernelfoundry_gui.workspace.selection import Item
+
+ROLES: tuple[str, ...] = ("custom", "reference")
+
+
+@dataclass(frozen=True)
+class Computation:
+    """The graph and schedule that describe a benchmark, and why any file of them could not be read."""
+
+    graph: Graph | None = None
+    schedule: Schedule | None = None
+    problems: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Side:
+    role: str
+    label: str
+    item: Item
+    analysis: RunAnalysis
+    correct: bool | None = None
+    failure: Failure | None = None
+    failure_reason: str | None = None
+
+    @property
+    def run(self) -> Run:
+        return self.analysis.run
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return run_warnings(self.analysis)
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One benchmark's two sides. `custom` is always the selected item's, also after a swap."""
+
+    item: Item
+    custom: Side | None = None
+    reference: Side | None = None
+    runs: tuple[Run, ...] = ()
+    """All of the item's runs, to choose from."""
+    reference_runs: tuple[Run, ...] = ()
+    why_empty: str | None = None
+    notes: tuple[str, ...] = ()
+    swapped: bool = False
+    benchmark_doubt: str | None = None
+    """Set where the sides did not run the same benchmarks."""
+    compare: Callable[[RunAnalysis, RunAnalysis], Comparison] = Comparison
+    find_computation: Callable[["Pair"], Computation] = lambda _: Computation()
+
+    @cached_property
+    def sides(self) -> list[Side]:
+        """The sides as they are shown, from the left. After a swap, each has the other's place and role."""
+        sides = [side for side in (self.custom, self.reference) if side]
+        if not self.swapped:
+            return sides
+        return [replace(side, role=role) for side, role in zip(sides, ROLES[::-1], strict=False)][::-1]
+
+    @property
+    def left(self) -> Side | None:
+        return self.sides[0] if self.sides else None
+
+    @property
+    def right(self) -> Side | None:
+        return self.sides[1] if len(self.sides) > 1 else None
+
+    @property
+    def profiled_sides(self) -> list[Side]:
+        """The sides that have charts. A reference is not shown without the kernel that it is there for."""
+        return [
+            side
+            for side in self.sides
+            if side.run.is_profiled and self.custom and self.custom.run.is_profiled
+        ]
+
+    @property
+    def benchmark(self) -> str | None:
+        return self.custom.run.benchmark if self.custom else None
+
+    @property
+    def modelled(self) -> bool:
+        return self.item.entry.modelled or any(side.item.entry.modelled for side in self.sides)
+
+    @cached_property
+    def comparison(self) -> Comparison | None:
+        """The left side against the right. None where one is missing, or timed out and so has no speed."""
+        if len(self.sides) < 2 or any(side.failure == "timed out" for side in self.sides):
+            return None
+        return self.compare(*(side.analysis for side in self.sides))
+
+    @cached_property
+    def computation(self) -> Computation:
+        """What describes the benchmark. Reading a graph is slow, so it waits until this is asked for."""
+        return self.find_computation(self)
+
+    @property
+    def speedup(self) -> float | None:
+        return self.comparison.speedup.factor if self.comparison else None
+
+    @cached_property
+    def ideals(self) -> dict[str, Ideal]:
+        """Each side against the floor of the computation, by role. Empty without a graph."""
+        graph = self.computation.graph if self.left in self.profiled_sides else None
+        return {side.role: ideal(side.analysis, graph) for side in self.profiled_sides} if graph else {}
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        if self.comparison is None or self.speedup is None:
+            return []
+        impossible = [
+            f"Too good to be true: the {'custom side' if role == 'custom' else role} takes "
+            f"{duration(found.time_ns)}, below the computation's floor of {duration(found.at_measured.floor_ns)}, "
+            "and no warm cache explains it. Check its output, its iterations, and that the graph is this benchmark's."
+            for role, found in self.ideals.items()
+            if found.is_impossible
+        ]
+        return [*filter(None, [self.benchmark_doubt]), *self.comparison.doubts, *impossible]
+
+    @cached_property
+    def explanation(self) -> str | None:
+        sums = (side.analysis.summed_metrics() for side in self.sides)
+        return explain(self.comparison, *sums) if self.comparison else None
+
+    @property
+    def warnings(self) -> list[str]:
+        warnings = [*self.notes, *(self.comparison.warnings if self.comparison else ())]
+        for side in self.sides:
+            prefix = f"{side.role.title()}: " if len(self.sides) > 1 else ""
+            warnings += [prefix + warning for warning in side.warnings]
+        return warnings
+
+
+def distinct_sides(pairs: Sequence[Pair]) -> list[tuple[Side, Pair]]:
+    """Return each profiled run once, entry by entry: its own runs, then its reference's."""
+    by_item: dict[str, dict[tuple[str, Run], tuple[Side, Pair]]] = {pair.item.id: {} for pair in pairs}
+    sides = [(side, pair) for pair in pairs for side in pair.profiled_sides]
+    for side, pair in sorted(sides, key=lambda found: found[0].role):
+        by_item[pair.item.id].setdefault((side.role, side.run), (side, pair))
+    return [side for sides in by_item.values() for side in sides.values()]
+
+
+def benchmark_sets(pairs: Sequence[Pair]) -> list[list[Pair]]:
+    """Return the pairs in groups whose members differ only in their benchmark."""
+    sets: dict[tuple[str | None, ...], list[Pair]] = {}
+    for pair in pairs:
+        if pair.custom:
+            sets.setdefault((pair.item.id, pair.custom.run.arch, pair.custom.run.unit), []).append(pair)
+    return list(sets.values())
+
+
+def mean_speedup(pairs: Sequence[Pair]) -> float | None:
+    return geometric_mean(pair.speedup for pair in pairs)
