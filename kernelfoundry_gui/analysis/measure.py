@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.units import NOT_COLLECTED
 
 
 @dataclass(frozen=True)
@@ -10,6 +11,8 @@ class Measure:
     value: float | None
     explanation: str
     """Its counters and formula or, where the value is None, how to get it. Plain text; may have lines."""
+    gap: str = NOT_COLLECTED
+    """The few words that stand in place of a missing value."""
 
 
 def collect_command(groups: list[str]) -> str:
@@ -23,5 +26,5 @@ def not_collected(gpu: Gpu, need: str) -> Measure:
     return Measure(None, f"Not collected. Collect it with: {collect_command(groups)}")
 
 
-NEEDS_DEVICE = Measure(None, "Needs the device's roofs: choose the device.")
-NEEDS_TIME = Measure(None, "The launch has no usable GPU time.")
+NEEDS_DEVICE = Measure(None, "Needs the device's roofs: choose the device.", "needs device")
+NEEDS_TIME = Measure(None, "The launch has no usable GPU time.", "no time")

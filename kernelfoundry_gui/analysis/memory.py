@@ -52,7 +52,7 @@ def traffic(level: str, readings: Readings, gpu: Gpu, ghz: float | None) -> Traf
     else:
         kind = "estimated roof" if roof.estimate else "roof"
         utilization = Measure(
-            100 * (read.gb_per_s + write.gb_per_s) / roof.per_ns,
+            roof.percent(read.gb_per_s + write.gb_per_s),
             f"read: {read.explanation}\nwritten: {write.explanation}\n{kind}: {roof.formula}",
         )
     return Traffic(read, write, roof, utilization)
@@ -65,7 +65,7 @@ def _flow(reading: Reading | None, roof: Roof | None, missing: Measure) -> Flow:
     return Flow(
         reading.value,
         rate,
-        100 * rate / roof.per_ns if roof and rate is not None else None,
+        roof.percent(rate) if roof and rate is not None else None,
         f"{reading.label} = {exact(round(reading.value))} B in {exact(round(reading.time_ns))} ns",
     )
 
@@ -91,11 +91,8 @@ def slm_conflicts(readings: Readings, gpu: Gpu) -> Measure:
     return _ratio(conflicts, accesses.value, accesses.label)
 
 
-NO_ACCESSES = "There were no accesses."
-
-
 def _ratio(part: Reading, whole: float, whole_label: str) -> Measure:
     if whole == 0:
-        return Measure(None, NO_ACCESSES)
+        return Measure(None, "There were no accesses.", "no accesses")
     formula = f"100 × {part.label} / {whole_label} = 100 × {exact(part.value)} / {exact(whole)}"
     return Measure(100 * part.value / whole, formula)

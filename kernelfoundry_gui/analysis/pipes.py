@@ -3,9 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from kernelfoundry_gui.analysis.measure import NEEDS_DEVICE, NEEDS_TIME, Measure, not_collected
 from kernelfoundry_gui.analysis.readings import Reading, Readings
+from kernelfoundry_gui.analysis.timing.grouped import count_by, sum_by
 from kernelfoundry_gui.hardware.gpu import Gpu, Roof
+from kernelfoundry_gui.model.launches import Floats
+from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.quantities import DATA_TYPES
 from kernelfoundry_gui.model.units import duration, exact
 
@@ -48,15 +53,14 @@ def pipe_load(pipe: str, readings: Readings, gpu: Gpu, ghz: float | None, rated:
     """`ghz` is the clock of the roofs; `rated` says that it is the rated and not the measured one."""
     roof = gpu.pipe_roof(pipe, ghz)
     total, active = readings.get(f"{pipe}.slots"), readings.get(f"{pipe}.active_pct")
-    math_is_apart = pipe == "ALU1" and gpu.family is not None and not gpu.family.alu1_total_has_math
+    math_is_apart = _lacks_math(pipe, gpu)
     math = readings.get("MATH.slots") if math_is_apart else None
     parts = [reading for reading in (total, math) if reading] if total else []
     slots = sum(part.value for part in parts) if parts else None
     rates = [part.per_ns for part in parts if part.per_ns is not None]
     per_ns = sum(rates) if parts and len(rates) == len(parts) else None
 
-    # VTune's counts leak between rows and it has no clock, so its own percentage is the better figure.
-    if active and not (total and total.clocks):
+    if active and _prefers_reported(has_slots=total is not None, has_clock=bool(total and total.clocks)):
         utilization = _from_percentage(active, gpu, rated)
         if roof and utilization.value is not None:
             per_ns = roof.per_ns * utilization.value / 100
@@ -66,6 +70,40 @@ def pipe_load(pipe: str, readings: Readings, gpu: Gpu, ghz: float | None, rated:
         utilization = _from_slots(pipe, parts, gpu, rated, is_lower_bound)
     types = _types(pipe, readings, gpu, math_is_apart)
     return PipeLoad(slots, per_ns, roof, utilization, is_lower_bound, types)
+
+
+def launch_pipe_loads(pipe: str, run: Run, gpu: Gpu) -> Floats | None:
+    """Return the pipe's load in percent for every row of the run's first group, as `pipe_load` does for one."""
+    table = run.groups[0]
+    slots, active, ghz = table.values(f"{pipe}.slots"), table.values(f"{pipe}.active_pct"), table.ghz()
+    if active is not None and _prefers_reported(has_slots=slots is not None, has_clock=ghz is not None):
+        return active
+    roof_per_ghz, clock = gpu.pipe_roof(pipe, 1.0), gpu.rated_ghz if ghz is None else ghz
+    if slots is None or roof_per_ghz is None or clock is None:
+        return None
+    slots = slots + _math_slots(run) if _lacks_math(pipe, gpu) else slots
+    return roof_per_ghz.percent(table.per_ns(slots) / np.where(clock > 0, clock, np.nan))
+
+
+def _prefers_reported(has_slots: bool, has_clock: bool) -> bool:
+    """VTune's counts leak between rows and it has no clock, so its own percentage is the better figure."""
+    return not (has_slots and has_clock)
+
+
+def _lacks_math(pipe: str, gpu: Gpu) -> bool:
+    return pipe == "ALU1" and gpu.family is not None and not gpu.family.alu1_total_has_math
+
+
+def _math_slots(run: Run) -> Floats | float:
+    """Return the MATH slots for each row of the first group. From another group, each kernel's mean stands in."""
+    first = run.groups[0]
+    table = next((table for table in run.groups if table.find("MATH.slots")), first)
+    slots = table.values("MATH.slots")
+    if slots is None or table is first:
+        return 0 if slots is None else np.nan_to_num(slots)
+    calls = np.maximum(count_by(table.name_index, len(table.names)), 1)
+    means = dict(zip(table.names, sum_by(table.name_index, len(table.names), slots) / calls, strict=True))
+    return np.array([means.get(name, 0.0) for name in first.names])[first.name_index]
 
 
 def _from_percentage(active: Reading, gpu: Gpu, rated: bool) -> Measure:
@@ -78,7 +116,7 @@ def _from_percentage(active: Reading, gpu: Gpu, rated: bool) -> Measure:
 
 def _from_slots(pipe: str, parts: list[Reading], gpu: Gpu, rated: bool, is_lower_bound: bool) -> Measure:
     if pipe == "ALU2" and not gpu.has_xmx:
-        return Measure(None, "This GPU has no XMX units.")
+        return Measure(None, "This GPU has no XMX units.", "no XMX")
     if not parts:
         return not_collected(gpu, "basic")
     value, lines = 0.0, []
@@ -88,7 +126,7 @@ def _from_slots(pipe: str, parts: list[Reading], gpu: Gpu, rated: bool, is_lower
         roof = gpu.pipe_roof(pipe, gpu.rated_ghz if rated else part.ghz or gpu.rated_ghz)
         if roof is None:
             return NEEDS_DEVICE
-        value += 100 * part.per_ns / roof.per_ns
+        value += roof.percent(part.per_ns)
         lines.append(f"{part.label} = {exact(part.value)} / {exact(part.time_ns)} ns / ({roof.formula})")
     note = f"\nAt least this: MATH slots are missing. {not_collected(gpu, 'types').explanation}"
     return Measure(value, "\n+ ".join(lines) + (note if is_lower_bound else ""))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from kernelfoundry_gui.model.launches import Floats, Ints, Launches
-from kernelfoundry_gui.model.quantities import SPELLINGS
+from kernelfoundry_gui.model.quantities import SPELLINGS, Spelling
 
 # A sum may leave out kernels without counters only if they take less of the time than this.
 _NEGLIGIBLE_SHARE = 0.02
@@ -17,11 +17,17 @@ _QUANTITIES = [quantity for quantity in SPELLINGS if not quantity.startswith("ma
 @dataclass(frozen=True)
 class Reading:
     value: float
-    label: str
-    """The column, and how it was scaled."""
+    column: str
+    spelling: Spelling
     group: str
     time_ns: float
     clocks: float | None
+
+    @property
+    def label(self) -> str:
+        """The column, and how it was scaled."""
+        scaling = {"value": "", "total": " / launches", "per_ns": " × time"}[self.spelling.form]
+        return self.column + scaling + f" × {self.spelling.factor:g} B" * (self.spelling.factor != 1)
 
     @property
     def per_ns(self) -> float | None:
@@ -66,7 +72,7 @@ def _read_row(table: Launches, row: int) -> dict[str, Reading]:
     for quantity in _QUANTITIES:
         values = table.values(quantity, rows)
         if values is not None and 0 <= (value := float(values[0])) < math.inf:
-            readings[quantity] = Reading(abs(value), _label(table, quantity), table.group, time, clocks)
+            readings[quantity] = Reading(abs(value), *_source(table, quantity), table.group, time, clocks)
     return readings
 
 
@@ -102,7 +108,7 @@ def _read(
         total_clocks = float(clocks[known] @ weight) if clocks is not None else 0.0
         readings[quantity] = Reading(
             value,
-            _label(table, quantity),
+            *_source(table, quantity),
             table.group,
             float(time.sum()),
             total_clocks if total_clocks > 0 else None,
@@ -110,7 +116,5 @@ def _read(
     return readings
 
 
-def _label(table: Launches, quantity: str) -> str:
-    label, spelling = table.find(quantity) or (quantity, SPELLINGS[quantity][0])
-    scaling = {"value": "", "total": " / launches", "per_ns": " × time"}[spelling.form]
-    return label + scaling + (f" × {spelling.factor:g} B" if spelling.factor != 1 else "")
+def _source(table: Launches, quantity: str) -> tuple[str, Spelling]:
+    return table.find(quantity) or (quantity, SPELLINGS[quantity][0])

@@ -74,7 +74,8 @@ def window(
         # Last, so that bad input is reported without the wait for NiceGUI.
         from kernelfoundry_gui.ui.context import AppContext
         from kernelfoundry_gui.ui.opening.places import remember_opened
-        from kernelfoundry_gui.ui.server.serve import is_loopback, serve
+        from kernelfoundry_gui.ui.server.address import is_loopback
+        from kernelfoundry_gui.ui.server.serve import serve
 
         remember_opened(sources or [], workspace.sources.labels.values())
         context = AppContext(workspace, templates, showing_samples, not is_loopback(host), native)

@@ -1,6 +1,5 @@
 """Opens a graph or a schedule, telling the format by its content."""
 
-import codecs
 import re
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from kernelfoundry_gui.estimate.schedule import Schedule
 from kernelfoundry_gui.estimate.stablehlo import BYTECODE_MAGIC, LARGEST_MODULE, read_stablehlo
 from kernelfoundry_gui.estimate.tvmscript import read_tvmscript
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.model.units import size
 
 _FORMATS = "Give StableHLO or MHLO text, a .pt2 archive from torch.export.save, or TVMScript."
@@ -43,10 +43,7 @@ def _read(path: Path) -> Graph | Schedule:
     if content.startswith(BYTECODE_MAGIC):
         return cost_program(read_stablehlo(content), path.name, "StableHLO")
 
-    # Windows PowerShell redirects output as UTF-16.
-    is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    text = content.decode("utf-16" if is_utf16 else "utf-8-sig", errors="replace")
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise Unusable("is empty", _FORMATS)
     if "prim_func" in text and _TVMSCRIPT.search(text):

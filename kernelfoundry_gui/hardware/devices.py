@@ -1,6 +1,5 @@
 """The device table, and users' additions to it."""
 
-import codecs
 import difflib
 import tomllib
 from collections.abc import Mapping
@@ -13,6 +12,7 @@ import msgspec
 from kernelfoundry_gui.hardware.platforms import PLATFORMS, Platform
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.model.text import decode
 
 FORMAT_VERSION = 1
 _LARGEST_FILE = 1_000_000
@@ -65,14 +65,11 @@ def read_device_file(path: Path, known: DeviceTable) -> dict[str, Device]:
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise InputError(path, "too large for a device file", _SEE_DOCS)
-        content = path.read_bytes()
-        # Windows PowerShell redirects output as UTF-16.
-        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        document = tomllib.loads(content.decode("utf-16" if is_utf16 else "utf-8-sig"))
+        document = tomllib.loads(decode(path.read_bytes()))
     except OSError as error:
         raise InputError(path, error.strerror or "cannot be read") from error
     except (ValueError, RecursionError) as error:
-        raise InputError(path, f"not TOML in UTF-8 ({error})", _SEE_DOCS) from error
+        raise InputError(path, f"not TOML ({error})", _SEE_DOCS) from error
     if document.get("version") != FORMAT_VERSION:
         cause = f"the format version is {document.get('version', 'missing')}, and this release reads 1"
         raise InputError(path, cause, "Start the file with `version = 1`, or upgrade.")

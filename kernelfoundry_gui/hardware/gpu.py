@@ -1,10 +1,14 @@
 """The GPU that a run used, as far as it is known, and its roofs."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 from kernelfoundry_gui.hardware.devices import Device
 from kernelfoundry_gui.hardware.families import Family
 from kernelfoundry_gui.hardware.platforms import USUAL_THREADS_PER_XVE
+from kernelfoundry_gui.model.launches import Floats
+
+_Rate = TypeVar("_Rate", float, Floats)
 
 
 @dataclass(frozen=True)
@@ -14,6 +18,10 @@ class Roof:
     formula: str
     source: str
     estimate: bool = False
+
+    def percent(self, per_ns: _Rate) -> _Rate:
+        """Return a rate, or an array of rates, as a load in percent of this roof."""
+        return 100 * per_ns / self.per_ns
 
 
 @dataclass(frozen=True)

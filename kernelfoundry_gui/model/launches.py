@@ -77,6 +77,14 @@ class Launches:
             return values / np.maximum(self.calls[rows], 1)
         return values
 
+    def per_ns(self, counts: Floats, rows: Ints | slice = slice(None)) -> Floats:
+        """Return each row's count over its time, or NaN where it has no time."""
+        return counts / np.where(self.time_ns[rows] > 0, self.time_ns[rows], np.nan)
+
+    def ghz(self, rows: Ints | slice = slice(None)) -> Floats | None:
+        clocks = self.values("clocks", rows)
+        return None if clocks is None else self.per_ns(clocks, rows)
+
     def disturbed(self) -> NDArray[np.bool_]:
         """Return, per row, whether its flags say that its time or counters hold other work or are incomplete."""
         flagged = np.zeros(len(self), np.bool_)

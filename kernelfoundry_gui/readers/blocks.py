@@ -5,6 +5,7 @@ from collections.abc import Generator, Iterator
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.files import InputFile
@@ -41,14 +42,6 @@ def tidy(text: bytes) -> bytes:
     if b"\x1b" in text:
         text = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", text)
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
-
-
-def decode(text: bytes) -> str:
-    try:
-        return text.decode()
-    except UnicodeDecodeError:
-        # What a spreadsheet on Windows saves as plain CSV.
-        return text.decode("cp1252", errors="replace")
 
 
 def lines_with(word: bytes, block: bytes) -> Iterator[str]:

@@ -10,15 +10,16 @@ import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
 from kernelfoundry_gui.model.errors import AccessError, InputError
+from kernelfoundry_gui.model.text import marked_encoding
 from kernelfoundry_gui.model.units import size as format_size
 from kernelfoundry_gui.readers import limits
 
 _GZIP_MAGIC = b"\x1f\x8b"
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BUFFER_BYTES = 1 << 16
 _UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
 # What zipfile raises for a missing member, a password, an unknown method or a damaged directory.
@@ -86,10 +87,9 @@ class InputFile:
         source: Any
         if self.member is None:
             disk = stack.enter_context(_DiskFile(self.path))
-            start = disk.read(len(codecs.BOM_UTF8))
-            plain = not start.startswith((_GZIP_MAGIC, *_UTF16_MARKS))
-            disk.seek(len(start) if start == codecs.BOM_UTF8 else 0)
-            if plain:
+            start = disk.read(4)
+            disk.seek(0)
+            if not (start.startswith(_GZIP_MAGIC) or marked_encoding(start)):
                 return TextStream(disk, disk, self.size)
             source = stack.enter_context(io.BufferedReader(disk))
         else:
@@ -150,30 +150,23 @@ class TextStream(io.BufferedReader):
 
 class _Decoder(io.RawIOBase):
     def __init__(self, file: InputFile, source: io.BufferedReader, packed: IO[bytes]) -> None:
-        self._name, self._source, self._packed = file.name, source, packed
+        self._name, self._packed = file.name, packed
         self._zipped_share = 1 if file.member is None else file.packed_size / max(file.size, 1)
         self._count = 0
-        start = source.peek(len(codecs.BOM_UTF8))
-        self._utf16 = None
         self._decoded = memoryview(b"")
-        if start.startswith(_UTF16_MARKS):
-            self._utf16 = codecs.getincrementaldecoder("utf-16")(errors="replace")
-        elif start.startswith(codecs.BOM_UTF8):
-            source.read(len(codecs.BOM_UTF8))
+        encoding = marked_encoding(source.peek(4))
+        blocks = iter(partial(source.read, _BUFFER_BYTES), b"")
+        self._blocks = map(str.encode, codecs.iterdecode(blocks, encoding, "replace")) if encoding else blocks
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
         with _reporting(self._name):
-            if self._utf16 is None:
-                return self._counted(self._source.readinto(buffer))
-            while not self._decoded and (raw := self._source.read(_BUFFER_BYTES)):
-                self._counted(len(raw))
-                self._decoded = memoryview(self._utf16.decode(raw).encode())
+            self._decoded = self._decoded or memoryview(next(self._blocks, b""))
         count = min(len(buffer), len(self._decoded))
         buffer[:count], self._decoded = self._decoded[:count], self._decoded[count:]
-        return count
+        return self._counted(count)
 
     def _counted(self, count: int) -> int:
         self._count += count

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.analysis.load import launch_loads
+from kernelfoundry_gui.analysis.pipes import launch_pipe_loads
 from tests.analysis.build import analysed, executed, launch, loaded, main_metrics, table
 
 
@@ -159,6 +159,8 @@ def test_every_launchs_load_for_timelines():
     basic = table(loaded(alu1=10, alu2=30, dram=50), loaded(alu1=20, ghz=1), launch("zero", 0))
     types = table(loaded(types={"MATH": 5}), group="VectorEngineProfile")
     analysis = analysed(basic, types)
-    loads = launch_loads(analysis.run, analysis.gpu)
+    loads = {pipe: launch_pipe_loads(pipe, analysis.run, analysis.gpu) for pipe in ("ALU0", "ALU1", "ALU2")}
     assert loads["ALU1"] == approx([15, 30, np.nan], nan_ok=True)
-    assert (loads["ALU2"][0], loads["DRAM"][0], loads["DRAM GB/s"][0]) == approx((30, 50, 228))
+    first = next(kernel for kernel in analysis.kernels if 0 in kernel.members)
+    alone = analysis.metrics(first, launch=0).loads
+    assert {pipe: load[0] for pipe, load in loads.items()} == approx({pipe: alone[pipe] for pipe in loads})

@@ -8,6 +8,7 @@ from kernelfoundry_gui.analysis.readings import Reading, Readings
 from kernelfoundry_gui.hardware.devices import builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.bundled import SAMPLES
+from kernelfoundry_gui.model.quantities import Spelling
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -28,7 +29,8 @@ def metrics_of(quantities, device="arc-b580", time_ns=1e6):
     gpu = Gpu.rated(builtin_devices()[device]) if device else Gpu()
     clocks = quantities.get("clocks")
     group = {
-        name: Reading(value, f"<{name}>", "Group", time_ns, clocks) for name, value in quantities.items()
+        name: Reading(value, f"<{name}>", Spelling(name), "Group", time_ns, clocks)
+        for name, value in quantities.items()
     }
     return kernel_metrics("kernel", time_ns, Readings([group]), gpu)
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from kernelfoundry_gui.analysis import quality
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
-from kernelfoundry_gui.analysis.load import launch_ghz
 from kernelfoundry_gui.analysis.verdict import SHORT_CLOCKS, unit_name, why_too_short
 from kernelfoundry_gui.model.quantities import PIPES
 from kernelfoundry_gui.model.units import duration, megahertz, percent
@@ -42,7 +41,7 @@ def throttled_clock(subject: Subject) -> Finding | None:
     ghz, kernel = subject.metrics.clock.value, subject.kernel
     # Throttling alone can split a kernel's launches into fast and slow parts, so all of them are looked at.
     rows = kernel.rows_of_name()
-    clocks, launches = kernel.table.values("clocks", rows), launch_ghz(kernel.table, rows)
+    clocks, launches = kernel.table.values("clocks", rows), kernel.table.ghz(rows)
     if ghz is None or clocks is None or launches is None:
         return None
     launches = launches[(clocks >= SHORT_CLOCKS) & np.isfinite(launches)]

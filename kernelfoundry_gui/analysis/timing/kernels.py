@@ -100,9 +100,8 @@ class RunKernel:
 
     def clocks_ghz(self) -> Floats | None:
         """Return each launch's clock, with NaN for one that has no counters."""
-        clocks = self.table.values("clocks", self._rows())
-        covered = at(self.table.time_ns, self._rows())
-        return None if clocks is None else clocks / np.where(covered > 0, covered, np.nan)
+        ghz = self.table.ghz(self._rows())
+        return None if ghz is None else np.where(self._rows() == NONE, np.nan, ghz)
 
     def _rows(self) -> Ints:
         is_own = self.table is self.events.tables[self.events.table[self.representative]]

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kernelfoundry_gui.analysis.load import launch_loads
+from kernelfoundry_gui.analysis.pipes import launch_pipe_loads
 from kernelfoundry_gui.export.perfetto.rebuild import Slices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.launches import Floats, Ints, Launches
@@ -51,7 +51,7 @@ class LaunchCounters:
             rows = launch_rows(slices.timeline, table, same_process=False) if position else slices.rows
             shown = {quantity for group in self._groups for quantity in group.quantities}
             self._groups.append(_Group(table, rows, [q for q in _SHOWN if q not in shown and table.find(q)]))
-        loads = {name: load for name, load in launch_loads(run, gpu).items() if np.isfinite(load).any()}
+        loads = _loads(run, gpu) if run.groups else {}
         self._loads = {name if name == _DRAM_RATE else f"{name} % of peak": loads[name] for name in loads}
         self._tracks = [name for name in self._loads if name != _DRAM_RATE or "DRAM" not in loads]
         self.has_load: NDArray[np.bool_] = (slices.rows != NO_ROW) & bool(self._tracks)
@@ -80,6 +80,16 @@ class LaunchCounters:
         return _records(
             {name: np.where(idle | ~np.isfinite(load), 0, load) for name, load in columns.items()}
         )
+
+
+def _loads(run: Run, gpu: Gpu) -> dict[str, Floats]:
+    """Return the known loads of the pipes and DRAM, and DRAM's rate, for each row of the first group."""
+    table, loads = run.groups[0], {pipe: launch_pipe_loads(pipe, run, gpu) for pipe in PIPES}
+    read, written = table.values("DRAM.read"), table.values("DRAM.write")
+    if read is not None and written is not None:
+        rate, roof = table.per_ns(read + written), gpu.memory_roof("DRAM", None)
+        loads |= {_DRAM_RATE: rate, "DRAM": roof.percent(rate) if roof else None}
+    return {name: load for name, load in loads.items() if load is not None and np.isfinite(load).any()}
 
 
 def _records(columns: Mapping[str, Floats | None]) -> list[dict[str, float]]:

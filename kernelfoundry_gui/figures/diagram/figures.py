@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from kernelfoundry_gui.analysis.measure import NEEDS_DEVICE, NEEDS_TIME, Measure
-from kernelfoundry_gui.analysis.memory import NO_ACCESSES, Flow, Traffic
+from kernelfoundry_gui.analysis.memory import Flow, Traffic
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.model.quantities import LEVELS
@@ -17,11 +17,6 @@ LINKS = tuple(f"{level}.{way}" for level in LEVELS for way in WAYS)
 
 _FORMATS = {"bytes": size, "rate": bandwidth, "percent": percent}
 _TOTALS: dict[str, LinkUnit] = {"bytes": "bytes", "rate": "rate", "load": "percent"}
-_GAPS = {
-    NO_ACCESSES: "no accesses",
-    NEEDS_DEVICE.explanation: "needs device",
-    NEEDS_TIME.explanation: "no time",
-}
 
 
 @dataclass(frozen=True)
@@ -63,8 +58,7 @@ def kernel_figures(metrics: KernelMetrics, unit: LinkUnit) -> dict[str, DiagramF
     }
     for name, pipe in metrics.pipes.items():
         figure = _share(f"{unit_name(name)} utilisation", pipe.utilization)
-        gap = "no XMX" if name == "ALU2" and not metrics.gpu.has_xmx else figure.gap
-        figures[name] = replace(figure, is_lower_bound=pipe.is_lower_bound, gap=gap)
+        figures[name] = replace(figure, is_lower_bound=pipe.is_lower_bound)
     for level, traffic in metrics.memory.items():
         for way, flow in zip(WAYS, (traffic.read, traffic.write), strict=True):
             figures[f"{level}.{way}"] = _flow(f"{level} {way}s", flow, traffic, unit)
@@ -80,8 +74,7 @@ def kernel_figures(metrics: KernelMetrics, unit: LinkUnit) -> dict[str, DiagramF
 
 
 def _share(heading: str, measure: Measure) -> DiagramFigure:
-    gap = _GAPS.get(measure.explanation, NOT_COLLECTED)
-    return DiagramFigure(heading, measure.value, "percent", measure.explanation, gap)
+    return DiagramFigure(heading, measure.value, "percent", measure.explanation, measure.gap)
 
 
 def _flow(heading: str, flow: Flow, traffic: Traffic, unit: LinkUnit) -> DiagramFigure:
@@ -95,7 +88,7 @@ def _flow(heading: str, flow: Flow, traffic: Traffic, unit: LinkUnit) -> Diagram
         lines.append(f"= {percent(flow.utilization_pct)} of {peak}: {roof.formula} ({roof.source})")
     value = {"bytes": flow.bytes, "rate": flow.gb_per_s, "percent": flow.utilization_pct}[unit]
     if value is None:
-        need = (NEEDS_TIME if flow.gb_per_s is None else NEEDS_DEVICE).explanation
-        return DiagramFigure(heading, None, unit, "\n".join([*lines, need]), _GAPS[need])
+        need = NEEDS_TIME if flow.gb_per_s is None else NEEDS_DEVICE
+        return DiagramFigure(heading, None, unit, "\n".join([*lines, need.explanation]), need.gap)
     is_estimate = unit == "percent" and roof is not None and roof.estimate
     return DiagramFigure(heading, value, unit, "\n".join(lines), is_estimate=is_estimate)

@@ -7,7 +7,7 @@ from kernelfoundry_gui.analysis.verdict import bound_badge, bound_name, explain_
 from kernelfoundry_gui.figures.diagram.figures import WAYS, LinkUnit, kernel_figures
 from kernelfoundry_gui.figures.diagram.looks import COMMON, link_looks, text_looks
 from kernelfoundry_gui.figures.diagram.templates import Templates
-from kernelfoundry_gui.model.quantities import L3_EVENT_BYTES, PIPES
+from kernelfoundry_gui.model.quantities import PIPES
 
 
 def memory_diagram(metrics: KernelMetrics, templates: Templates, unit: LinkUnit, colour: str) -> str:
@@ -45,8 +45,8 @@ def _counters(metrics: KernelMetrics) -> dict[str, float | None]:
     counters: dict[str, float | None] = {}
     for group in metrics.readings.groups:
         for reading in group.values():
-            column = reading.label.removesuffix(f" × {L3_EVENT_BYTES} B")
-            counters.setdefault(column, reading.value / (1 if column == reading.label else L3_EVENT_BYTES))
+            if reading.spelling.form == "value":
+                counters.setdefault(reading.column, reading.value / reading.spelling.factor)
     dram = metrics.memory["DRAM"]
     return counters | {
         "GPU_MEMORY_BYTE_READ_RATE[GBpS]": dram.read.gb_per_s,

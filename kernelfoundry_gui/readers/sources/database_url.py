@@ -2,6 +2,7 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import quote, unquote, urlencode
@@ -13,11 +14,10 @@ URL_FORM = "Write it as postgresql://user:password@host:5432/database, with spec
 _URL = re.compile(r"\s*(?:jdbc:)?(?:([a-z][a-z0-9]+)(?:\+\w+)?:?//|(postgres(?:ql)?)(?:\+\w+)?:/?)", re.I)
 _KEYWORDS = re.compile(r"(?:^|[\s;?])password\s*=", re.I)
 _NO_SCHEME = re.compile(r"[\w.-]{2,}:[^@\\/]+@[\w.-]+(?::\d+)?(?:/[\w-]*)?(?:\?.*)?")
-_USER = re.compile(r"[\w.@%+$-]*")
+_PLACE = re.compile(r"[\w.@%+$-]*/[\w.%:-]*/[^/:=&;@]*")
 _QUERY_IN_CREDENTIALS = re.compile(r"[\w.-]*:\d{1,5}(?:/[\w-]*)?\?\w+=")
 # A bare `?` may be part of a password that was not encoded.
 _QUERY = re.compile(r"[?&;](?=(?:user|password|host|port|dbname|options|application_name|ssl\w+)=)", re.I)
-_LOCATION = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.%-]*))(?::(\d{1,5}))?(?:/([^/:=&;]*))?", re.I)
 # Parameters that decide which table is read, and so belong in the label that tells sources apart.
 _SELECTING = ("host", "port", "dbname", "service", "options")
 
@@ -71,25 +71,30 @@ def parse_address(source: str) -> Path | ServerAddress:
 
 
 def _server(rest: str) -> ServerAddress:
+    from sqlalchemy import make_url
+
+    # People do not encode their passwords, so only the last `@` before the parameters ends the credentials.
     query_start = _QUERY.search(rest)
     credentials = rest[: query_start.start() if query_start else None].rpartition("@")[0]
-    location, _, query = rest[len(credentials) :].removeprefix("@").partition("?")
-    parts = _LOCATION.fullmatch(location)
-    pairs = [pair.partition("=") for pair in query.split("&") if pair]
-    user, _, password = credentials.partition(":")
+    parts = (credentials, rest[len(credentials) :].removeprefix("@"))
+    url = None
+    with suppress(ValueError):
+        url = make_url("postgresql://" + "@".join(p.replace("@", "%40").replace("+", "%2B") for p in parts))
+    parameters = {name.lower(): texts[-1] for name, texts in url.normalized_query.items()} if url else {}
     # Each of these could put part of a password where the label or the server's reply would show it.
     if (
-        parts is None
-        or not _USER.fullmatch(user)
+        url is None
+        or not _PLACE.fullmatch(f"{url.username}/{url.host or ''}/{url.database or ''}")
         or _QUERY_IN_CREDENTIALS.match(credentials)
-        or not all(equals for _, equals, _ in pairs)
-        or any("password" not in name.lower() and _KEYWORDS.search(text) for name, _, text in pairs)
-        or any("@" in text for name, _, text in pairs if name.lower() in ("host", "port", "dbname"))
+        or any("password" not in name and _KEYWORDS.search(text) for name, text in parameters.items())
+        or any("@" in parameters.get(name, "") for name in ("host", "port", "dbname"))
     ):
         raise InputError("postgresql://…", "the URL is malformed", URL_FORM)
-    given = {"user": user, "password": password, "host": parts[1] or parts[2], "port": parts[3]}
-    given |= {"dbname": parts[4]} | {name.lower(): text for name, _, text in pairs}
-    options = {name: unquote(text) for name, text in given.items() if text}
-    named = {name: options[name] for name, _, _ in pairs if name in _SELECTING and name in options}
-    query = f"?{urlencode(named, quote_via=quote)}" if named else ""
-    return ServerAddress(f"postgresql://{location}{query}", options)
+    given = url.translate_connect_args(username="user", database="dbname")
+    # A socket's folder is written as an encoded host.
+    given |= {"host": unquote(url.host)} if url.host else {}
+    named = {name: text for name, text in parameters.items() if name in _SELECTING}
+    label = f"postgresql://{parts[1].partition('?')[0]}" + f"?{urlencode(named, quote_via=quote)}" * bool(
+        named
+    )
+    return ServerAddress(label, {name: str(text) for name, text in given.items()} | parameters)

@@ -1,5 +1,6 @@
 """The pages as an ASGI app, and the server that runs it."""
 
+import os
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -31,8 +32,8 @@ def build_app(context: AppContext, title: str, compress: bool) -> ASGIApp:
         given_paths(context.workspace)
     register_pages(context)
     install_routes()
-    # This only makes the process pool, which we never use, and whose tracker is a second process.
-    run.setup = lambda: None
+    # We never use NiceGUI's process pool. With any start method but fork, it starts a second process at once.
+    run.process_pool_start_method = "fork" if hasattr(os, "fork") else "spawn"
     outer = FastAPI(openapi_url=None)
     ui.run_with(
         outer,

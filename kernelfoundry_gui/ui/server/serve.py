@@ -4,8 +4,6 @@ import gc
 import secrets
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 from kernelfoundry_gui.ui.context import AppContext
@@ -14,8 +12,6 @@ from kernelfoundry_gui.ui.server.address import is_loopback, listen, url_of
 from kernelfoundry_gui.ui.server.guard import Guard, SafeHeaders
 from kernelfoundry_gui.ui.server.shutdown import stopping
 from kernelfoundry_gui.ui.server.system_browser import open_in_browser
-
-__all__ = ["is_loopback", "serve"]
 
 _TITLE = "kernelfoundry-gui"
 
@@ -31,8 +27,12 @@ def serve(
             port = listener.getsockname()[1]
             token = None if is_loopback(host) else secrets.token_urlsafe(32)
             url = url_of(host, port) + (f"?token={token}" if token else "")
-            with _quick_imports():
-                from kernelfoundry_gui.ui.server.asgi import Server, build_app
+            # Searching NiceGUI's new modules for garbage would only delay the first chart.
+            gc.disable()
+            from kernelfoundry_gui.ui.server.asgi import Server, build_app
+
+            gc.freeze()
+            gc.enable()
             pages = build_app(replace(context, confined=True) if token else context, _TITLE, bool(token))
 
             def announce() -> None:
@@ -52,20 +52,3 @@ def serve(
                 server.finished.wait()
             else:
                 server.run([listener])
-
-
-@contextmanager
-def _quick_imports() -> Iterator[None]:
-    """Leaves out two costs that buy nothing: an HTTP client, and searching new modules for garbage."""
-    # Socket.IO imports it if it can, for its client. We run only its server.
-    hidden = "aiohttp" not in sys.modules
-    if hidden:
-        sys.modules["aiohttp"] = None  # type: ignore[assignment]
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-        if hidden:
-            del sys.modules["aiohttp"]

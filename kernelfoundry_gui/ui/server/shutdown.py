@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from kernelfoundry_gui.ui.server.scratch import remove_scratch
 
+LOADING_THREAD = "kernelfoundry-gui loading"
 _GRACE_SECONDS = 3.0
 _SIGNALS = [
     getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
@@ -49,7 +50,8 @@ def stopping(close: Callable[[], None]) -> Iterator[threading.Event]:
             stopped.set()
             close()
             for thread in set(threading.enumerate()) - earlier_threads:
-                if not thread.daemon:
+                # Python's exit would abort a load in the midst of C++ code.
+                if not thread.daemon or thread.name == LOADING_THREAD:
                     thread.join()
             remove_scratch()
             finished.set()

@@ -8,7 +8,7 @@ from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
-from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.state import FRESH_RUN, Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Fragment, Section, box, csv_button, text_button
 from kernelfoundry_gui.views import fragments, rows
@@ -89,7 +89,10 @@ class OverviewTab:
         downloads = {"Differences": self._difference_rows, "Benchmarks": self._benchmark_rows}
         for title in ("Differences", "Benchmarks", "Machine and profiler"):
             with Section(title) as section:
-                self._tables[title] = section, Fragment(lambda _, label: self._go(benchmark=label or None))
+                self._tables[title] = (
+                    section,
+                    Fragment(lambda _, label: self._go(benchmark=label or None, **FRESH_RUN)),
+                )
             if title in downloads:
                 with section.header:
                     csv_button(title.lower(), downloads[title], self._picker.is_modelled)

@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from typing import Any, Generic, TypeVar
 
 from kernelfoundry_gui.model.progress import Cancelled, listening
+from kernelfoundry_gui.ui.server.shutdown import LOADING_THREAD
 
 Result = TypeVar("Result")
 
@@ -38,7 +39,7 @@ class Job(Generic[Result]):
         if subject is not None:
             _awaited.add(self.result)
             self.result.add_done_callback(_awaited.discard)
-        threading.Thread(target=self._run, args=(work, outcome), daemon=True).start()
+        threading.Thread(target=self._run, args=(work, outcome), name=LOADING_THREAD, daemon=True).start()
 
     def cancel(self) -> None:
         self._cancelled = True

@@ -47,7 +47,7 @@ class Panel:
                 with box("kf-toolbar"):
                     self._toolbar = Toolbar(context, self.go, self.swap)
                     with box("kf-actions") as self._actions:
-                        trace_buttons(self._trace_sides, self._file_name)
+                        self._trace = trace_buttons(self._trace_sides, self._file_name)
                         export_button(self.export)
                 with box("kf-progress") as self._progress:
                     self._progress_text = ui.label()
@@ -185,6 +185,7 @@ class Panel:
 
     def _show_tab(self, name: str | None) -> None:
         self._actions.set_visibility(bool(self.view and self.view.pair.left))
+        self._trace.set_enabled(bool(self.view and self.view.pair.profiled_sides))
         self._tab_bar.set_visibility(name is not None)
         self._tab_bar.press(name)
         for tab_name, (holder, _) in self._tabs.items():

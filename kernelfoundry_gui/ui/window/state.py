@@ -10,12 +10,14 @@ from kernelfoundry_gui.figures.roofline import RooflineOptions
 from kernelfoundry_gui.views.kernel import Focus
 from kernelfoundry_gui.workspace.selection import Index, Selection
 
-# What belongs to one profile, and so does not carry over to the next.
-FRESH_PROFILE: dict[str, Any] = (
-    dict.fromkeys(("device", "iterations", "reference_run", "reference_device", "reference_iterations"))
-    | dict.fromkeys(("custom_launch", "reference_launch"))
-    | {"totals": False}
+# What belongs to one reference, run or profile, and so does not carry over to the next.
+FRESH_REFERENCE = dict.fromkeys(
+    ("reference_run", "reference_device", "reference_iterations", "reference_launch")
 )
+FRESH_RUN = dict.fromkeys(
+    ("reference_run", "iterations", "reference_iterations", "custom_launch", "reference_launch")
+)
+FRESH_PROFILE: dict[str, Any] = FRESH_REFERENCE | FRESH_RUN | {"device": None, "totals": False}
 
 
 class Go(Protocol):

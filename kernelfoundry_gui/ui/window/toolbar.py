@@ -6,7 +6,7 @@ from nicegui import ui
 
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.window.state import Go
+from kernelfoundry_gui.ui.window.state import FRESH_REFERENCE, FRESH_RUN, Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Fragment, Select, icon_button
 from kernelfoundry_gui.views.render import render
@@ -16,7 +16,6 @@ from kernelfoundry_gui.workspace.settings import remember_device
 
 _STORED = ""
 _MOST_REFERENCES = 40
-_NO_LAUNCH = {"custom_launch": None, "reference_launch": None}
 
 
 class Toolbar:
@@ -24,14 +23,14 @@ class Toolbar:
         self._workspace, self._go = context.workspace, go
         self._view: View | None = None
         self._title = Fragment().classes("kf-title")
-        self._reference = Select("Against", self._choose_reference, "kf-wide kf-against")
+        self._reference = Select(
+            "Against", lambda item: go(reference=item or None, **FRESH_REFERENCE), "kf-wide kf-against"
+        )
         self._reference_run = Select("Its benchmark", lambda index: go(reference_run=index))
         self._swap = icon_button("swap_horiz", "Swap sides (S)", swap)
-        self._benchmark = Select(
-            "Benchmark", lambda label: go(benchmark=label, reference_run=None, **_NO_LAUNCH)
-        )
-        self._arch = Select("Architecture", lambda arch: go(arch=arch, device=None, **_NO_LAUNCH))
-        self._unit = Select("Process or tile", lambda unit: go(unit=unit, **_NO_LAUNCH))
+        self._benchmark = Select("Benchmark", lambda label: go(benchmark=label, **FRESH_RUN))
+        self._arch = Select("Architecture", lambda arch: go(arch=arch, device=None, **FRESH_RUN))
+        self._unit = Select("Process or tile", lambda unit: go(unit=unit, **FRESH_RUN))
         self._device = Select("Device", self.choose_device, "kf-wide")
         self._other_device = Select(
             "Reference's device", lambda device: go(reference_device=device), "kf-wide"
@@ -43,12 +42,6 @@ class Toolbar:
         choices = (self._benchmark, self._arch, self._unit, self._device, self._other_device)
         for element in (self._reference, self._reference_run, self._swap, *choices):
             element.set_visibility(False)
-
-    def _choose_reference(self, item_id: str) -> None:
-        fresh = dict.fromkeys(
-            ("reference_run", "reference_device", "reference_iterations", "reference_launch")
-        )
-        self._go(reference=item_id or None, **fresh)
 
     def choose_device(self, device_id: str) -> None:
         if self._view is None or device_id not in self._workspace.devices:

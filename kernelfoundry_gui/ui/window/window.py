@@ -16,7 +16,7 @@ from kernelfoundry_gui.ui.tabs import TAB_NAMES
 from kernelfoundry_gui.ui.window.loading import in_thread
 from kernelfoundry_gui.ui.window.panel import Panel
 from kernelfoundry_gui.ui.window.sidebar import KernelList
-from kernelfoundry_gui.ui.window.state import FRESH_PROFILE, State
+from kernelfoundry_gui.ui.window.state import FRESH_REFERENCE, State
 from kernelfoundry_gui.ui.window.styling import Theme
 from kernelfoundry_gui.ui.window.widgets import Fragment, box, icon_button
 from kernelfoundry_gui.views.render import render
@@ -109,8 +109,7 @@ class Window:
 
     def _pin(self, item_id: str) -> None:
         state = self.panel.state
-        fresh = {name: None for name in FRESH_PROFILE if name.startswith("reference")}
-        self.panel.go(reference=None if state.reference == item_id else item_id, **fresh)
+        self.panel.go(reference=None if state.reference == item_id else item_id, **FRESH_REFERENCE)
 
     async def _open(self) -> None:
         await open_dialog(self._context, self._opened)

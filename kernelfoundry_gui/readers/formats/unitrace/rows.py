@@ -10,9 +10,9 @@ import numpy as np
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import Column
+from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.blocks import decode
 from kernelfoundry_gui.readers.formats.cells.delimited import Header
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle
 from kernelfoundry_gui.readers.formats.unitrace import columns

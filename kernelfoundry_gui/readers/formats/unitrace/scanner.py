@@ -9,8 +9,9 @@ from itertools import compress, count, repeat
 import numpy as np
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, decode, lines_with
+from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, lines_with
 from kernelfoundry_gui.readers.formats.cells.delimited import Header, cut_off, maybe_cut
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle
 from kernelfoundry_gui.readers.formats.unitrace import headers

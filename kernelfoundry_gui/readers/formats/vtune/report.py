@@ -8,9 +8,10 @@ from functools import partial
 import msgspec
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, decode, lines_with
+from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, lines_with
 from kernelfoundry_gui.readers.formats.cells.delimited import Header, maybe_cut, parse_header
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle, is_number
 from kernelfoundry_gui.readers.formats.vtune.damage import Damage, TaskRow, has_digit

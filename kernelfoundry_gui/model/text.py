@@ -1,0 +1,25 @@
+"""Bytes to text, however a profiler, a spreadsheet or PowerShell saved them."""
+
+# The first that fits is taken. Latin-1 fits anything, such as a program's binary output between two tables.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
+
+
+def decode(data: bytes) -> str:
+    # Nearly all input is ASCII, which is spared the library's import and its time per line.
+    if data.isascii():
+        return data.decode()
+    from charset_normalizer import from_bytes
+
+    # The library's own ranking takes short UTF-8, such as `k€`, for Windows-1252.
+    matches = from_bytes(data, threshold=1000, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+
+
+def marked_encoding(start: bytes) -> str | None:
+    """Return the codec for a stream that starts with a byte order mark, and None for any other."""
+    if start[:1].isascii():
+        return None
+    from charset_normalizer.utils import identify_sig_or_bom
+
+    encoding, _ = identify_sig_or_bom(start)
+    return "utf_8_sig" if encoding == "utf_8" else encoding
