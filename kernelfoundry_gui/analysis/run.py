@@ -21,7 +21,6 @@ from kernelfoundry_gui.model.profile import KernelProperties, Run
 from kernelfoundry_gui.model.timeline import Timeline
 
 WHOLE_RUN = "Whole run"
-_METRICS_KEPT = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +86,6 @@ class RunAnalysis:
         return [(table, row) for table, row in rows if row != NONE]
 
     def metrics(self, kernel: RunKernel, launch: int | None = None, rated: bool = False) -> KernelMetrics:
-        key, recent = (kernel, launch, rated), self._recent_metrics
-        if (metrics := recent.get(key)) is None:
-            if len(recent) >= _METRICS_KEPT:
-                recent.clear()
-            metrics = recent[key] = self._metrics(*key)
-        return metrics
-
-    @cached_property
-    def _recent_metrics(self) -> dict[tuple[RunKernel, int | None, bool], KernelMetrics]:
-        """One page asks for the same kernel several times."""
-        return {}
-
-    def _metrics(self, kernel: RunKernel, launch: int | None, rated: bool) -> KernelMetrics:
         launches = self.launches_shown(kernel, launch)
         counters: dict[str, float] = {}
         for table, row in launches:

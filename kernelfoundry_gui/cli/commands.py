@@ -3,9 +3,8 @@
 import math
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -16,25 +15,9 @@ if TYPE_CHECKING:
     from kernelfoundry_gui.workspace.workspace import Workspace
 
 CHECK_FAILED = 1
+_FORMAT = typer.Option("--format")
 
 app = options.new_app()
-
-
-class SummaryFormat(StrEnum):
-    table = "table"
-    json = "json"
-    csv = "csv"
-
-
-class CompareFormat(StrEnum):
-    table = "table"
-    json = "json"
-    markdown = "markdown"
-
-
-class TableOrJson(StrEnum):
-    table = "table"
-    json = "json"
 
 
 @contextmanager
@@ -76,7 +59,7 @@ def summary(
     sources: options.SourcesArgument,
     row_id: options.RowId = None,
     device: options.DeviceOption = None,
-    form: Annotated[SummaryFormat, typer.Option("--format")] = SummaryFormat.table,
+    form: Annotated[Literal["table", "json", "csv"], _FORMAT] = "table",
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
     unit: options.UnitOption = None,
@@ -100,7 +83,7 @@ def compare(
     reference: options.Reference = None,
     reference_id: options.ReferenceId = None,
     device: options.DeviceOption = None,
-    form: Annotated[CompareFormat, typer.Option("--format")] = CompareFormat.table,
+    form: Annotated[Literal["table", "json", "markdown"], _FORMAT] = "table",
     min_speedup: Annotated[
         float | None,
         typer.Option(metavar="X", callback=_positive, help="Exit 1 below X, or for an incorrect kernel."),
@@ -171,7 +154,7 @@ def report(
 def estimate(
     graph: Annotated[Path, typer.Argument(metavar="GRAPH", help="StableHLO, a .pt2 archive or TVMScript.")],
     device: options.DeviceOption = None,
-    form: Annotated[TableOrJson, typer.Option("--format")] = TableOrJson.table,
+    form: Annotated[Literal["table", "json"], _FORMAT] = "table",
     strict: Annotated[bool, typer.Option("--strict", help="Fail on a data type that has no roof.")] = False,
 ) -> None:
     """How fast a graph could run, or a TVM schedule's problems."""
@@ -186,7 +169,7 @@ def devices(
     device: Annotated[
         str | None, typer.Option(metavar="ID", help="Show each roof of this device, or TOML device file.")
     ] = None,
-    form: Annotated[TableOrJson, typer.Option("--format")] = TableOrJson.table,
+    form: Annotated[Literal["table", "json"], _FORMAT] = "table",
 ) -> None:
     """The known GPUs and their roofs."""
     from kernelfoundry_gui.cli.devices import print_devices

@@ -2,14 +2,13 @@
 
 import hashlib
 import json
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
-from pathlib import Path
+from functools import cached_property, partial
 from typing import Any
 
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
-from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode
+from kernelfoundry_gui.model.catalog import Catalog, Entry, Order
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.readers.formats import unitrace
@@ -22,7 +21,7 @@ from kernelfoundry_gui.readers.formats.record.record import (
     TEXT_COLUMNS,
     Record,
 )
-from kernelfoundry_gui.readers.formats.record.timelines import Detail, DetailTrace
+from kernelfoundry_gui.readers.formats.record.timelines import DetailTrace
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -57,7 +56,7 @@ def _encoded(column: object) -> bytes | None:
     return (column if isinstance(column, str) else json.dumps(column, default=str)).encode(errors="replace")
 
 
-class HeldRecord:
+class HeldRecord(Catalog):
     """A `Catalog` of one row."""
 
     def __init__(self, row: Mapping[str, Any], name: str) -> None:
@@ -76,7 +75,8 @@ class HeldRecord:
         return f"memory://{hashlib.sha256(self._json[CUSTOM] or b'').hexdigest()[:12]}"
 
     def load(self, key: str = "") -> EntryRuns:
-        details = {side: self._detail(name) for side, name in DETAIL_OF.items() if self._row.get(name)}
+        stored = {side: cell for side, name in DETAIL_OF.items() if (cell := self._row.get(name))}
+        details = {side: partial(_encoded, cell) for side, cell in stored.items()}
         text = {name: self._row.get(name) for name in TEXT_COLUMNS}
         profile = Record(self._name, self._json, text, details).profile()
         if not any(run.is_profiled for run in profile.runs) and CUSTOM in details:
@@ -85,24 +85,9 @@ class HeldRecord:
                 return replace(profile, runs=(Run(unitrace.PROFILER, trace=trace),), why_empty=None)
         return profile
 
-    def _detail(self, column: str) -> Detail:
-        return Detail(lambda: _encoded(self._row[column]))
-
     def open_in(self, workspace: Workspace) -> Selection:
         (source_id,) = workspace.sources.add([self])
         return Selection(f"{source_id}:{self._entry.key}")
-
-    def warnings(self) -> tuple[str, ...]:
-        return ()
-
-    def inputs(self) -> tuple[Path, ...]:
-        return ()
-
-    def version(self) -> Hashable:
-        return None
-
-    def stamp(self, key: str) -> Hashable:
-        return None
 
     def count(self, search: str = "") -> int:
         return len(self.entries(search))
@@ -120,12 +105,3 @@ class HeldRecord:
 
     def entry_by_id(self, row_id: int) -> Entry | None:
         return self._entry if self._entry.row_id == row_id else None
-
-    def job(self, key: str) -> list[Entry]:
-        return [self.entry(key)]
-
-    def source_code(self, key: str) -> SourceCode:
-        return SourceCode()
-
-    def close(self) -> None:
-        """Nothing is open."""

@@ -83,7 +83,10 @@ class SourceCode:
 
 
 class Catalog(Protocol):
-    """An open source. Safe to call from several threads; bad input raises `InputError`."""
+    """An open source. Safe to call from several threads; bad input raises `InputError`.
+
+    The defaults are those of a source in memory, which never changes.
+    """
 
     @property
     def label(self) -> str:
@@ -91,15 +94,19 @@ class Catalog(Protocol):
 
     def warnings(self) -> tuple[str, ...]:
         """What was passed over while listing, and why."""
+        return ()
 
     def inputs(self) -> tuple[Path, ...]:
         """The files that are read, which no export may replace."""
+        return ()
 
     def version(self) -> Hashable:
         """Look at the source again. The result changes when the content does. Cheap enough to poll."""
+        return None
 
     def stamp(self, key: str) -> Hashable:
         """Changes when `load(key)` may give something else."""
+        return None
 
     def count(self, search: str = "") -> int: ...
 
@@ -117,9 +124,12 @@ class Catalog(Protocol):
 
     def job(self, key: str) -> list[Entry]:
         """Return the entry's history: every attempt of its job by trial, or else its relatives."""
+        return [self.entry(key)]
 
     def load(self, key: str) -> EntryRuns: ...
 
-    def source_code(self, key: str) -> SourceCode: ...
+    def source_code(self, key: str) -> SourceCode:
+        return SourceCode()
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        return None

@@ -51,7 +51,7 @@ def show_row(row_id: int, source: str | Path | None, template_dir: Path | None) 
             client.on_delete(lambda: context.workspace.close())
         if template_dir is not None:
             context = replace(context, templates=Templates(Path(template_dir)))
-        return context, context.workspace.sources.item_by_row(int(row_id)).id
+        return context, context.workspace.sources.items_by_row(int(row_id))[0].id
 
     _panel(open_row)
 

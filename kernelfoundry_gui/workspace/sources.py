@@ -4,7 +4,7 @@ import hashlib
 import os
 import threading
 import time
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from pathlib import Path
 
 from kernelfoundry_gui.model.bundled import SAMPLES
@@ -105,24 +105,18 @@ class Sources:
         is_the_file = source.name == item.entry.key and not os.path.isdir(source)  # noqa: PTH112
         return source if is_the_file else source / item.entry.key
 
-    def item_by_row(self, row_id: int, among: Sequence[str] | None = None) -> Item:
-        return next(self._by_row(row_id, among))
-
     def items_by_row(self, row_id: int, among: Sequence[str] | None = None) -> list[Item]:
-        """Several sources can each have a row with this id."""
-        return list(self._by_row(row_id, among))
-
-    def _by_row(self, row_id: int, among: Sequence[str] | None) -> Iterator[Item]:
+        """Return each source's row with this id. There is at least one, or else an error."""
         catalogs = self._catalogs if among is None else {key: self.catalog(key) for key in among}
-        found = False
-        for source_id, catalog in catalogs.items():
-            if entry := catalog.entry_by_id(row_id):
-                found = True
-                yield Item(source_id, entry)
-        if not found:
-            labels = ", ".join(catalog.label for catalog in catalogs.values())
-            remedy = "The window's list shows each row's id."
-            raise InputError(labels or "No source", f"no kernel has the id {row_id}", remedy)
+        items = [
+            Item(key, entry) for key, catalog in catalogs.items() if (entry := catalog.entry_by_id(row_id))
+        ]
+        if not items:
+            labels = ", ".join(catalog.label for catalog in catalogs.values()) or "No source"
+            raise InputError(
+                labels, f"no kernel has the id {row_id}", "The window's list shows each row's id."
+            )
+        return items
 
     def job(self, item: Item) -> list[Item]:
         return [Item(item.source_id, entry) for entry in self.catalog(item.source_id).job(item.entry.key)]

@@ -156,9 +156,9 @@ class Workspace:
             return on(remembered)
         return analysis
 
-    def _named_device(self, run: Run) -> Device | None:
-        names = run.trace.preview().device_names if run.trace else ()
-        return identify(run, self.devices, None, names).device
+    def _named_device(self, analysis: RunAnalysis) -> Device | None:
+        names = analysis.timeline.device_names if analysis.timeline else ()
+        return identify(analysis.run, self.devices, None, names).device
 
     def pair(self, selection: Selection) -> Pair:
         item = self.sources.item(selection.item)
@@ -218,8 +218,8 @@ class Workspace:
             return self._analysis(item, loaded, run, selection.reference_device)
         has_own_choice = item != custom.item and item.id in self.device_choices
         analysis = self._analysis(item, loaded, run, None if has_own_choice else selection.device)
-        named = self._named_device(run) if analysis.gpu.warnings else None
-        if named and named is not self._named_device(custom.run):
+        named = self._named_device(analysis) if analysis.gpu.warnings else None
+        if named and named is not self._named_device(custom.analysis):
             return self._analysis(item, loaded, run, named.id)
         return analysis
 

@@ -161,6 +161,15 @@ def test_every_launchs_load_for_timelines():
     analysis = analysed(basic, types)
     loads = {pipe: launch_pipe_loads(pipe, analysis.run, analysis.gpu) for pipe in ("ALU0", "ALU1", "ALU2")}
     assert loads["ALU1"] == approx([15, 30, np.nan], nan_ok=True)
-    first = next(kernel for kernel in analysis.kernels if 0 in kernel.members)
-    alone = analysis.metrics(first, launch=0).loads
-    assert {pipe: load[0] for pipe, load in loads.items()} == approx({pipe: alone[pipe] for pipe in loads})
+
+
+def test_a_launch_has_one_load_in_the_timeline_and_in_the_bars():
+    analysis = analysed(
+        table(loaded(alu1=10, alu2=30)), table(loaded(types={"MATH": 5}), group="VectorEngineProfile")
+    )
+    bars = analysis.metrics(analysis.kernels[0], launch=0).loads
+    timeline = {
+        pipe: launch_pipe_loads(pipe, analysis.run, analysis.gpu)[0] for pipe in ("ALU0", "ALU1", "ALU2")
+    }
+    assert timeline == approx({pipe: bars[pipe] for pipe in timeline})
+    assert (timeline["ALU1"], timeline["ALU2"]) == approx((15, 30))

@@ -25,7 +25,7 @@ def first(workspace):
 
 
 def row(workspace, row_id):
-    return workspace.pair(Selection(workspace.sources.item_by_row(row_id).id))
+    return workspace.pair(Selection(workspace.sources.items_by_row(row_id)[0].id))
 
 
 def test_listing_search_and_paging_read_no_profile_column(database, monkeypatch):

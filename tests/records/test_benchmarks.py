@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-from kernelfoundry_gui.readers.formats.chrome_trace import handles
 from kernelfoundry_gui.readers.formats.chrome_trace.handles import FileTrace
 from kernelfoundry_gui.readers.formats.record.embedded import runs_from_texts
 from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
@@ -79,13 +78,6 @@ def test_ranges_that_hold_no_launch_leave_the_run_whole(tmp_path):
     [run] = split_by_benchmark(run_of(trace), {})
     assert (run.benchmark, len(run.groups[0])) == (None, 5)
     assert "whole program" in run.warnings[0]
-
-
-def test_a_late_benchmark_of_a_long_trace_has_a_preview(tmp_path, monkeypatch):
-    monkeypatch.setattr(handles, "BLOCK_BYTES", 7)
-    monkeypatch.setattr(handles, "PREVIEW_BYTES", 70)
-    preview = split_by_benchmark(run_of(file_trace(tmp_path, events())), {})[1].trace.preview()
-    assert (len(preview), preview.complete) == (3, True)
 
 
 def test_without_ranges_nothing_is_parsed(tmp_path, monkeypatch):

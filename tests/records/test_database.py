@@ -5,7 +5,7 @@ import sqlalchemy as sql
 
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.sources.database import index, stored
+from kernelfoundry_gui.readers.sources.database import index
 from tests.records.support import AXPY, detail, event, slices, times, unitrace
 
 LISTED = [
@@ -123,13 +123,6 @@ def test_a_row_borrows_its_jobs_reference_with_that_rows_worker_and_trace(databa
     [custom], [reference] = profiles[0].runs, profiles[0].reference_runs
     assert (custom.worker, reference.worker, custom.trace) == ({"host": "one"}, {"host": "two"}, None)
     assert slices(reference.trace.preview()) == [(AXPY, 3, 500, 1)]
-
-
-def test_a_very_large_timeline_is_left_out_of_the_preview(database, open_catalog, monkeypatch):
-    monkeypatch.setattr(stored, "LARGEST_PREVIEWED_DETAIL", 1000)
-    database.add(1, **profiled(10, profiler_data_detail=detail(*(event(AXPY, n, 1, n) for n in range(300)))))
-    [run] = open_catalog(database.source).load("1").runs
-    assert (len(run.trace.preview()), run.trace.preview().complete, len(run.trace.read())) == (0, False, 300)
 
 
 def test_a_stamp_changes_with_its_row_or_its_reference_only(database, open_catalog):

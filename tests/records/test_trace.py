@@ -15,7 +15,7 @@ from kernelfoundry_gui.readers.formats.chrome_trace import events as scanning
 from kernelfoundry_gui.readers.formats.chrome_trace import handles
 from kernelfoundry_gui.readers.formats.chrome_trace.events import looks_like_trace
 from kernelfoundry_gui.readers.formats.chrome_trace.times import parse_times
-from kernelfoundry_gui.readers.runs.trace_parts import CutTrace
+from kernelfoundry_gui.readers.runs.trace_parts import during
 from tests.records.support import AXPY, B580, DEVICE, EPOCH_NS, SUM, event, file_trace, slices, trace_text
 
 AWKWARD = 'größe}, {"ph": "X"}]\\ <b>' + "x" * 5000
@@ -223,7 +223,7 @@ def test_a_long_read_can_be_cancelled(long_trace):
 
 
 def test_benchmarks_share_one_parse(long_trace, tmp_path):
-    first, second = (CutTrace(long_trace, [(EPOCH_NS + at, None)]) for at in (1000, 4000))
+    first, second = (during(long_trace, [(EPOCH_NS + at, None)]) for at in (1000, 4000))
     assert len(first.read()) == 400
     (tmp_path / "trace").unlink()
     assert len(second.read()) == 100

@@ -19,7 +19,7 @@ from kernelfoundry_gui.readers.runs.pairing import (
     spare_trace,
     timing_of,
 )
-from kernelfoundry_gui.readers.runs.trace_parts import DeviceTrace
+from kernelfoundry_gui.readers.runs.trace_parts import of_device
 
 # The processes of one run write their files within this of each other.
 _SAME_RUN_NS = 5 * 10**9
@@ -128,7 +128,7 @@ def _kept_apart(unit: ProcessTables, everyone: Mapping[ProcessTables, RunWithTra
     device = unit.lead.device
     if device is None or device in devices:
         return RunWithTraces(replace(run, trace_is_shared=True), one.traces)
-    cut = {trace: DeviceTrace(trace, device) for trace in (run.trace, *one.traces.values())}
+    cut = {trace: of_device(trace, device) for trace in (run.trace, *one.traces.values())}
     return RunWithTraces(
         replace(run, trace=cut[run.trace]), {g: cut[trace] for g, trace in one.traces.items()}
     )
@@ -182,7 +182,7 @@ def _by_device(trace: Trace, label: str | None) -> list[tuple[str | None, Trace]
     devices = sorted(number for number in numbers if number is not None)
     if len(devices) < 2:
         return [(label, trace)]
-    return [(f"{label}, device {n}" if label else f"device {n}", DeviceTrace(trace, n)) for n in devices]
+    return [(f"{label}, device {n}" if label else f"device {n}", of_device(trace, n)) for n in devices]
 
 
 def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str]) -> Run:

@@ -11,11 +11,10 @@ from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline, Trace
 from kernelfoundry_gui.model.trace_match import NO_ROW, kernel_codes, launch_rows
 from kernelfoundry_gui.model.units import plural
-from kernelfoundry_gui.readers.runs.trace_parts import CutTrace, Span, within
+from kernelfoundry_gui.readers.runs.trace_parts import Span, during, within
 
 _RANGE = "ittapi::model run loop"
 _UNLABELLED = "default"
-_PREVIEW_SLICES = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,8 +68,9 @@ def _split(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
     runs = []
     whole = replace(run, timing=None, is_all_loop=True, warnings=tuple(warnings), gaps=tuple(gaps))
     for label in labels:
-        trace = _cut(next(found for found in marked.values() if label in found.spans), label)
-        if groups[label] or (not run.groups and trace.preview().on_device.any()):
+        source = next(found for found in marked.values() if label in found.spans)
+        trace = during(source.trace, source.spans[label])
+        if groups[label] or (not run.groups and trace.read().on_device.any()):
             runs.append(replace(whole, benchmark=label, groups=tuple(groups[label]), trace=trace))
     if runs:
         return runs
@@ -110,9 +110,3 @@ def _launches_of(label: str, group: Launches, source: _Marked, rows: Ints) -> La
         for (name, count), kernel in zip(group.discarded.items(), discarded_kernels, strict=True)
     }
     return replace(part, discarded={name: count for name, count in counts.items() if count})
-
-
-def _cut(source: _Marked, label: str) -> CutTrace:
-    rows = np.flatnonzero(within(source.timeline, source.spans[label]))
-    start = replace(source.timeline.take(rows[:_PREVIEW_SLICES]), complete=len(rows) <= _PREVIEW_SLICES)
-    return CutTrace(source.trace, source.spans[label], start)

@@ -1,6 +1,6 @@
 """Lazy handles on the part of a trace that belongs to one benchmark or one device."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -13,50 +13,35 @@ Span = tuple[int, int | None]
 
 
 @dataclass(frozen=True, eq=False)
-class CutTrace:
-    """The slices of a trace that start within one benchmark."""
-
+class _TracePart:
     whole: Trace
-    spans: Sequence[Span]
-    start: Timeline | None = None
-    """The preview, where the whole had to be read anyway: its own may end before these spans begin."""
+    cut: Callable[[Timeline], Timeline]
 
     def preview(self) -> Timeline:
-        return self._cut(self.whole.preview()) if self.start is None else self.start
+        return self.cut(self.whole.preview())
 
     def read(self) -> Timeline:
-        return self.start if self.start is not None and self.start.complete else self._cut(self.whole.read())
+        return self.cut(self.whole.read())
 
     def mentions(self, text: bytes) -> bool:
         return self.whole.mentions(text)
 
-    def _cut(self, timeline: Timeline) -> Timeline:
-        return timeline.take(np.flatnonzero(within(timeline, self.spans)))
+
+def during(trace: Trace, spans: Sequence[Span]) -> Trace:
+    """Return the trace with only the slices that start within the spans."""
+    return _TracePart(trace, lambda timeline: timeline.take(np.flatnonzero(within(timeline, spans))))
 
 
-@dataclass(frozen=True, eq=False)
-class DeviceTrace:
-    """A trace without the slices of other devices."""
+def of_device(trace: Trace, device: int) -> Trace:
+    """Return the trace without the slices of other devices."""
 
-    whole: Trace
-    device: int
-
-    def preview(self) -> Timeline:
-        return self._cut(self.whole.preview())
-
-    def read(self) -> Timeline:
-        return self._cut(self.whole.read())
-
-    def mentions(self, text: bytes) -> bool:
-        return self.whole.mentions(text)
-
-    def _cut(self, timeline: Timeline) -> Timeline:
-        kept = [
-            not track.is_device or track.device_number in (None, self.device) for track in timeline.tracks
-        ]
+    def cut(timeline: Timeline) -> Timeline:
+        kept = [not track.is_device or track.device_number in (None, device) for track in timeline.tracks]
         part = timeline.take(np.flatnonzero(np.array(kept, dtype=np.bool_)[timeline.track_index]))
         processes = " ".join(track.process for track in part.device_tracks())
         return replace(part, device_names=tuple(n for n in part.device_names if f"[{n}]" in processes))
+
+    return _TracePart(trace, cut)
 
 
 def within(timeline: Timeline, spans: Sequence[Span]) -> NDArray[np.bool_]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from threading import Lock
 
-from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode, with_relatives
+from kernelfoundry_gui.model.catalog import Catalog, Entry, Order, SourceCode, with_relatives
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.readers.formats.record.file import RecordFile
@@ -19,7 +19,7 @@ from kernelfoundry_gui.readers.sources.scans import Scan
 from kernelfoundry_gui.readers.sources.walk import Walker
 
 
-class FileCatalog:
+class FileCatalog(Catalog):
     """Listing only detects what each file is. `load` parses, and keeps nothing."""
 
     def __init__(self, label: str, scan: Callable[[Walker], Scan], walker: Walker | None = None) -> None:
@@ -91,9 +91,6 @@ class FileCatalog:
     def source_code(self, key: str) -> SourceCode:
         item = self._item(key)
         return _record(item).source_code() if item.record else SourceCode()
-
-    def close(self) -> None:
-        """No file stays open between calls."""
 
     def _item(self, key: str) -> EntryFiles:
         if item := self._items.get(key):

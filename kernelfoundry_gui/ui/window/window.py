@@ -93,7 +93,7 @@ class Window:
         if row is not None:
             if not (row.isascii() and row.isdigit() and len(row) < 19):
                 raise InputError("This link", "its id is not a row number")
-            return self._sources.item_by_row(int(row)).id
+            return self._sources.items_by_row(int(row))[0].id
         items = [item for item in self._list.items if item.id != workspace.reference] or self._list.items
         return next((item.id for item in items if item.entry.status != "error"), items[0].id if items else "")
 

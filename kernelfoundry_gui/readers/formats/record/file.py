@@ -22,7 +22,6 @@ from kernelfoundry_gui.readers.formats.record.columns import (
 )
 from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, Members, elements, members, value
 from kernelfoundry_gui.readers.formats.record.record import CUSTOM, DETAIL_OF, REFERENCE, TEXT_COLUMNS, Record
-from kernelfoundry_gui.readers.formats.record.timelines import Detail
 
 LARGEST_RECORD = 2_000_000_000
 _BLOCK_BYTES = 1 << 24
@@ -65,9 +64,11 @@ class RecordFile:
 
     def record(self) -> Record:
         columns = self._columns(self._read())
-        details = {
-            side: _held(columns[name]) for side, name in DETAIL_OF.items() if len(columns.get(name, b"")) > 4
+        # A copy lets go of the rest of the file.
+        held = {
+            side: columns[name].copy() for side, name in DETAIL_OF.items() if len(columns.get(name, b"")) > 4
         }
+        details = {side: column.copy for side, column in held.items()}
         return Record(self._file.name, columns, self._decoded(columns, TEXT_COLUMNS), details)
 
     def source_code(self) -> SourceCode:
@@ -104,9 +105,3 @@ class RecordFile:
             return {name: value(columns.get(name)) for name in names}
         except BadJson as error:
             raise InputError(self._file.name, f"the record {error}") from error
-
-
-def _held(column: Raw) -> Detail:
-    # A copy lets go of the rest of the file.
-    copy = column.copy()
-    return Detail(lambda: copy)

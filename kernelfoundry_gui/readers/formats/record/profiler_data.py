@@ -23,7 +23,7 @@ from kernelfoundry_gui.readers.formats.record.lazy_json import (
 )
 from kernelfoundry_gui.readers.formats.record.timelines import Detail, DetailTrace, InlineTrace
 from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
-from kernelfoundry_gui.readers.runs.trace_parts import CutTrace
+from kernelfoundry_gui.readers.runs.trace_parts import during
 
 PROFILERS = ("unitrace", "vtune", "ncu")
 REFERENCE_SUFFIX = "_ref"
@@ -146,4 +146,4 @@ def _cut(trace: Trace | None, segment: Members) -> Trace | None:
         begin, end = map(nanoseconds, _TIME_RANGE.decode(segment.get("time_range", b"")))
     except (msgspec.DecodeError, ArithmeticError):
         return None
-    return None if trace is None or begin is None else CutTrace(trace, [(begin, end)])
+    return None if trace is None or begin is None else during(trace, [(begin, end)])

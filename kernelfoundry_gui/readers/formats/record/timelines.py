@@ -1,23 +1,16 @@
 """The traces that a record holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from msgspec import Raw
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.timeline import Timeline, empty_timeline
 from kernelfoundry_gui.readers.formats.chrome_trace.handles import TextTrace
 from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, is_string, members, value
 from kernelfoundry_gui.readers.formats.unitrace.trace import CATEGORIES
 
-
-@dataclass(frozen=True)
-class Detail:
-    """A `profiler_data_detail` column that has not been read yet."""
-
-    fetch: Callable[[], bytes | Raw | None]
-    is_very_large: bool = False
+Detail = Callable[[], bytes | Raw | None]
+"""Fetches a `profiler_data_detail` column, which is large and so is read only when it is needed."""
 
 
 class InlineTrace(TextTrace):
@@ -38,15 +31,11 @@ class InlineTrace(TextTrace):
 class DetailTrace(TextTrace):
     def __init__(self, origin: str, detail: Detail, arch: str | None) -> None:
         super().__init__(origin, CATEGORIES)
-        self._detail = detail
-        self._arch = arch
-
-    def _read_start(self) -> Timeline:
-        return empty_timeline(complete=False) if self._detail.is_very_large else super()._read_start()
+        self._detail, self._arch = detail, arch
 
     def _text(self) -> memoryview | None:
         try:
-            level = members(self._detail.fetch())
+            level = members(self._detail())
             if "unitrace" not in level:
                 only = next(iter(level), "") if len(level) == 1 else ""
                 level = members(level.get(self._arch or only))

@@ -22,8 +22,6 @@ _DEFAULTS = {
     "keepalives_count": "3",
     "tcp_user_timeout": "25000",
 }
-_TYPICAL_COMPRESSION = 8
-_SMALLEST_COMPRESSED = 100
 _UNDEFINED_TABLE = "42P01"
 # Per transaction, since a connection pooler would hand a session's settings to its next client.
 _LIMIT_WAITING = text("SET LOCAL lock_timeout = '10s'")
@@ -91,8 +89,7 @@ class PostgresServer(Backend):
 
     def text_size(self, connection: Connection, name: str, row_id: int) -> int:
         stored = select(func.pg_column_size(column(name))).select_from(KERNELS).where(has_id(row_id))
-        size = int(connection.scalar(stored) or 0)
-        return size * _TYPICAL_COMPRESSION if size > _SMALLEST_COMPRESSED else size
+        return int(connection.scalar(stored) or 0)
 
     def close(self) -> None:
         self._engine.dispose()

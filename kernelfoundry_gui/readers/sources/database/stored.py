@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 from sqlalchemy import ColumnElement, Connection, column, func, or_, select, table, text
@@ -23,13 +23,11 @@ from kernelfoundry_gui.readers.formats.record.record import (
     TEXT_COLUMNS,
     Record,
 )
-from kernelfoundry_gui.readers.formats.record.timelines import Detail
 from kernelfoundry_gui.readers.formats.record.wall_clock import with_wall_clock
 from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
 from kernelfoundry_gui.readers.sources.database.listing import SqlListing, same_job
 from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels, StoredRow
 
-LARGEST_PREVIEWED_DETAIL = 8_000_000
 _EMPTY_JSON = ("", "null", "{}", '"null"')
 # The JSON text `null`, with what a database adds to it.
 _LONGEST_EMPTY_CELL = 16
@@ -78,19 +76,14 @@ class StoredRecords:
     def _record(self, row_id: int) -> Record:
         row = self._row(row_id)
         details = {
-            side: self._detail(row_id, name, row[name])
+            side: partial(self._cell, row_id, name)
             for side, name in DETAIL_OF.items()
             if row.get(name, 0) > _LONGEST_EMPTY_CELL
         }
         return Record(f"{self._backend.label}, row {row_id}", row, row, details)
 
-    def _detail(self, row_id: int, name: str, size: int) -> Detail:
-        def fetch() -> bytes | None:
-            return _as_bytes(
-                (self._backend.query(lambda kernels: kernels.row(row_id, [name])) or {}).get(name)
-            )
-
-        return Detail(fetch, size > LARGEST_PREVIEWED_DETAIL)
+    def _cell(self, row_id: int, name: str) -> bytes | None:
+        return _as_bytes((self._backend.query(lambda kernels: kernels.row(row_id, [name])) or {}).get(name))
 
     def _lent_references(self, entry: Entry) -> Iterator[StoredRuns]:
         version = self._backend.version()
