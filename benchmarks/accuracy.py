@@ -7,7 +7,7 @@ from collections import Counter
 from pathlib import Path
 
 import kernelfoundry_gui as kf
-from tests.samples.programs import FORMS, program_pair
+from devtools.samples.programs import FORMS, program_pair
 
 SEEDS = range(400)
 

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
-from benchmarks import inputs
-from tests.browser.harness import CHECKOUT, App
+from devtools.harness import CHECKOUT, App
+from devtools.samples import inputs
 
 # Its `ui` extra lacks omegaconf, which the viewer imports. Torch is not needed.
 _PEER_PACKAGES = ("kernelfoundry[ui]==0.5.0", "omegaconf")

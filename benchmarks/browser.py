@@ -6,7 +6,7 @@ from pathlib import Path
 
 from playwright.sync_api import Error, sync_playwright
 
-from tests.browser.harness import CHROMIUM_ARGUMENTS, chromium_path
+from devtools.harness import CHROMIUM_ARGUMENTS, chromium_path
 
 _PATIENCE_SECONDS = 400
 _SETTLE_SECONDS = 0.5
@@ -44,13 +44,6 @@ def first_chart(tab, url):
             # NiceGUI reloads a page that took too long to connect.
             if "navigation" not in error.message or time.time() - start > _PATIENCE_SECONDS:
                 raise
-
-
-def counting_page_data(tab):
-    """A function that gives the bytes of HTML, uncompressed, and of websocket messages so far."""
-    frames = []
-    tab.on("websocket", lambda socket: socket.on("framereceived", lambda frame: frames.append(len(frame))))
-    return lambda: sum(frames) + tab.evaluate("performance.getEntriesByType('navigation')[0].decodedBodySize")
 
 
 def switch(tab, selector):

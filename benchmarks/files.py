@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from benchmarks import inputs
+from devtools.samples import inputs
 
 _KERNELS, _LAUNCHES = 40, 100_000
 # Layout C repeats its header for every launch, and a sampled launch has four rows.

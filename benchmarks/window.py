@@ -4,10 +4,11 @@ import statistics
 import time
 from functools import partial
 
-from benchmarks import inputs
-from benchmarks.browser import chromium, counting_page_data, first_chart, new_tab, switch
+from benchmarks.browser import chromium, first_chart, new_tab, switch
 from benchmarks.files import huge_input
 from benchmarks.programs.measure import peak_mb, resident_mb
+from devtools.harness import counting_page_data
+from devtools.samples import inputs
 
 _DATABASE_ROWS = 100_000
 _SLOW_PEER_RUNS = 1

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from tests.samples.database import write_database
+from devtools.samples.database import write_database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -22,7 +22,7 @@ def shared():
 
 @pytest.fixture(scope="session")
 def modelled_database(tmp_path_factory):
-    """Return the database of `tests/samples/database.py`. A test that changes it must write its own."""
+    """Return the database of `devtools/samples/database.py`. A test that changes it must write its own."""
     return write_database(tmp_path_factory.mktemp("runs"))
 
 

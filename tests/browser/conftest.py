@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.browser.harness import CHROMIUM_ARGUMENTS, Launcher, Watch, chromium_path
+from devtools.harness import CHROMIUM_ARGUMENTS, Launcher, Watch, chromium_path
 
 expect.set_options(timeout=30_000)
 

@@ -6,9 +6,9 @@ from contextlib import closing
 
 from playwright.sync_api import expect
 
+from devtools.samples.database import write_database
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.browser.reading import downloaded, press, traces
-from tests.samples.database import write_database
 
 MARKUP = "<img src=x onerror=window.ran=1><b>k</b>`${window.ran=1}`{{7*7}}</script>"
 

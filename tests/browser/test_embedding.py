@@ -7,9 +7,9 @@ import pytest
 from playwright.sync_api import expect
 from pytest import approx
 
+from devtools.harness import CHECKOUT, open_trace, query_number
+from devtools.samples.database import write_database
 from tests.api.support import bars, points
-from tests.browser.harness import CHECKOUT, open_trace, query_number
-from tests.samples.database import write_database
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Pick a kernel and see it beside its reference. Expected values follow from `tests/samples/database.py`."""
+"""Pick a kernel and see it beside its reference. Expected values follow from `devtools/samples/database.py`."""
 
 import csv
 import io
@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import open_trace, query_number
+from devtools.harness import open_trace, query_number
 from tests.browser.reading import (
     bars,
     choose,

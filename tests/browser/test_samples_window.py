@@ -6,10 +6,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from devtools.samples.records import call_ms
+from devtools.samples.stories import rmsnorm
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.browser.reading import overlapping_labels, pick, points, press, traces
-from tests.samples.records import call_ms
-from tests.samples.stories import rmsnorm
 
 STORIES = [
     "gemm #8",

@@ -3,7 +3,7 @@ import json
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.harness import open_trace, query_number, wait_for_trace
+from devtools.harness import open_trace, query_number, wait_for_trace
 from tests.shell.helpers import TINY_APP, eventually, forwarded, temporary_files, write_chrome_trace
 
 SLICES = "select count(*) from slice"

@@ -3,12 +3,12 @@
 import random
 from dataclasses import replace
 
-from tests.samples.files import write_json, write_lines
-from tests.samples.gpus import B580
-from tests.samples.kernels import Traffic, slots_for, streaming
-from tests.samples.launches import Launch, run_program
-from tests.samples.metric_text import metric_lines
-from tests.samples.records import Attempt, Job, record
+from devtools.samples.files import write_json, write_lines
+from devtools.samples.gpus import B580
+from devtools.samples.kernels import Traffic, slots_for, streaming
+from devtools.samples.launches import Launch, run_program
+from devtools.samples.metric_text import metric_lines
+from devtools.samples.records import Attempt, Job, record
 
 
 def kernel(ns=100_000, name="scale"):

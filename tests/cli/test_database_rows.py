@@ -1,4 +1,4 @@
-"""The commands give the right answers that `tests/samples/database.py` lists for each row."""
+"""The commands give the right answers that `devtools/samples/database.py` lists for each row."""
 
 import pytest
 from pytest import approx

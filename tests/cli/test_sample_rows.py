@@ -1,11 +1,11 @@
-"""The commands tell each sample record's story. Expected values come from the models in `tests/samples`."""
+"""The commands tell each sample record's story. Expected values come from the models in `devtools/samples`."""
 
 import pytest
 from pytest import approx
 
+from devtools.samples.records import call_ms
+from devtools.samples.stories import gemm, gemv, rmsnorm, softmax, transpose
 from kernelfoundry_gui.model.bundled import SAMPLES
-from tests.samples.records import call_ms
-from tests.samples.stories import gemm, gemv, rmsnorm, softmax, transpose
 
 
 @pytest.mark.parametrize(

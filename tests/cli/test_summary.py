@@ -9,6 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
+from devtools.samples.files import write_lines
+from devtools.samples.gpus import B580, MAX_1550
+from devtools.samples.launches import run_program
+from devtools.samples.metric_text import metric_lines, plain_csv
 from kernelfoundry_gui.export.documents import summary_json
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.views import summary as views
@@ -16,10 +20,6 @@ from kernelfoundry_gui.workspace import choose
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.profiles import edit_column, kernel, write_attempt, write_metrics
-from tests.samples.files import write_lines
-from tests.samples.gpus import B580, MAX_1550
-from tests.samples.launches import run_program
-from tests.samples.metric_text import metric_lines, plain_csv
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from tests.samples.programs import Program, kernel
+from devtools.samples.programs import Program, kernel
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
 

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from devtools.samples.archives import write_archive
 from kernelfoundry_gui.estimate import estimate_graph, read_graph
 from kernelfoundry_gui.hardware.devices import builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
-from tests.estimate.archives import write_archive
 
 CASES = Path(__file__).resolve().parents[1] / "fixtures" / "cases"
 

@@ -5,13 +5,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from devtools.samples.archives import Builder
 from kernelfoundry_gui.estimate import PRESETS, estimate_graph, manual_graph, read_graph
 from kernelfoundry_gui.export.estimate import estimate_json
 from kernelfoundry_gui.hardware.devices import builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.errors import InputError
-from tests.estimate.archives import Builder
 from tests.estimate.helpers import DRAM, FP32, SLOTS, XMX_FP16, on_b580, rated, read_document
 
 KEYS = {"schema", "warnings", "matrix_flops", "compulsory_bytes", "floor_ns", "unfused_ns", "critical_path"}

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks import inputs
+from devtools.samples import inputs
 from tests.browser.conftest import browser, launch, page  # noqa: F401
 from tests.records.databases import COLUMNS
 

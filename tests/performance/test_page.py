@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 import kernelfoundry_gui.figures
-from benchmarks import inputs
-from benchmarks.browser import counting_page_data
+from devtools.harness import counting_page_data
+from devtools.samples import inputs
 from kernelfoundry_gui.ui.server.plotly_bundle import TRACE_TYPES, trimmed
 from kernelfoundry_gui.views.render import plotly_script
 

@@ -9,7 +9,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from benchmarks import inputs
+from devtools.samples import inputs
 from kernelfoundry_gui.analysis.readings import read_launches, read_sum
 from kernelfoundry_gui.export.documents import summary_json
 from kernelfoundry_gui.model.progress import Cancelled, listening

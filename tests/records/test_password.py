@@ -5,8 +5,8 @@ from urllib.parse import quote
 
 import pytest
 
+from devtools.harness import Launcher
 from kernelfoundry_gui.cli import main
-from tests.browser.harness import Launcher
 from tests.cli.profiles import attempt
 from tests.records.databases import COLUMNS, PASSWORD
 from tests.shell.helpers import request

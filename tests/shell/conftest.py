@@ -1,6 +1,6 @@
 import pytest
 
-from tests.browser.harness import Launcher
+from devtools.harness import Launcher
 from tests.shell.helpers import TINY_APP
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.browser.harness import CHECKOUT
+from devtools.harness import CHECKOUT
 from tests.shell.helpers import request
 
 PACKAGED = ("kernelfoundry_gui", "sample_profiles", "svg_templates")

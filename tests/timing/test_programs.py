@@ -5,11 +5,11 @@ import math
 import pytest
 from pytest import approx
 
+from devtools.samples.kernels import ModelledCopy
+from devtools.samples.programs import FORMS, program_pair
 from kernelfoundry_gui.workspace.choose import select_runs
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
-from tests.samples.kernels import ModelledCopy
-from tests.samples.programs import FORMS, program_pair
 
 SEEDS = range(40)
 

@@ -3,6 +3,7 @@ from contextlib import ExitStack, closing
 import pytest
 from pytest import approx
 
+from devtools.samples.files import write_json
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.views.speedup import view_speedup
@@ -10,7 +11,6 @@ from kernelfoundry_gui.workspace import sources
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.profiles import attempt, write_attempt, write_metrics
-from tests.samples.files import write_json
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""The generator of modelled profiles. `python -m devtools.samples` writes `sample_profiles/` again."""

@@ -1,0 +1,38 @@
+"""Take the manual's pictures of the samples again: `python -m devtools.screenshots`."""
+
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from devtools.harness import CHECKOUT, CHROMIUM_ARGUMENTS, App, chromium_path
+
+# Name: query, height and colour scheme.
+PICTURES = {
+    "overview": ("id=7", 1510, "light"),
+    "overlay": ("id=8&overlay=1", 900, "dark"),
+    "history": ("id=7&tab=history", 720, "light"),
+}
+_SETTLED = """() => document.querySelector(".kf-item .kf-good")
+    && [...document.querySelectorAll(".kf-chart")].every((chart) => !chart.offsetParent || chart.layout
+        || chart.getBoundingClientRect().top > innerHeight)"""
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        app = App(["-m", "kernelfoundry_gui", "--port", "0", "--no-browser"], Path(folder))
+        try:
+            browser = playwright.chromium.launch(executable_path=chromium_path(), args=CHROMIUM_ARGUMENTS)
+            for name, (query, height, scheme) in PICTURES.items():
+                page = browser.new_page(viewport={"width": 1440, "height": height}, color_scheme=scheme)
+                page.goto(f"{app.url}?{query}")
+                page.wait_for_function(_SETTLED)
+                # The list's last speed-ups.
+                page.wait_for_timeout(2000)
+                page.screenshot(path=CHECKOUT / "docs" / "images" / f"{name}.png")
+        finally:
+            app.stop()
+
+
+if __name__ == "__main__":
+    main()
