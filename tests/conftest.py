@@ -1,10 +1,15 @@
 import os
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from devtools.harness import Launcher
+from devtools.samples import inputs
 from devtools.samples.database import write_database
+from tests.readers.sources.database.databases import COLUMNS
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
@@ -26,6 +31,27 @@ def modelled_database(tmp_path_factory):
     return write_database(tmp_path_factory.mktemp("runs"))
 
 
+@pytest.fixture
+def database(modelled_database):
+    """Return the modelled database, unless a folder or a module gives this name to another."""
+    return modelled_database
+
+
+@pytest.fixture
+def database_of(tmp_path):
+    """Return a function that writes the given rows to a SQLite file, and returns its path."""
+
+    def make(rows):
+        path = tmp_path / "kernels.sqlite3"
+        definitions = "".join(f", {column} {kind}" for column, kind in COLUMNS.items())
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute(f"CREATE TABLE kernels (id INTEGER PRIMARY KEY{definitions})")
+        inputs.add_rows(path, rows)
+        return path
+
+    return make
+
+
 @pytest.fixture(params=["modelled", "real"])
 def either_database(request):
     """Return our database, and then one with KernelFoundry's own tables that has the same right answers.
@@ -43,3 +69,10 @@ def config_dir(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("config")
     monkeypatch.setenv("KERNELFOUNDRY_GUI_CONFIG", str(folder))
     return folder
+
+
+@pytest.fixture
+def launch(tmp_path_factory):
+    """Return a `Launcher`, whose servers stop when the test ends."""
+    with Launcher(tmp_path_factory) as launcher:
+        yield launcher

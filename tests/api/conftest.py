@@ -1,6 +1,0 @@
-import pytest
-
-
-@pytest.fixture
-def database(modelled_database):
-    return modelled_database

@@ -1,0 +1,129 @@
+"""Our server with a page of a few controls: `tiny_app.py [--host H] [--port N] [--native] [--own] SOURCE...`.
+
+With `--own` it is someone else's NiceGUI app, mounted below /tools, in which `serve` never runs.
+"""
+
+import argparse
+import asyncio
+import sys
+import time
+import types
+
+from nicegui import ui
+
+from kernelfoundry_gui.export.perfetto.writer import TraceSide
+from kernelfoundry_gui.figures.diagram import Templates
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.opening.drop import accept_drops
+from kernelfoundry_gui.ui.opening.open_dialog import open_dialog
+from kernelfoundry_gui.ui.server.downloads import MOST_PER_TAB, _Offer, _publish, download
+from kernelfoundry_gui.ui.server.routes import public_url
+from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+
+def download_url(name, write, media_type):
+    """Return the link of a download whose first copy has been sent, so that each request writes it again."""
+    return public_url(_publish(_Offer(name, write, media_type)))
+
+
+def write_greeting(stream):
+    print("writing", flush=True)
+    stream.write("grüß\n".encode())
+
+
+def write_and_fail(stream):
+    stream.write(b"half")
+    raise InputError("<b>run.csv</b>", "is gone", "Open it again.")
+
+
+def write_forever(stream):
+    stream.write(b"half")
+    print("writing", flush=True)
+    time.sleep(3600)
+
+
+def register_pages(context, route="/"):
+    sources = context.workspace.sources
+
+    @ui.page(route)
+    def index():
+        async def on_opened(ids):
+            opened.text = f"opened {len(ids)}, listing {sources.page()[1]}"
+
+        def sides():
+            items = sources.page()[0]
+            pair = context.workspace.pair(Selection(items[-1 if last.value else 0].id)) if items else None
+            return [TraceSide(side.role, side.run, side.analysis.gpu) for side in pair.sides] if pair else []
+
+        ui.label(f"confined={context.confined}")
+        opened = ui.label().classes("opened")
+        last = ui.checkbox("Last kernel")
+        ui.button("Browse", on_click=lambda: open_dialog(context, on_opened))
+        ui.button("Save", on_click=lambda: download("a/b ü.txt", write_greeting, "text/plain"))
+        ui.button("Fail", on_click=lambda: download("fail.txt", write_and_fail, "text/plain"))
+        for write in (write_greeting, write_and_fail, write_forever):
+            ui.link(write.__name__, download_url(f"{write.__name__}.html", write, "text/html"))
+        trace_buttons(sides, lambda: "last" if last.value else "first")
+        accept_drops(context, on_opened)
+
+    @ui.page("/many")
+    def many():
+        for number in range(MOST_PER_TAB + 1):
+            ui.label(download_url(f"{number}.txt", write_greeting, "text/plain"))
+
+    @ui.page("/forget")
+    def forget():
+        for client in list(type(ui.context.client).instances.values()):
+            if client is not ui.context.client:
+                client.delete()
+
+    @ui.page("/long-load")
+    def long_load():
+        # The one kind of thread that asyncio itself waits for.
+        asyncio.get_running_loop().run_in_executor(None, time.sleep, 3600)
+
+    @ui.page("/modules")
+    def modules():
+        ui.label(" ".join(f"[{name}]" for name in sys.modules if "." not in name))
+
+
+def run_own_app(context):
+    import socket
+
+    import uvicorn
+    from fastapi import FastAPI
+
+    register_pages(context, "/{anything:path}")
+    outer = FastAPI()
+    ui.run_with(outer, mount_path="/tools")
+    listener = socket.create_server(("127.0.0.1", 0))
+    print(f"http://127.0.0.1:{listener.getsockname()[1]}/tools/", flush=True)
+    uvicorn.Server(uvicorn.Config(outer, log_level="warning")).run([listener])
+
+
+def main():
+    parser = argparse.ArgumentParser()
+    parser.add_argument("sources", nargs="*")
+    parser.add_argument("--host", default="127.0.0.1")
+    parser.add_argument("--port", type=int, default=0)
+    for flag in ("--native", "--own", "--browser"):
+        parser.add_argument(flag, action="store_true")
+    options = parser.parse_args()
+    workspace = Workspace(options.sources)
+    close = workspace.close
+    workspace.close = lambda: (close(), print("workspace closed", flush=True))
+    context = AppContext(workspace, Templates(), native=options.native)
+    if options.own:
+        run_own_app(context)
+        return
+    sys.modules["kernelfoundry_gui.ui.server.pages"] = types.SimpleNamespace(register_pages=register_pages)
+    from kernelfoundry_gui.ui.server.serve import serve
+
+    serve(context, host=options.host, port=options.port, open_browser=options.browser)
+
+
+if __name__ == "__main__":
+    main()

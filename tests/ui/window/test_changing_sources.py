@@ -1,0 +1,128 @@
+"""Sources that change under an open window, and sources whose text tries to be markup."""
+
+import json
+import sqlite3
+from contextlib import closing
+
+from playwright.sync_api import expect
+
+from devtools.samples.database import write_database
+from kernelfoundry_gui.model.bundled import SAMPLES
+from tests.ui.reading import downloaded, press, traces
+
+MARKUP = "<img src=x onerror=window.ran=1><b>k</b>`${window.ran=1}`{{7*7}}</script>"
+
+
+def write_metrics(path, time_ns, name="axpy"):
+    header = "Kernel,GlobalInstanceId,SubDeviceId,GpuTime[ns],GpuCoreClocks[cycles],"
+    header += "XVE_INST_EXECUTED_ALU0_ALL[events],GPU_MEMORY_BYTE_READ[bytes],GPU_MEMORY_BYTE_WRITE[bytes]\n"
+    rows = (f'"{name}",{launch},0,{time_ns},{2 * time_ns},900000,400000,100000\n' for launch in range(1, 7))
+    path.write_text(header + "".join(rows), encoding="utf-8")
+
+
+def test_a_folder_is_watched_and_a_half_written_file_is_retried(page, launch, tmp_path):
+    for name in ("b", "c"):
+        (tmp_path / name).mkdir()
+        write_metrics(tmp_path / name / "m.csv", 50_000)
+    page.goto(launch(tmp_path, "--device", "arc-b580").url)
+    page.locator(".kf-item", has_text="c").click()
+    expect(page.locator(".kf-title")).to_have_text("c")
+
+    (tmp_path / "a").mkdir()
+    write_metrics(tmp_path / "a/m.csv", 10_000)
+    expect(page.locator(".kf-item .kf-name")).to_have_text(["a", "b", "c"])
+    expect(page.locator('.kf-item[aria-current="true"]')).to_have_text("c")
+
+    (tmp_path / "c/m.csv").write_text("Kernel,GlobalInst")
+    expect(page.locator(".kf-top .kf-warning")).to_contain_text("last version that could be read")
+    expect(page.locator(".kf-verdict")).to_have_text("50.0 µs")
+    write_metrics(tmp_path / "c/m.csv", 25_000)
+    expect(page.locator(".kf-verdict")).to_have_text("25.0 µs")
+    traces(page, "custom-roofline", "data.at(-1).y[0] === 900000 / 25000")
+    expect(page.locator(".kf-top .kf-warning")).to_have_count(0)
+    assert page.errors == []
+
+
+def test_a_new_row_reaches_the_list_and_the_history(page, launch, tmp_path):
+    database = write_database(tmp_path)
+    page.goto(launch(database).url + "?id=2&tab=history")
+    traces(page, "history")
+    with closing(sqlite3.connect(database)) as connection, connection:
+        connection.execute(
+            "insert into kernels (id, task_id, db_user, task_name, job_id, trial, status, improve_over_native) "
+            "values (8, 'softmax', 'user', 'softmax', 1, 5, 'correct', 4.5)"
+        )
+    expect(page.locator(".kf-item", has_text="#8")).to_contain_text("4.50×")
+    traces(page, "history", "data.find((t) => t.name === 'Wall clock').y.includes(4.5)")
+    expect(page.locator(".kf-title")).to_have_text("softmax #2")
+
+
+def test_text_from_a_profile_stays_text_in_the_window_and_the_report(page, launch, tmp_path):
+    source = tmp_path / "job"
+    source.mkdir()
+    for number in (1, 2):
+        text = (SAMPLES / f"softmax/attempt-{number}.json").read_text(encoding="utf-8")
+        record = json.loads(text.replace("Softmax", MARKUP).replace("[small]", f"[{MARKUP}]"))
+        record |= dict.fromkeys(("task_name", "job_name", "eval_log", "input_code"), MARKUP)
+        record["output_code"] = f"{number} {MARKUP}"
+        record["eval_worker_info"]["bmg"][MARKUP] = MARKUP
+        (source / f"{number}.json").write_text(json.dumps(record))
+
+    def assert_inert():
+        assert page.evaluate("window.ran") is None
+        assert page.locator("img[src=x], b:text-is('k')").count() == 0
+
+    page.goto(launch(source).url + "?id=2")
+    expect(page.locator(".kf-title h1")).to_have_text(f"{MARKUP} #2")
+    expect(page.locator(".kf-machines")).to_contain_text(MARKUP)
+    for tab in ("Launches", "Counters", "Ideal", "Source", "History"):
+        press(page, tab)
+        expect(page.locator(f".kf-tab-{tab.lower()}")).to_be_visible()
+    traces(page, "history")
+    page.locator("[data-name=history] .point").first.hover(force=True)
+    expect(page.locator(".hovertext")).to_contain_text("<b>k</b>")
+    assert_inert()
+
+    downloaded(page, page.locator(".kf-export")).save_as(tmp_path / "report.html")
+    page.goto((tmp_path / "report.html").as_uri())
+    expect(page.locator("h1")).to_contain_text(MARKUP)
+    expect(page.locator(".js-plotly-plot").first).to_be_visible()
+    assert_inert()
+    assert page.errors == []
+
+
+def test_a_users_template_is_filled(page, launch, tmp_path):
+    write_metrics(tmp_path / "m.csv", 50_000)
+    (tmp_path / "templates").mkdir()
+    text = "eval[fmtb({GPU_MEMORY_BYTE_READ[bytes]} + {GPU_MEMORY_BYTE_WRITE[bytes]})]"
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 200 40"><text y="20">{text}</text></svg>'
+    (tmp_path / "templates/mine.svg").write_text(svg)
+    page.goto(launch(tmp_path / "m.csv", "--template-dir", tmp_path / "templates").url)
+    expect(page.locator(".kf-diagram.kf-custom text")).to_have_text(f"{500_000 / 1024:.2f} KB")
+
+
+def test_a_long_graph_reaches_the_page_thinned_and_paged(page, launch, tmp_path):
+    write_metrics(tmp_path / "m.csv", 50_000)
+    steps = [f"%v{n + 1} = stablehlo.add %v{n}, %v{n} : tensor<1024xf32>" for n in range(3000)]
+    head = "func.func @main(%v0: tensor<1024xf32>) -> tensor<1024xf32> {"
+    (tmp_path / "chain.mlir").write_text("\n".join([head, *steps, "return %v3000 : tensor<1024xf32>", "}"]))
+    page.goto(launch(tmp_path, "--device", "arc-b580").url + "?tab=ideal")
+    expect(page.locator("[data-row=vector] td").nth(1)).to_have_attribute("title", f"{3000 * 1024:,}")
+    expect(page.locator(".kf-pager")).to_contain_text("1 to 25 of 3,000")
+    assert sum(len(trace["x"]) for trace in traces(page, "graph")) < 500
+
+
+def test_a_dropped_file_opens_and_a_bad_one_is_named(page, launch, tmp_path):
+    write_metrics(tmp_path / "m.csv", 50_000)
+    page.goto(launch().url)
+    page.wait_for_function("() => window.did_handshake")
+    drop = """([name, text]) => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], name));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+    }"""
+    page.evaluate(drop, ["empty.csv", ""])
+    expect(page.locator(".q-notification")).to_contain_text("probably crashed")
+    page.evaluate(drop, ["mine.csv", (tmp_path / "m.csv").read_text()])
+    expect(page.locator(".kf-verdict")).to_have_text("50.0 µs")
+    expect(page.locator(".kf-title")).to_have_text("mine.csv")
