@@ -1,20 +1,32 @@
+"""The interval of a speed-up, against a bootstrap that is written out plainly."""
+
 import numpy as np
+import pytest
 from pytest import approx
 
-from kernelfoundry_gui.analysis.run import analyse_run
-from kernelfoundry_gui.analysis.timing.interval import RESAMPLED_ONE_BY_ONE, resampled_times
-from kernelfoundry_gui.hardware.gpu import Gpu
-from kernelfoundry_gui.model.launches import Launches
-from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.analysis.comparison import Comparison
+from tests.analysis.build import analysed, launch, table
 
 
-def test_many_kernels_spread_as_a_plain_resampling_of_each_does():
-    random, kernels, calls = np.random.default_rng(1), 8 * RESAMPLED_ONE_BY_ONE, 6
-    times = random.normal(10_000, 500, (kernels, calls))
-    names, index = tuple(f"k{number}" for number in range(kernels)), np.tile(np.arange(kernels), calls)
-    table = Launches("ComputeBasic", "query", "test", names, index, times.T.ravel(), np.arange(times.size))
-    ours = resampled_times(analyse_run(Run("unitrace", (table,)), Gpu()).time, random)
+def loop_of(times):
+    """Return the analysis of a loop whose `times` have a row per kernel and a column per iteration."""
+    return analysed(table(*(launch(f"k{number}", ns) for step in times.T for number, ns in enumerate(step))))
 
-    plain = sum(np.sort(random.choice(row, (2000, calls)))[:, calls // 2] for row in times)
-    assert ours.std() == approx(plain.std(), rel=0.06)
-    assert np.median(ours) == approx(np.sort(times)[:, calls // 2].sum())
+
+def resampled(times, random):
+    """Return 4,000 times of an iteration, each from every kernel's launches drawn again."""
+    return sum(np.median(random.choice(row, (4000, len(row))), axis=1) for row in times)
+
+
+@pytest.mark.parametrize("kernels", [10, 500])
+def test_the_interval_is_as_wide_as_a_plain_bootstrap_and_lies_around_the_speed_up(kernels):
+    random = np.random.default_rng(1)
+    custom, reference = (random.normal(ns, ns / 50, (kernels, 7)) for ns in (10_000, 20_000))
+    speedup = Comparison(loop_of(custom), loop_of(reference)).speedup
+    low, high = speedup.interval
+
+    plain = np.quantile(resampled(reference, random) / resampled(custom, random), [0.025, 0.975])
+    # Each width comes from a few thousand draws, and so is uncertain by about 2 %.
+    assert high - low == approx(plain[1] - plain[0], rel=0.1)
+    assert speedup.factor == approx(np.median(reference, axis=1).sum() / np.median(custom, axis=1).sum())
+    assert (low + high) / 2 == approx(speedup.factor, abs=(high - low) / 20)

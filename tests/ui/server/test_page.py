@@ -1,45 +1,67 @@
 """What reaches the browser."""
 
-import re
-from pathlib import Path
-
 import pytest
 
-import kernelfoundry_gui.figures
 from devtools.harness import counting_page_data
 from devtools.samples import inputs
-from kernelfoundry_gui.ui.server.plotly_bundle import TRACE_TYPES, trimmed
+from kernelfoundry_gui.ui.server.plotly_bundle import trimmed
 from kernelfoundry_gui.views.render import plotly_script
 
 POINTS = "[data-name=reference-roofline] .scatterlayer .point"
+# Plotly silently draws a kind of trace that it lacks as a scatter plot.
+ASKED_AND_DRAWN = """() => {
+    const charts = [...document.querySelectorAll(".kf-chart")].filter((chart) => chart.offsetParent);
+    const kinds = (chart) => chart.data.map((trace, at) => [trace.type, chart._fullData[at].type]);
+    return charts.length && charts.every((chart) => chart._fullData) && charts.flatMap(kinds);
+}"""
 
 
-def test_a_page_of_many_kernels_and_rows_is_small_and_has_only_our_kinds_of_trace(database_of, launch, page):
+@pytest.fixture(scope="module")
+def app(launch_for_module):
+    return launch_for_module()
+
+
+def test_a_page_of_many_kernels_and_rows_is_small(database_of, launch, page):
     rows = [inputs.wide_record(400, 2), *list(inputs.many_rows(1000))[1:]]
     page_data = counting_page_data(page)
     page.goto(launch(database_of(rows)).url + "?id=1")
     page.locator(POINTS).first.wait_for(state="attached")
     page.locator(".kf-item").first.wait_for()
     assert 20_000 < page_data() < 250_000
-    assert set(page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)")) == set(TRACE_TYPES)
     assert not page.errors
 
 
-def test_the_figures_use_only_kinds_of_trace_that_the_window_has():
-    kinds = set(re.findall(r'moduleType:"trace",name:"(\w+)"', plotly_script().read_text(encoding="utf-8")))
-    sources = Path(kernelfoundry_gui.figures.__file__).parent.rglob("*.py")
-    named = {name for path in sources for name in re.findall(r'"type": "(\w+)"', path.read_text("utf-8"))}
-    assert named & kinds == set(TRACE_TYPES)
+def test_the_browser_loads_less_than_half_of_plotly(visit):
+    page = visit("id=7")
+    page.locator(POINTS).first.wait_for(state="attached")
+    files = page.evaluate("performance.getEntriesByType('resource').map((f) => [f.name, f.decodedBodySize])")
+    loaded = sum(size for url, size in files if "plotly" in url)
+    assert 0 < loaded < plotly_script().stat().st_size / 2
+    assert not {"pie", "heatmap", "scatter3d"} & set(
+        page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)")
+    )
 
 
+@pytest.mark.parametrize("tab", ["overview", "launches", "ideal", "history"])
+def test_every_chart_is_drawn_as_the_kind_that_it_asks_for(visit, page, tab):
+    # A chart is drawn only once it is in view.
+    page.set_viewport_size({"width": 1440, "height": 5000})
+    visit(f"id=7&tab={tab}").locator(f".kf-tab-{tab}").wait_for()
+    asked, drawn = zip(*page.wait_for_function(ASKED_AND_DRAWN).json_value(), strict=True)
+    assert drawn == asked
+
+
+# Another release of Plotly may be bundled in another way. These pieces make small bundles of either sort.
 CORE = b'var c=K((a,b)=>{b.exports={moduleType:"trace",name:"scatter"}});'
 BAR = b'var i=K((a,b)=>{b.exports={moduleType:"trace",name:"bar"}});var bar=K((a,b)=>{b.exports=i()});'
 PIE = b'var j=K((a,b)=>{b.exports={moduleType:"trace",name:"pie"}});var pie=K((a,b)=>{b.exports=j()});'
 ENTRY = b"var e=K((a,b)=>{var p=c();p.register([%b]);b.exports=p});/* licences */"
 
 
-def test_the_other_kinds_are_cut_out_of_the_bundle():
-    assert trimmed(CORE + BAR + PIE + ENTRY % b"bar(),pie()") == CORE + BAR + ENTRY % b"bar()"
+def test_a_trimmed_bundle_loses_the_unused_kind_and_keeps_its_licences():
+    script = trimmed(CORE + BAR + PIE + ENTRY % b"bar(),pie()")
+    assert b"pie" not in script
+    assert all(part in script for part in (CORE, BAR, b"/* licences */"))
 
 
 @pytest.mark.parametrize(
