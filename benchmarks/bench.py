@@ -16,6 +16,7 @@ from devtools.samples import inputs
 
 # Its `ui` extra lacks omegaconf, which the viewer imports. Torch is not needed.
 _PEER_PACKAGES = ("kernelfoundry[ui]==0.5.0", "omegaconf")
+_LONGEST_STEP_SECONDS = 1800
 
 
 class Bench:
@@ -28,7 +29,7 @@ class Bench:
         def install(folder):
             venv.create(folder, with_pip=True)
             pip = [folder / "bin" / "python", "-m", "pip", "install", "--quiet", *_PEER_PACKAGES]
-            subprocess.run(pip, check=True, stdout=sys.stderr)
+            subprocess.run(pip, check=True, stdout=sys.stderr, timeout=_LONGEST_STEP_SECONDS)
 
         return self.made("peer", install) / "bin" / "python"
 
@@ -48,7 +49,13 @@ class Bench:
 
         def make(folder):
             command = [self.peer_python, "-m", "benchmarks.programs.peer_viewer", "--only-tables"]
-            subprocess.run(command, cwd=folder, env={"PYTHONPATH": str(CHECKOUT)}, check=True)
+            subprocess.run(
+                command,
+                cwd=folder,
+                env={"PYTHONPATH": str(CHECKOUT)},
+                check=True,
+                timeout=_LONGEST_STEP_SECONDS,
+            )
             inputs.add_rows(folder / "runs" / "kernels.sqlite3", rows())
 
         return self.made(name, make)
@@ -60,7 +67,11 @@ class Bench:
         """What one of `benchmarks.programs` prints."""
         command = [self.peer_python if peer else sys.executable, "-m", f"benchmarks.programs.{name}"]
         done = subprocess.run(
-            [*command, *map(str, arguments)], cwd=CHECKOUT, check=True, stdout=subprocess.PIPE
+            [*command, *map(str, arguments)],
+            cwd=CHECKOUT,
+            check=True,
+            stdout=subprocess.PIPE,
+            timeout=_LONGEST_STEP_SECONDS,
         )
         return json.loads(done.stdout.splitlines()[-1])
 

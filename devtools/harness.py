@@ -54,7 +54,9 @@ class App:
             errors="replace",
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
-        self._readers = [threading.Thread(target=read) for read in (self._read_stdout, self._read_stderr)]
+        self._readers = [
+            threading.Thread(target=read, daemon=True) for read in (self._read_stdout, self._read_stderr)
+        ]
         for reader in self._readers:
             reader.start()
         self._settled.wait(PATIENCE_SECONDS)
@@ -93,7 +95,7 @@ class App:
         finally:
             self.process.kill()
             for reader in self._readers:
-                reader.join()
+                reader.join(PATIENCE_SECONDS)
 
 
 class Launcher:

@@ -4,6 +4,7 @@ python tests/fuzz.py --seconds 600
 """
 
 import argparse
+import faulthandler
 import gzip
 import io
 import json
@@ -27,6 +28,7 @@ from kernelfoundry_gui.readers.formats.unitrace import columns, scanner
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SLOW_SECONDS = 5
+HUNG_SECONDS = 120
 TOKENS = [
     *(
         b"",
@@ -223,7 +225,9 @@ def main():
     deadline, seed, faults = time.monotonic() + options.seconds, options.seed, set()
     while seed == options.seed or time.monotonic() < deadline:
         started = time.monotonic()
-        with tempfile.TemporaryDirectory() as folder:
+        # A case that hangs ends the run with a traceback, and leaves its folder, which is named after its seed.
+        faulthandler.dump_traceback_later(HUNG_SECONDS, exit=True)
+        with tempfile.TemporaryDirectory(prefix=f"fuzz-seed-{seed}-") as folder:
             try:
                 run_case(seed, Path(folder))
                 assert time.monotonic() - started < SLOW_SECONDS, "too slow"
@@ -233,6 +237,7 @@ def main():
                     faults.add((place.filename, place.lineno))
                     print(f"--seed {seed}\n{traceback.format_exc()}")
         seed += 1
+    faulthandler.cancel_dump_traceback_later()
     print(f"{seed - options.seed} cases, {len(faults)} distinct faults")
     return bool(faults)
 

@@ -14,11 +14,17 @@ from pathlib import Path
 CHECKOUT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = CHECKOUT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+SETUP_STEP_SECONDS = 1800
 
 
 def succeeds(*command):
     print("+", *command, flush=True)
-    return subprocess.run(list(map(str, command)), cwd=CHECKOUT, check=False).returncode == 0
+    try:
+        done = subprocess.run(list(map(str, command)), cwd=CHECKOUT, check=False, timeout=SETUP_STEP_SECONDS)
+    except subprocess.TimeoutExpired:
+        print(f"That was stopped after {SETUP_STEP_SECONDS // 60} minutes.", file=sys.stderr)
+        return False
+    return done.returncode == 0
 
 
 def install_project():
@@ -88,6 +94,7 @@ def main(arguments):
     ensure_postgresql()
     if "--setup-only" in arguments:
         return 0
+    # Pytest limits each test itself, and lifts the limit for a debugger.
     return subprocess.run([PYTHON, "-m", "pytest", *arguments], cwd=CHECKOUT, check=False).returncode
 
 

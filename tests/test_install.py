@@ -6,14 +6,21 @@ import sys
 
 import pytest
 
-from devtools.harness import CHECKOUT
+from devtools.harness import CHECKOUT, PATIENCE_SECONDS
 from tests.ui.helpers import request
 
 PACKAGED = ("kernelfoundry_gui", "sample_profiles", "svg_templates")
 
 
 def run(*command, cwd=None):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        capture_output=True,
+        text=True,
+        check=False,
+        timeout=PATIENCE_SECONDS,
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 import pytest
 from pytest import approx
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui import InputError, Profile, ProfileWarning, load
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.api.support import bars, points, roofs
@@ -107,5 +108,7 @@ profile.to_dataframe(), profile.roofline(), profile.bars()
 import kernelfoundry_gui.hardware_info
 assert "nicegui" not in sys.modules
 """
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, timeout=PATIENCE_SECONDS
+    )
     assert result.returncode == 0, result.stderr

@@ -12,11 +12,13 @@ from pathlib import Path
 
 import pytest
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.cli import progress
 from kernelfoundry_gui.cli.passwords import Passwords
 from kernelfoundry_gui.cli.window import COMMANDS
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.progress import report_progress
+from tests.waiting import read_line
 
 PROGRAM = [sys.executable, "-m", "kernelfoundry_gui"]
 GEMM = SAMPLES / "gemm"
@@ -114,13 +116,21 @@ def test_sources_get_their_own_passwords_back():
 
 def test_no_command_imports_what_only_the_window_needs(tmp_path):
     command = [sys.executable, "-c", IMPORTS_SCRIPT, SAMPLES, tmp_path / "out"]
-    result = subprocess.run(command, capture_output=True, encoding="utf-8", check=False)
+    result = subprocess.run(
+        command, capture_output=True, encoding="utf-8", check=False, timeout=PATIENCE_SECONDS
+    )
     assert result.returncode == 0, result.stderr
 
 
 def test_output_is_utf8_on_a_legacy_console():
     environment = os.environ | {"PYTHONIOENCODING": "cp437", "LC_ALL": "C"}
-    result = subprocess.run([*PROGRAM, "compare", GEMM], capture_output=True, env=environment, check=True)
+    result = subprocess.run(
+        [*PROGRAM, "compare", GEMM],
+        capture_output=True,
+        env=environment,
+        check=True,
+        timeout=PATIENCE_SECONDS,
+    )
     assert "× faster".encode() in result.stdout
 
 
@@ -129,7 +139,14 @@ def test_a_closed_pipe_changes_neither_stderr_nor_the_exit_code():
     os.close(reader)
     with os.fdopen(writer, "wb") as closed:
         command = [*PROGRAM, "compare", GEMM, "--min-speedup", "1000"]
-        result = subprocess.run(command, stdout=closed, stderr=subprocess.PIPE, encoding="utf-8", check=False)
+        result = subprocess.run(
+            command,
+            stdout=closed,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            check=False,
+            timeout=PATIENCE_SECONDS,
+        )
     assert result.returncode == 1
     assert [line.partition(":")[0] for line in result.stderr.splitlines()] == ["warning", "failed"]
 
@@ -157,7 +174,7 @@ def test_without_a_command_the_window_is_served_until_ctrl_c(tmp_path):
         command, cwd=tmp_path, env=environment, stdout=subprocess.PIPE, text=True
     ) as process:
         try:
-            url = re.search(r"http://\S+", process.stdout.readline()).group()
+            url = re.search(r"http://\S+", read_line(process)).group()
             with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=60) as page:
                 assert page.status == 200
             process.send_signal(signal.SIGINT)

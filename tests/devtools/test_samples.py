@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from devtools.harness import PATIENCE_SECONDS
 from devtools.samples import columns
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 
@@ -43,7 +44,12 @@ def all_b580_rows(group):
 
 
 def test_the_committed_samples_are_what_the_generator_writes(tmp_path):
-    subprocess.run([sys.executable, "-m", "devtools.samples", tmp_path], cwd=CHECKOUT, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "devtools.samples", tmp_path],
+        cwd=CHECKOUT,
+        check=True,
+        timeout=PATIENCE_SECONDS,
+    )
     written, committed = contents(tmp_path), contents(SAMPLES)
     assert sorted(written) == sorted(committed)
     assert [name for name in written if written[name] != committed[name]] == []

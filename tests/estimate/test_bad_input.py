@@ -10,6 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from devtools.harness import PATIENCE_SECONDS
 from devtools.samples.archives import Builder
 from kernelfoundry_gui.estimate import pt2, read_graph, reading, stablehlo
 from kernelfoundry_gui.export.estimate import estimate_json
@@ -94,7 +95,13 @@ def test_heavy_libraries_stay_out_of_this_process(tmp_path):
 import kernelfoundry_gui.figures.graph
 from kernelfoundry_gui.estimate import read_graph
 print(len(read_graph(pathlib.Path("graph")).nodes), {"jaxlib", "plotly", "pandas"} & set(sys.modules))"""
-    ran = subprocess.run([sys.executable, "-P", "-c", code], cwd=tmp_path, capture_output=True, text=True)
+    ran = subprocess.run(
+        [sys.executable, "-P", "-c", code],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+        timeout=PATIENCE_SECONDS,
+    )
     assert ran.stdout.strip() == "1 set()", ran.stderr
 
 

@@ -1,12 +1,15 @@
 import http.client
 import json
+import re
 import socket
 import socketserver
 import threading
-import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import SimpleNamespace
+
+from devtools.harness import PATIENCE_SECONDS
+from tests.waiting import eventually
 
 TINY_APP = Path(__file__).with_name("tiny_app.py")
 WEBSOCKET_PATH = "/_nicegui_ws/socket.io/?EIO=4&transport=websocket"
@@ -28,13 +31,6 @@ def request(app, path="/", headers=None, method="GET", body=None):
         return SimpleNamespace(status=response.status, headers=response.headers, text=text)
     finally:
         connection.close()
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 60
-    while not condition():
-        assert time.monotonic() < deadline, "this never came true"
-        time.sleep(0.02)
 
 
 def temporary_files(app):
@@ -64,7 +60,7 @@ def forwarded(port):
 
     class Forward(socketserver.BaseRequestHandler):
         def handle(self):
-            with socket.create_connection(("127.0.0.1", port)) as server:
+            with socket.create_connection(("127.0.0.1", port), PATIENCE_SECONDS) as server:
                 threading.Thread(target=pump, args=(self.request, server), daemon=True).start()
                 pump(server, self.request)
 
@@ -75,3 +71,17 @@ def forwarded(port):
             yield tunnel.server_address[1]
         finally:
             tunnel.shutdown()
+
+
+def links(app, page):
+    """Open a page of the tiny app as a new tab, and return the paths of its downloads by file name."""
+    found = re.finditer(r"/_kernelfoundry/download/[\w-]{32}/([\w.]+)", request(app, page).text)
+    return {match[1]: match[0] for match in found}
+
+
+def used_link(app, writer):
+    """Return the path of a download whose first copy has been sent, so that `writer` answers the next request."""
+    path = links(app, f"/link/{writer}")[f"{writer}.html"]
+    assert request(app, path).status == 200
+    eventually(lambda: not temporary_files(app))
+    return path

@@ -1,7 +1,6 @@
 """KernelFoundry's page functions inside an app that is not ours."""
 
 import socket
-import time
 
 import pytest
 from playwright.sync_api import expect
@@ -10,6 +9,13 @@ from pytest import approx
 from devtools.harness import CHECKOUT, open_trace, query_number
 from devtools.samples.database import write_database
 from tests.api.support import bars, points
+from tests.waiting import eventually
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        probe.settimeout(5)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture(scope="module")
@@ -25,11 +31,7 @@ def host(launch_for_module, tmp_path_factory):
         CHECKOUT / "tests/ui/host_app.py", cwd=folder, env={"PYTHONPATH": CHECKOUT}
     )
     # NiceGUI runs its start-up handlers just before it listens.
-    while app.process.poll() is None:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", app.port)) == 0:
-                break
-        time.sleep(0.05)
+    eventually(lambda: app.process.poll() is not None or is_listening(app.port))
     yield app
     assert "Traceback" not in app.output
 

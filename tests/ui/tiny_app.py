@@ -5,6 +5,7 @@ With `--own` it is someone else's NiceGUI app, mounted below /tools, in which `s
 
 import argparse
 import asyncio
+import itertools
 import sys
 import time
 import types
@@ -17,16 +18,11 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.opening.drop import accept_drops
 from kernelfoundry_gui.ui.opening.open_dialog import open_dialog
-from kernelfoundry_gui.ui.server.downloads import MOST_PER_TAB, _Offer, _publish, download
+from kernelfoundry_gui.ui.server.downloads import MOST_PER_TAB, download, written_path
 from kernelfoundry_gui.ui.server.routes import public_url
 from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
-
-
-def download_url(name, write, media_type):
-    """Return the link of a download whose first copy has been sent, so that each request writes it again."""
-    return public_url(_publish(_Offer(name, write, media_type)))
 
 
 def write_greeting(stream):
@@ -43,6 +39,15 @@ def write_forever(stream):
     stream.write(b"half")
     print("writing", flush=True)
     time.sleep(3600)
+
+
+WRITERS = {write.__name__: write for write in (write_greeting, write_and_fail, write_forever)}
+
+
+async def show_link(name, write_again):
+    """Show a link whose first copy is a greeting, and whose later copies come from `write_again`."""
+    writers = itertools.chain([write_greeting], itertools.repeat(write_again))
+    ui.link(name, public_url(await written_path(name, lambda stream: next(writers)(stream), "text/html")))
 
 
 def register_pages(context, route="/"):
@@ -64,15 +69,17 @@ def register_pages(context, route="/"):
         ui.button("Browse", on_click=lambda: open_dialog(context, on_opened))
         ui.button("Save", on_click=lambda: download("a/b ü.txt", write_greeting, "text/plain"))
         ui.button("Fail", on_click=lambda: download("fail.txt", write_and_fail, "text/plain"))
-        for write in (write_greeting, write_and_fail, write_forever):
-            ui.link(write.__name__, download_url(f"{write.__name__}.html", write, "text/html"))
         trace_buttons(sides, lambda: "last" if last.value else "first")
         accept_drops(context, on_opened)
 
-    @ui.page("/many")
-    def many():
+    @ui.page("/link/{writer}", response_timeout=60)
+    async def link(writer: str):
+        await show_link(f"{writer}.html", WRITERS[writer])
+
+    @ui.page("/many", response_timeout=60)
+    async def many():
         for number in range(MOST_PER_TAB + 1):
-            ui.label(download_url(f"{number}.txt", write_greeting, "text/plain"))
+            await show_link(f"{number}.txt", write_greeting)
 
     @ui.page("/forget")
     def forget():

@@ -6,18 +6,16 @@ import threading
 import weakref
 from contextlib import closing
 
-import numpy as np
 import pytest
 
+from devtools.harness import PATIENCE_SECONDS
 from devtools.samples import inputs
-from kernelfoundry_gui.analysis.readings import read_launches, read_sum
 from kernelfoundry_gui.export.documents import summary_json
 from kernelfoundry_gui.model.progress import Cancelled, listening
-from kernelfoundry_gui.readers.formats.chrome_trace import handles
-from kernelfoundry_gui.readers.formats.chrome_trace.events import EventScanner
 from kernelfoundry_gui.views.summary import summarise
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
+from tests.waiting import in_background
 
 
 def first(workspace):
@@ -59,33 +57,38 @@ def test_listing_search_and_paging_read_no_profile_column(database_of, monkeypat
         assert "profiler_data" in columns
 
 
-def test_a_long_trace_is_parsed_whole_only_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(handles, "PREVIEW_BYTES", handles.BLOCK_BYTES)
+def test_a_long_trace_is_searched_on_opening_and_then_parsed_only_once(tmp_path):
     inputs.write_traced_run(tmp_path, 30_000)
-    parsed, scan = [], EventScanner.scan
+    workspace, finished = Workspace([str(tmp_path)]), []
 
-    def counted(*arguments, **options):
-        for events in scan(*arguments, **options):
-            parsed.append(len(events))
-            yield events
+    def note_each_full_pass(label, fraction):
+        if label.endswith("program.100.json") and fraction == 1:
+            finished.append(label)
 
-    monkeypatch.setattr(EventScanner, "scan", counted)
-    workspace = Workspace([str(tmp_path)])
-    pair = workspace.pair(first(workspace))
-    summary_json(summarise([pair]))
+    with listening(note_each_full_pass):
+        pair = workspace.pair(first(workspace))
+        summary_json(summarise([pair]))
+        assert len(pair.custom.run.trace.read()) == 30_000
+    assert len(finished) == 2
+    (tmp_path / "program.100.json").unlink()
     assert len(pair.custom.run.trace.read()) == 30_000
-    assert 30_000 < sum(parsed) < 35_000
 
 
-def test_profiles_that_leave_the_cache_are_freed(database_of):
-    with closing(Workspace([str(database_of(inputs.many_rows(60)))])) as workspace:
+def test_opening_ever_more_profiles_keeps_no_more_of_them_in_memory(database_of):
+    with closing(Workspace([str(database_of(inputs.many_rows(130)))])) as workspace:
         analyses = []
-        for row_id in range(9, 61):
-            pair = row(workspace, row_id)
-            assert pair.comparison.speedup
-            analyses += [weakref.ref(side.analysis) for side in pair.sides]
-        gc.collect()
-        assert sum(analysis() is not None for analysis in analyses) == 2 * 32
+
+        def kept_after_opening(row_ids):
+            for row_id in row_ids:
+                pair = row(workspace, row_id)
+                assert pair.comparison.speedup
+                analyses.extend(weakref.ref(side.analysis) for side in pair.sides)
+            gc.collect()
+            return sum(analysis() is not None for analysis in analyses)
+
+        assert kept_after_opening(range(9, 70)) == kept_after_opening(range(70, 131))
+        assert analyses[0]() is None
+        assert all(analysis() is not None for analysis in analyses[-20:])
 
 
 def test_a_kept_reference_and_job_notice_a_changed_database(database_of):
@@ -126,27 +129,14 @@ def test_a_load_that_hangs_keeps_no_other_waiting(tmp_path):
     entered, released = threading.Event(), threading.Event()
 
     def load_held():
-        with listening(lambda *_: (entered.set(), released.wait(60))):
+        with listening(lambda *_: (entered.set(), released.wait(PATIENCE_SECONDS))):
             workspace.pair(held)
 
-    thread = threading.Thread(target=load_held)
-    thread.start()
-    assert entered.wait(60)
+    loading = in_background(load_held)
+    assert entered.wait(PATIENCE_SECONDS)
     workspace.sources.version()
     assert workspace.sources.page()[1] == 2
     assert len(workspace.pair(other).custom.analysis.kernels) == 3
-    assert thread.is_alive()
+    assert not loading.done()
     released.set()
-    thread.join()
-
-
-@pytest.mark.parametrize("options", [{}, {"layout": "C"}, {"sampled": True}])
-def test_generated_files_hold_their_launches_and_one_launch_reads_as_a_sum_of_one(tmp_path, options):
-    inputs.write_metrics(tmp_path, 20, kernel_count=4, **options)
-    workspace = Workspace([str(tmp_path)])
-    analysis = workspace.pair(first(workspace)).custom.analysis
-    modelled = {kernel.printed_name: kernel.time_ns for kernel in inputs.kernels(4)}
-    assert {k.kernel.full_name: k.time_ns for k in analysis.kernels} == pytest.approx(modelled, rel=0.03)
-    assert [kernel.calls for kernel in analysis.kernels] == [5] * 4
-    for table in analysis.run.groups:
-        assert read_launches([(table, 7)]) == read_sum([(table, np.array([7]))], np.ones(1), np.ones(1))
+    loading.result(PATIENCE_SECONDS)

@@ -4,16 +4,17 @@ import json
 import os
 import shutil
 import threading
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.progress import listening
 from kernelfoundry_gui.workspace import settings
 from kernelfoundry_gui.workspace.atomic import atomic_write
 from kernelfoundry_gui.workspace.cache import Cache
+from tests.waiting import in_background
 
 VERSION_1 = Path(__file__).with_name("fixtures") / "settings-version-1.json"
 
@@ -110,14 +111,13 @@ def test_threads_that_ask_together_share_one_computation():
 
     def slow():
         started.set()
-        asked_again.wait(30)
+        assert asked_again.wait(PATIENCE_SECONDS)
         return "first"
 
     def ask_again():
-        started.wait(30)
+        assert started.wait(PATIENCE_SECONDS)
         with listening(lambda _label, _fraction: asked_again.set()):
             return cache.get("a", 1, lambda: "second")
 
-    with ThreadPoolExecutor(2) as pool:
-        results = pool.submit(cache.get, "a", 1, slow), pool.submit(ask_again)
-    assert [result.result() for result in results] == ["first", "first"]
+    results = in_background(cache.get, "a", 1, slow), in_background(ask_again)
+    assert [result.result(PATIENCE_SECONDS) for result in results] == ["first", "first"]

@@ -1,7 +1,6 @@
 import gzip
 import json
 import re
-from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from threading import Event
 
@@ -10,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.readers.formats.chrome_trace import events as scanning
 from kernelfoundry_gui.readers.formats.chrome_trace import handles
@@ -27,6 +27,7 @@ from tests.readers.formats.support import (
     slices,
     trace_text,
 )
+from tests.waiting import in_background
 
 AWKWARD = 'größe}, {"ph": "X"}]\\ <b>' + "x" * 5000
 SLICES = [(AXPY, 1, 5001, 1), (AWKWARD, 7003, 999, 2), (SUM, 9007, 0, 4), (AXPY, 9011, 13, 5)]
@@ -244,7 +245,7 @@ def test_a_thread_that_waits_for_a_read_can_be_cancelled_or_share_it(long_trace)
 
     def hold(label, fraction):
         begun.set()
-        released.wait(60)
+        assert released.wait(PATIENCE_SECONDS)
 
     def cancel(label, fraction):
         raise Cancelled
@@ -253,15 +254,14 @@ def test_a_thread_that_waits_for_a_read_can_be_cancelled_or_share_it(long_trace)
         with listening(listener):
             return long_trace.read()
 
-    with ThreadPoolExecutor(2) as pool:
-        first = pool.submit(read, hold)
-        begun.wait(60)
-        second = pool.submit(long_trace.read)
-        with pytest.raises(Cancelled):
-            read(cancel)
-        assert not first.done()
-        released.set()
-        assert first.result() is second.result()
+    first = in_background(read, hold)
+    assert begun.wait(PATIENCE_SECONDS)
+    second = in_background(long_trace.read)
+    with pytest.raises(Cancelled):
+        in_background(read, cancel).result(PATIENCE_SECONDS)
+    assert not first.done()
+    released.set()
+    assert first.result(PATIENCE_SECONDS) is second.result(PATIENCE_SECONDS)
 
 
 def test_preview_of_a_vanished_file_warns(tmp_path):

@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.readers.formats.record import embedded
@@ -166,7 +167,9 @@ def test_pandas_is_not_imported(long_file):
         "import sys; from kernelfoundry_gui.readers import open_sources; "
         "open_sources(sys.argv[1:])[0].load('p.csv'); print('pyarrow' in sys.modules, 'pandas' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", code, long_file], text=True).split() == [
+    assert subprocess.check_output(
+        [sys.executable, "-c", code, long_file], text=True, timeout=PATIENCE_SECONDS
+    ).split() == [
         "True",
         "False",
     ]

@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
 from kernelfoundry_gui.model.errors import InputError
@@ -320,7 +321,7 @@ def test_a_whole_row_as_a_file(either_database):
 
 def test_sqlalchemy_is_not_imported():
     code = "import sys, kernelfoundry_gui.readers.formats.record; sys.exit('sqlalchemy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    assert subprocess.run([sys.executable, "-c", code], check=False, timeout=PATIENCE_SECONDS).returncode == 0
 
 
 def test_a_row_without_segments_is_split_by_its_stored_timeline_and_listed_once(load):

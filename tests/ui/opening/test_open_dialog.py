@@ -6,7 +6,8 @@ import pytest
 from playwright.sync_api import expect
 
 from kernelfoundry_gui.model.bundled import SAMPLES
-from tests.ui.helpers import TINY_APP, eventually, temporary_files, write_chrome_trace
+from tests.ui.helpers import TINY_APP, temporary_files, write_chrome_trace
+from tests.waiting import eventually
 
 
 @pytest.fixture(scope="module")

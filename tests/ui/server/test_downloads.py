@@ -1,46 +1,54 @@
-import re
-
 import pytest
 
-from kernelfoundry_gui.ui.server.downloads import file_name
-from tests.ui.helpers import eventually, request, temporary_files
+from kernelfoundry_gui.ui.server.downloads import MOST_PER_TAB, file_name
+from tests.ui.helpers import TINY_APP, links, request, temporary_files, used_link
+from tests.waiting import eventually
 
 
-def links(app, page="/"):
-    found = re.finditer(r"/_kernelfoundry/download/[\w-]{32}/([\w.]+)", request(app, page).text)
-    return {match[1]: match[0] for match in found}
+@pytest.fixture
+def app(app):
+    """Return the shared server, and close the test's tabs afterwards, which removes their files."""
+    yield app
+    request(app, "/forget")
+    eventually(lambda: not temporary_files(app))
 
 
-def test_content_is_written_for_each_request_and_not_before(app):
-    before = app.stdout.count("writing")
-    path = links(app)["write_greeting.html"]
+def test_content_is_written_once_for_each_request_and_not_for_a_button(launch):
+    app = launch.python(TINY_APP)
+    assert "Save" in request(app).text
+    path = links(app, "/link/write_greeting")["write_greeting.html"]
     for _ in range(2):
         response = request(app, path)
         assert (response.status, response.text) == (200, "grüß\n")
     assert response.headers["Content-Disposition"] == 'attachment; filename="write_greeting.html"'
     assert response.headers["Cache-Control"] == "no-store"
-    eventually(lambda: app.stdout.count("writing") == before + 2 and not temporary_files(app))
+    eventually(lambda: not temporary_files(app))
+    app.stop()
+    assert app.stdout.count("writing") == 2
 
 
 def test_an_input_error_is_plain_text_and_leaves_no_file(app):
-    response = request(app, links(app)["write_and_fail.html"])
+    response = request(app, used_link(app, "write_and_fail"))
     assert (response.status, response.text) == (422, "<b>run.csv</b>: is gone. Open it again.")
     assert response.headers["Content-Type"].startswith("text/plain")
     assert not temporary_files(app)
 
 
 def test_links_differ_by_tab_and_go_with_it(app):
-    first, second = (links(app)["write_and_fail.html"] for _ in range(2))
+    first, second = (links(app, "/link/write_greeting")["write_greeting.html"] for _ in range(2))
     assert first != second
+    assert len(temporary_files(app)) == 2
     request(app, "/forget")
     response = request(app, first)
     assert response.status == 404
     assert "has expired" in response.text
+    assert not temporary_files(app)
 
 
-def test_a_tab_keeps_only_its_newest_links(app):
-    paths = links(app, "/many")
-    assert [request(app, paths[f"{number}.txt"]).status for number in (0, 1, 64)] == [404, 200, 200]
+def test_a_tab_keeps_only_its_newest_links_and_their_files(app):
+    oldest, *kept = links(app, "/many").values()
+    assert len(temporary_files(app)) == len(kept) == MOST_PER_TAB
+    assert [request(app, path).status for path in (oldest, kept[0], kept[-1])] == [404, 200, 200]
 
 
 @pytest.mark.parametrize(

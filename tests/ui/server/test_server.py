@@ -1,6 +1,5 @@
 import http.client
 import os
-import re
 import signal
 import socket
 import subprocess
@@ -9,11 +8,20 @@ from pathlib import Path
 
 import pytest
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.server import native
 from kernelfoundry_gui.ui.server import system_browser as browser
 from kernelfoundry_gui.ui.server.address import is_loopback, listen, url_of
-from tests.ui.helpers import TINY_APP, WEBSOCKET, WEBSOCKET_PATH, eventually, request, temporary_files
+from tests.ui.helpers import (
+    TINY_APP,
+    WEBSOCKET,
+    WEBSOCKET_PATH,
+    request,
+    temporary_files,
+    used_link,
+)
+from tests.waiting import eventually
 
 posix_only = pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals or scripts")
 
@@ -36,7 +44,7 @@ def test_a_bad_host_or_port_is_an_input_error(host, port):
 
 def test_the_address_helpers_do_not_import_nicegui():
     code = "import sys, kernelfoundry_gui.ui.server.address; sys.exit('nicegui' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    assert subprocess.run([sys.executable, "-c", code], check=False, timeout=PATIENCE_SECONDS).returncode == 0
 
 
 def test_no_heavy_library_is_imported_to_serve(app):
@@ -72,13 +80,15 @@ def test_a_busy_port_is_passed_over_and_ctrl_c_leaves_nothing(launch, tmp_path):
 @posix_only
 def test_it_stops_cleanly_amid_a_long_load_a_download_and_an_open_tab(launch):
     app = launch.python(TINY_APP)
-    path = re.search(r"/_kernelfoundry/download/[\w-]+/write_forever.html", request(app).text)[0]
+    path = used_link(app, "write_forever")
     request(app, "/long-load")
-    download, tab = (http.client.HTTPConnection("127.0.0.1", app.port) for _ in range(2))
+    download, tab = (
+        http.client.HTTPConnection("127.0.0.1", app.port, timeout=PATIENCE_SECONDS) for _ in range(2)
+    )
     download.request("GET", path)
     tab.request("GET", WEBSOCKET_PATH, headers=WEBSOCKET)
     assert tab.getresponse().status == 101
-    eventually(lambda: "writing" in app.stdout)
+    eventually(lambda: app.stdout.count("writing") == 2)
     assert temporary_files(app)
     app.process.send_signal(signal.SIGTERM)
     assert app.stop(signal.SIGINT) == 0
@@ -97,7 +107,7 @@ def test_a_text_browser_is_never_started(tmp_path, name, opened):
     program.chmod(0o755)
     code = "from kernelfoundry_gui.ui.server.system_browser import _open; _open('http://127.0.0.1/')"
     environment = {"BROWSER": f"{program} %s", "PATH": str(tmp_path), "TERM": "xterm"}
-    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True, timeout=PATIENCE_SECONDS)
     assert (tmp_path / "opened").exists() == opened
 
 

@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from devtools.harness import open_trace, query_number, wait_for_trace
-from tests.ui.helpers import TINY_APP, eventually, forwarded, temporary_files, write_chrome_trace
+from tests.ui.helpers import TINY_APP, forwarded, temporary_files, write_chrome_trace
+from tests.waiting import eventually
 
 SLICES = "select count(*) from slice"
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import sqlalchemy as sql
 
+from devtools.harness import PATIENCE_SECONDS
+
 PASSWORD = "s3cr@t/wörd#1"
 _TEXTS = ("uuid", "parent_uuid", "task_name", "input_code", "output_code", "output_language", "job_name")
 _PROFILES = ("data", "data_reference", "data_detail", "data_detail_reference")
@@ -50,7 +52,9 @@ class Writer:
 def postgres_programs():
     folders = [Path(found).resolve().parent for found in [shutil.which("initdb")] if found]
     if shutil.which("pg_config"):
-        asked = subprocess.run(["pg_config", "--bindir"], capture_output=True, text=True, check=False)
+        asked = subprocess.run(
+            ["pg_config", "--bindir"], capture_output=True, text=True, check=False, timeout=PATIENCE_SECONDS
+        )
         folders.append(Path(asked.stdout.strip()))
     folders += sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
     return next((folder for folder in folders if shutil.which("initdb", path=folder)), None)
@@ -93,4 +97,11 @@ class Postgres:
 
     def _run(self, program, *arguments):
         command = [self._programs / program, "-D", "data", *arguments]
-        subprocess.run(command, cwd=self._home, user=self._user, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run(
+            command,
+            cwd=self._home,
+            user=self._user,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            timeout=PATIENCE_SECONDS,
+        )

@@ -4,15 +4,16 @@ import sqlite3
 import stat
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.sources.database import sqlite as backend
 from tests.readers.formats.support import times, unitrace
+from tests.waiting import in_background, read_line
 
 _OBEY = """
 import sqlite3, sys
@@ -33,9 +34,14 @@ def search_running(path):
         def execute(*statements):
             for statement in statements:
                 print(statement, file=process.stdin, flush=True)
-                assert process.stdout.readline()
+                assert read_line(process)
 
-        yield execute
+        try:
+            yield execute
+            process.stdin.close()
+            process.wait(PATIENCE_SECONDS)
+        finally:
+            process.kill()
 
 
 def contents(folder):
@@ -155,5 +161,9 @@ def test_several_threads_while_rows_arrive(sqlite, open_catalog):
         [entry] = catalog.entries(f"task{row_id}x")
         return times(catalog.load(entry.key).runs)
 
-    with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(add_and_read, range(1, 13))) == [[[row_id]] for row_id in range(1, 13)]
+    def add_and_read_three(first):
+        return [add_and_read(row_id) for row_id in range(first, first + 3)]
+
+    threads = [in_background(add_and_read_three, first) for first in (1, 4, 7, 10)]
+    found = [read for thread in threads for read in thread.result(PATIENCE_SECONDS)]
+    assert found == [[[row_id]] for row_id in range(1, 13)]
