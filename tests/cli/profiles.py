@@ -4,11 +4,12 @@ import random
 from dataclasses import replace
 
 from devtools.samples.files import write_json, write_lines
-from devtools.samples.gpus import B580
+from devtools.samples.gpus import B580, MAX_1550
 from devtools.samples.kernels import Traffic, slots_for, streaming
 from devtools.samples.launches import Launch, run_program
 from devtools.samples.metric_text import metric_lines
 from devtools.samples.records import Attempt, Job, record
+from devtools.samples.timing_text import timing_lines
 
 
 def kernel(ns=100_000, name="scale"):
@@ -28,6 +29,38 @@ def write_metrics(path, times=(100_000,) * 5, name="scale", **options):
 
 def write_noisy(path, seed):
     write_lines(path, metric_lines(B580, "ComputeBasic", run_program([kernel()] * 15, random.Random(seed))))
+    return path
+
+
+def _even_launches(count):
+    return [Launch(kernel(), index + 1, index * 10**7, 100_000) for index in range(count)]
+
+
+def write_timing(path):
+    """Write a timing table of four launches of 100 µs, which are too few for a loop."""
+    write_lines(path, timing_lines(_even_launches(4)))
+    return path
+
+
+def write_unnamed_max(path):
+    """Write the counters of 448 XVEs, which a Max 1100 has, and so do some tiles of a Max 1550."""
+    write_lines(path, metric_lines(replace(MAX_1550, xe_cores=56), "ComputeBasic", _even_launches(5)))
+    return path
+
+
+def write_unsampled(path):
+    """Write a VTune report in which `long` moves 228 GB/s, and `brief` fell between the samples."""
+    columns = "Computing Task", "Total Time", "Instance Count", "XVE Array:Idle(%)"
+    counters = (
+        "XVE Instructions:ALU0 Instructions",
+        *(f"GPU Memory Bandwidth, GB/sec:{way}" for way in ("Read", "Write")),
+    )
+    rows = [
+        (*columns, *counters),
+        ("long", 0.5, 100, 5.0, 9_000_000, 200.0, 28.0),
+        ("brief", 0.00002, 2, 100.0, 0, 0.0, 0.0),
+    ]
+    write_lines(path, ("\t".join(map(str, row)) for row in rows))
     return path
 
 

@@ -1,3 +1,4 @@
+import pytest
 from pytest import approx
 
 from kernelfoundry_gui.model.bundled import SAMPLES
@@ -39,6 +40,18 @@ def test_a_type_without_a_roof_warns_or_with_strict_fails(cli, tmp_path):
 def test_strict_needs_a_device(cli):
     result = cli("estimate", GEMM, "--strict")
     assert result.code == 2 and "--device" in result.err
+
+
+@pytest.mark.parametrize(
+    ("axis", "problems"), [("threadIdx.y", set()), ("threadIdx.x", {"axis-bound-twice"})]
+)
+def test_a_schedule_with_a_problem_fails_and_a_sound_one_is_no_proof(cli, tmp_path, axis, problems):
+    path = tmp_path / "schedule.tvmscript"
+    path.write_text((SAMPLES / "gemv-q4/schedule.tvmscript").read_text().replace("threadIdx.y", axis, 1))
+    result, table = cli("estimate", path, "--format", "json"), cli("estimate", path)
+    assert result.code == table.code == (1 if problems else 0)
+    assert {found["id"] for found in result.json["problems"]} == problems
+    assert all(words in table.out for words in problems or ["no proof of correctness"])
 
 
 def test_devices_lists_the_users_own_too(cli, as_json, config_dir):

@@ -192,3 +192,15 @@ def test_sample_graphs(tmp_path, name, matrix_flops, compulsory_bytes):
     )
     write_graphs(tmp_path)
     assert (tmp_path / name).read_bytes() == (SAMPLES / name).read_bytes()
+
+
+def test_a_symbolic_size_is_costed_at_its_hint_with_a_warning(tmp_path):
+    graph = Builder()
+    x, w = graph.input("x", [3, 32]), graph.input("w", [32, 16])
+    y = graph.op("mm.default", "y", [3, 16], self=x, mat2=w)
+    batch = {"as_expr": {"expr_str": "Symbol('s5', positive=True, integer=True)", "hint": {"as_int": 3}}}
+    graph.tensors[x]["sizes"][0] = graph.tensors[y]["sizes"][0] = batch
+    result = on_b580(read_document(tmp_path, graph.document(y)))
+    assert result.matrix_flops == 2 * 3 * 32 * 16
+    [warning] = result.warnings
+    assert "hints" in warning and "s5 = 3" in warning

@@ -237,3 +237,20 @@ def test_only_touched_parts_are_compulsory(tmp_path):
     graph = read_text(tmp_path, text)
     assert graph.read_bytes == 2 * 1024 + 1024 + 4
     assert graph.write_bytes == 1024 + 256 * 1024
+
+
+def test_a_gather_and_a_scatter_move_only_the_rows_that_they_touch(tmp_path):
+    table, index, rows = "tensor<1000x32xf32>", "tensor<8x1xi32>", V
+    text = f"""func.func @main(%table: {table}, %at: {index}, %sums: {table}) -> {table} {{
+      %rows = "stablehlo.gather"(%table, %at) {{slice_sizes = array<i64: 1, 32>,
+        dimension_numbers = #stablehlo.gather<offset_dims = [1], collapsed_slice_dims = [0],
+          start_index_map = [0], index_vector_dim = 1>}} : ({table}, {index}) -> {rows}
+      %added = "stablehlo.scatter"(%sums, %at, %rows) {ADD} {{
+        scatter_dimension_numbers = #stablehlo.scatter<update_window_dims = [1], inserted_window_dims = [0],
+          scatter_dims_to_operand_dims = [0], index_vector_dim = 1>}} : ({table}, {index}, {rows}) -> {table}
+      return %added : {table}
+    }}"""
+    gather, scatter = on_b580(read_text(tmp_path, text)).ops
+    # Eight rows have 1,024 bytes, and their indices 32. The scatter reads the rows that it adds to.
+    assert (gather.flops, gather.bytes) == (0, 2 * 1024 + 32)
+    assert (scatter.flops, scatter.bytes) == (256, 3 * 1024 + 32)

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.cli import main
 from kernelfoundry_gui.model.itanium import read_mangled
 from kernelfoundry_gui.model.kernel import parse_kernel
@@ -50,15 +51,28 @@ def test_cutlass_kernels_of_a_real_trace(capsys, shared, side):
     assert not any(name.startswith("_Z") for name in found)
 
 
-@pytest.mark.skipif(not shutil.which("c++filt"), reason="c++filt is not installed")
-def test_long_names_read_as_binutils_reads_them(shared):
+needs_binutils = pytest.mark.skipif(not shutil.which("c++filt"), reason="c++filt is not installed")
+
+
+def read_by_binutils(symbol):
+    command = ["c++filt", "--no-recurse-limit", symbol]
+    answer = subprocess.check_output(command, text=True, timeout=PATIENCE_SECONDS)
+    return answer.strip().removeprefix("typeinfo name for ")
+
+
+@needs_binutils
+def test_a_long_name_reads_as_binutils_reads_it():
+    assert read_mangled(long_mangled()) == read_by_binutils(long_mangled())
+
+
+@needs_binutils
+def test_the_long_names_of_a_real_trace_read_as_binutils_reads_them(shared):
     with gzip.open(shared / "traces" / "b580-attention" / "after.json.gz") as file:
         printed = {event.get("name", "") for event in json.load(file)["traceEvents"]}
     symbols = {name.partition("[")[0] for name in printed if name.startswith("_ZTS")}
     assert sum(len(symbol) > 1024 for symbol in symbols) == 2
-    for symbol in (*symbols, long_mangled()):
-        answer = subprocess.check_output(["c++filt", "--no-recurse-limit", symbol], text=True)
-        assert read_mangled(symbol) == answer.strip().removeprefix("typeinfo name for ")
+    for symbol in symbols:
+        assert read_mangled(symbol) == read_by_binutils(symbol)
 
 
 @pytest.mark.parametrize(
