@@ -10,7 +10,7 @@ __all__ = ["InputError", "Profile", "ProfileWarning", "load"]
 
 
 def __getattr__(name: str) -> object:
-    # On first use, so that the command line starts without them.
+    # Imported on first use, so that the command line starts without the API's modules.
     if name in __all__:
         return getattr(import_module("kernelfoundry_gui.api"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

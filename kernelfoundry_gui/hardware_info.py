@@ -36,7 +36,7 @@ class HardwareRoofs:
     OPS_PER_INST_FP64: float | None = None
 
     def get(self, key: str) -> float | None:
-        """The roof of a column, named with or without its unit. None if it has none."""
+        """Return the roof of a column, named with or without its unit, or None if it has none."""
         roof: float | None = vars(self).get(column_key(key))
         return roof
 

@@ -42,7 +42,7 @@ _NOT_FROM_THE_URL = Depends(lambda: None)
 
 
 def format_bytes(value: Any) -> str:
-    """In steps of 1024, with two decimals: 1536 is `1.50 KB`. What is no number comes back as text."""
+    """Format bytes in steps of 1024: 1536 is `1.50 KB`. Anything but a number is returned as text."""
     try:
         return diagram.format_bytes(float(value))
     except (TypeError, ValueError):
@@ -66,25 +66,25 @@ class RooflineUtils:
 
     @staticmethod
     def shorten_fn_name(fn_name: str) -> str:
-        """The name as our lists show it, demangled and without namespaces. A launch shape stays."""
+        """Return the name demangled and without namespaces, keeping any launch shape."""
         kernel = parse_kernel(fn_name)
         return fn_name and kernel.short_name + kernel.suffix
 
     @staticmethod
     def read_metrics(profiler_data: dict[str, Any]) -> frames.Frames:
-        """The launches of ComputeBasic, MemoryProfile and VectorEngineProfile; None for a missing group."""
+        """Return DataFrames of ComputeBasic, MemoryProfile and VectorEngineProfile, each None if absent."""
         return frames.metric_frames(profiler_data)
 
     @staticmethod
     def vtune_counters_to_dataframe(vtune_raw_data: dict[str, Any]) -> pd.DataFrame | None:
-        """One row per kernel, summed over its launches, under unitrace's column names."""
+        """Return one row per kernel, summed over its launches, under unitrace's column names."""
         return frames.vtune_frame(vtune_raw_data)
 
     @staticmethod
     def get_median_row_for_each_kernel(
         df: pd.DataFrame, column: str = "GpuTime[ns]"
     ) -> list["pd.Series[Any]"]:
-        """Each kernel's median row by `column`: the upper of two."""
+        """Return each kernel's median row by `column`. Of two middle rows, the upper is taken."""
         return frames.median_rows(df, column)
 
     @staticmethod
@@ -94,7 +94,7 @@ class RooflineUtils:
         measured_arithmic_intensities: list[float],
         measured_compute: list[float],
     ) -> tuple[tuple[float, float], tuple[float, float]]:
-        """The x and y ranges, between powers of ten, that hold every measurement and ridge."""
+        """Return the x and y ranges, between powers of ten, that hold every measurement and ridge."""
         given = (mem_bandwidths, compute_limits, measured_arithmic_intensities, measured_compute)
         return chart_options.plot_range(
             *(chart_options.on_log_axis(one, RooflineUtils.MIN_VALUE) for one in given)
@@ -107,17 +107,17 @@ class RooflineUtils:
         mem_compute_pairs: list[tuple[tuple[str, str], str]],
         roofs: HardwareRoofs,
     ) -> dict[str, Any]:
-        """A roofline with one point for each ((read column, write column), slot column)."""
+        """Return a roofline with one point for each ((read column, write column), slot column)."""
         return chart_options.roofline_options(title, data, mem_compute_pairs, roofs)
 
     @staticmethod
     def get_alu_breakdown_chart_options(metrics: "pd.Series[Any]", roofs: HardwareRoofs) -> dict[str, Any]:
-        """Each pipe in percent of its roof, stacked by data type."""
+        """Return a bar chart of each pipe in percent of its roof, stacked by data type."""
         return chart_options.bar_options(metrics, roofs)
 
     @staticmethod
     def get_vtune_alu_bar_chart_options(metrics: "pd.Series[Any]", roofs: HardwareRoofs) -> dict[str, Any]:
-        """Each pipe in percent of its roof, for a row of `vtune_counters_to_dataframe`."""
+        """Return a bar chart of each pipe in percent of its roof, for a `vtune_counters_to_dataframe` row."""
         return chart_options.bar_options(metrics, roofs)
 
     @staticmethod
@@ -128,7 +128,7 @@ class RooflineUtils:
         shorten_fn_signatures: bool = True,
         figure_templates: dict[str, str] | None = None,
     ) -> OrderedDict[str, dict[str, Any]]:
-        """By kernel, longest first: `roofline_options`, `mem_figure` and `alu_bar_chart_options`."""
+        """Return `roofline_options`, `mem_figure` and `alu_bar_chart_options` by kernel, longest first."""
         record = HeldRecord(profiler_row(profiler_data, worker_info, profiler_key), profiler_key)
         templates = diagram.Templates.from_texts(figure_templates or {})
         return chart_options.kernel_options(record, shorten_fn_signatures, templates)

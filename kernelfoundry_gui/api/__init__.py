@@ -1,4 +1,4 @@
-"""What Python callers are offered, without NiceGUI. The public names are those that docs/api.md lists."""
+"""The API for notebooks and scripts, which needs no NiceGUI. docs/api.md lists the public names."""
 
 from kernelfoundry_gui.api.profile import Profile, load
 from kernelfoundry_gui.model.errors import InputError

@@ -68,22 +68,22 @@ class Profile:
 
     @property
     def warnings(self) -> list[str]:
-        """What to know before trusting the figures."""
+        """The sentences to read before trusting the figures, such as that the data is modelled."""
         return self._summary().warnings
 
     def analyse(self) -> dict[str, Any]:
-        """Every run and kernel, as `kernelfoundry-gui summary --format json` gives them."""
+        """Return every run and kernel, as `kernelfoundry-gui summary --format json` gives them."""
         return summary_json(self._summary())
 
     def compare(self) -> dict[str, Any]:
-        """The speed-up of each benchmark, as `kernelfoundry-gui compare --format json` gives them."""
+        """Return each benchmark's speed-up, as `kernelfoundry-gui compare --format json` gives it."""
         self._runs.require_reference("Load it with `reference` or `reference_id`.")
         document = compare_json(self._pairs, self._runs.warnings)
         warn([*document["warnings"], *(doubt for pair in self._pairs for doubt in pair.doubts)])
         return document
 
     def to_dataframe(self) -> "pd.DataFrame":
-        """One row per kernel and run, with the columns of `kernelfoundry-gui summary --format csv`."""
+        """Return one row per kernel and run, with the columns of `kernelfoundry-gui summary --format csv`."""
         import pandas as pd
 
         return pd.DataFrame(summary_rows(self._summary()))
@@ -96,7 +96,7 @@ class Profile:
         reference_kernel: str | None = None,
         flops: bool = False,
     ) -> "Figure":
-        """A kernel and the reference's on one roofline, in slots or in FLOPs."""
+        """Return one roofline with a kernel of each side, in slots or, with `flops`, in FLOPs."""
         from plotly.graph_objects import Figure
 
         pair = self._pair(benchmark)
@@ -107,7 +107,7 @@ class Profile:
     def bars(
         self, *, benchmark: str | None = None, kernel: str | None = None, reference_kernel: str | None = None
     ) -> "Figure":
-        """The pipes of a kernel and of the reference's, in percent of peak."""
+        """Return a bar chart of the pipes of a kernel of each side, in percent of peak."""
         from plotly.graph_objects import Figure
 
         pair = self._pair(benchmark)
@@ -121,7 +121,7 @@ class Profile:
         kernel: str | None = None,
         side: Literal["custom", "reference"] = "custom",
     ) -> str:
-        """The memory diagram of one side's kernel, as SVG."""
+        """Return the memory diagram of one side's kernel, as SVG."""
         pair = self._pair(benchmark)
         sides = {one.role: one for one in pair.profiled_sides}
         if side not in sides:

@@ -1,4 +1,4 @@
-"""The command line. Errors become a message and an exit code here, and nowhere else."""
+"""The command line, declared in `window` and `commands`. Only `main` turns errors into exit codes."""
 
 import sys
 from collections.abc import Sequence

@@ -18,7 +18,7 @@ _PATH_SHOWN = 12
 
 
 def print_estimate(path: Path, device_choice: str | None, form: str, strict: bool) -> bool:
-    """False for a schedule with problems."""
+    """Print a graph's estimate or a schedule's check. Return False if the schedule has problems."""
     device = load_devices(device_choice)[1]
     graph = read_graph(path)
     if strict and device is None and not isinstance(graph, Schedule):

@@ -21,7 +21,7 @@ def new_app() -> typer.Typer:
 
 
 def revealed(context: typer.Context, value: Any) -> Any:
-    """Only sources get their passwords back."""
+    """Restore the database URLs that `Passwords` hid. Only source arguments use this callback."""
     passwords: Passwords = context.obj
     if isinstance(value, list | tuple):
         return [passwords.reveal(source) for source in value]

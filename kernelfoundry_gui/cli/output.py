@@ -29,7 +29,7 @@ def inert(text: str) -> str:
 
 
 def write(text: str, stream: TextIO | None = None) -> None:
-    """A reader that has gone, as `head` does, changes neither the work nor the exit code."""
+    """Write and flush. A pipe closed early, as by `head`, changes neither the work nor the exit code."""
     stream = stream or sys.stdout
     try:
         stream.write(text)

@@ -10,7 +10,7 @@ class Passwords:
         self._sources: dict[str, str] = {}
 
     def hide(self, argument: str) -> str:
-        """The argument with a database URL replaced by its label."""
+        """Return the argument with any database URL replaced by its label."""
         if not re.search(r"[@:]|password", argument, re.I):
             return argument
         from kernelfoundry_gui.readers.sources.database_url import safe_label

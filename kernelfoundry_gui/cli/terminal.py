@@ -37,7 +37,7 @@ class Terminal:
     def table(
         self, header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: Collection[int] = (0,)
     ) -> None:
-        """Columns other than `text_columns` hold figures: they align right and never wrap."""
+        """Print a table. Columns other than `text_columns` hold figures: they align right and never wrap."""
         cells = [[_one_line(cell) for cell in row] for row in rows]
         table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
         least = 0
@@ -53,7 +53,7 @@ class Terminal:
         self._show(table, max(self._width, least))
 
     def _show(self, content: Padding | Table, width: int) -> None:
-        # Rendered apart, since Rich would end the program on a closed pipe.
+        # Rich renders into a buffer, since it would end the program on a closed pipe.
         rendered = io.StringIO()
         Console(file=rendered, width=width, height=1, color_system=self._colours, legacy_windows=False).print(
             content

@@ -71,7 +71,7 @@ def window(
         workspace = Workspace(sources or default_sources(), reference, device, reference_id, graph)
     with closing(workspace):
         output.warn(workspace.sources.warnings())
-        # Last, so that bad input is reported without the wait for NiceGUI.
+        # Imported last, so that bad input is reported without the wait for NiceGUI.
         from kernelfoundry_gui.ui.context import AppContext
         from kernelfoundry_gui.ui.opening.places import remember_opened
         from kernelfoundry_gui.ui.server.address import is_loopback

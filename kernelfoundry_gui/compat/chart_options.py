@@ -43,14 +43,14 @@ _NO_DEVICE = (
 
 
 def on_log_axis(values: Iterable[float | None], least: float) -> list[float]:
-    """Unknown values are left out, and `least` stands in for zero."""
+    """Return the values fit for a log axis: unknown ones left out, and `least` for zero or less."""
     return [value if value > 0 else least for value in values if value is not None and math.isfinite(value)]
 
 
 def plot_range(
     bandwidths: Iterable[float], limits: Iterable[float], intensities: Sequence[float], rates: Sequence[float]
 ) -> tuple[Range, Range]:
-    """All values are positive. The lists of measurements need not pair up."""
+    """Return the x and y ranges. All values must be positive; the measurements need not pair up."""
     ceilings = [Ceiling("", Roof(value, "", ""), True) for value in bandwidths]
     ceilings += [Ceiling("", Roof(value, "", ""), False) for value in limits]
     corners = [(pick(intensities, default=1), pick(rates, default=1)) for pick in (min, max)]
@@ -149,7 +149,7 @@ def kernel_options(
 
 
 def _named_kernels(analysis: RunAnalysis, shorten: bool) -> Iterator[tuple[str, RunKernel]]:
-    """Each under a name that no other has."""
+    """Yield each kernel with a unique name: its full name where the shorter one is shared."""
     names: Mapping[RunKernel, str] = {
         kernel: kernel.display_name() if shorten else kernel.kernel.base_name for kernel in analysis.kernels
     }

@@ -53,7 +53,7 @@ def _runs(data: Mapping[str, Any], name: str) -> list[Run]:
 
 
 def _joined(frames: list[tuple[Run, pd.DataFrame]], runs: list[Run]) -> pd.DataFrame | None:
-    """With a column for whatever tells the runs apart, so that their rows never mix."""
+    """Join the runs' frames, adding a column for whatever tells the runs apart so that rows never mix."""
     differing = {
         column: field for column, field in _RUN_COLUMNS.items() if len({getattr(r, field) for r in runs}) > 1
     }
@@ -74,12 +74,12 @@ def _launch_frame(table: Launches) -> pd.DataFrame:
 
 
 def _widened(column: Column) -> Column:
-    """We store counters in the narrowest type, in which a caller's arithmetic would overflow."""
+    """Widen a column to 64 bits, since a caller's arithmetic would overflow the narrow type that we store."""
     return column.astype(np.int64 if column.dtype.kind in "iu" else np.float64)
 
 
 def _vtune_totals(table: Launches) -> pd.DataFrame:
-    """A row holds all launches of a kernel together, as in KernelFoundry."""
+    """Return one row per kernel, totalled over its launches as in KernelFoundry."""
     calls = 1 if table.calls is None else table.calls
     time = np.where(table.time_ns > 0, table.time_ns, np.nan)
 
@@ -113,7 +113,7 @@ def median_rows(frame: pd.DataFrame, column: str) -> list["pd.Series[Any]"]:
     rows = []
     for part in [part for _, part in frame.groupby(apart, sort=False, dropna=False)] if apart else [frame]:
         codes, names = pd.factorize(part[KERNEL].fillna("").astype(str), sort=True)
-        # Ranks, since the column may hold zeros, which as times would mean "not measured".
+        # Other columns are ranked, since they may hold zeros, which as times would mean "not measured".
         order = part[column] if column == TIME else part[column].rank(method="first")
         times = np.asarray(order.to_numpy(dtype=np.float64, na_value=np.nan), dtype=np.float64)
         rows += [part.iloc[row] for row in median_by(codes, len(names), times, times > 0)]
@@ -121,7 +121,7 @@ def median_rows(frame: pd.DataFrame, column: str) -> list["pd.Series[Any]"]:
 
 
 def row_table(row: "pd.Series[Any]") -> Launches:
-    """One launch, from a row of one of the frames above or of the caller's own."""
+    """Return a table of one launch, from a row of one of our DataFrames or of the caller's own."""
     numbers = {
         _L3_RATES.get(str(label), str(label)): np.array([float(value)])
         for label, value in row.items()

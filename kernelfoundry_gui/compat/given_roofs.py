@@ -26,13 +26,13 @@ class Roofs(Protocol):
 
 @dataclass(frozen=True)
 class GivenGpu(Gpu):
-    """Its roofs are fixed rates, which do not follow the clock."""
+    """A GPU whose roofs are the caller's fixed rates, which do not follow the clock."""
 
     rates: Mapping[str, float] = field(default_factory=dict)
-    """By quantity, such as `FP32.slots` or `DRAM.read`."""
+    """The peak rates by quantity, such as `FP32.slots` or `DRAM.read`."""
 
     def roof(self, *quantities: str) -> Roof | None:
-        """That of the first quantity that has one."""
+        """Return the roof of the first of these quantities that has a given rate."""
         quantity = next((quantity for quantity in quantities if quantity in self.rates), None)
         if quantity is None:
             return None
@@ -47,7 +47,7 @@ class GivenGpu(Gpu):
 
 
 def row_metrics(tables: Sequence[Launches], roofs: Roofs | None) -> KernelMetrics:
-    """`tables` have one row each. Without `roofs`, there are only those that the counters imply."""
+    """Analyse one launch, given as one-row tables. Without `roofs`, use those that the counters imply."""
     gpu = identify(Run(None, tuple(tables)), builtin_devices(), None)
     family = gpu.family or XE2
     if roofs is not None:
@@ -66,7 +66,7 @@ def row_metrics(tables: Sequence[Launches], roofs: Roofs | None) -> KernelMetric
 
 
 def _totals_from_types(tables: Sequence[Launches], family: Family) -> dict[str, np.ndarray]:
-    """Where a row has a pipe's data types but not its total, their sum is the least that it can be."""
+    """Sum the data types of each pipe whose total the row lacks. The sum is a lower bound on that total."""
     totals = {}
     for pipe in PIPES:
         types = [

@@ -29,14 +29,14 @@ _COLUMNS = (*ENTRY_COLUMNS, *TEXT_COLUMNS, *JSON_COLUMNS, *DETAIL_OF.values())
 
 
 def row_columns(row: Any) -> dict[str, Any]:
-    """From an object with attributes, a mapping or a `sqlite3.Row`."""
+    """Return a row's columns as a dict. It may be an object with attributes, a mapping or a `sqlite3.Row`."""
     if hasattr(row, "keys"):
         return dict(row)
     return {name: getattr(row, name, None) for name in _COLUMNS}
 
 
 def profiler_row(profiler_data: Mapping[str, Any] | None, worker_info: object, key: str) -> dict[str, Any]:
-    """A row that holds only what lies under `key`, which may be below an architecture."""
+    """Return a row with only the profiler data under `key`, which may lie below an architecture."""
     profiler = key.removesuffix(REFERENCE_SUFFIX)
 
     def part(data: Mapping[str, Any]) -> object:
@@ -50,15 +50,13 @@ def profiler_row(profiler_data: Mapping[str, Any] | None, worker_info: object, k
 
 
 def _encoded(column: object) -> bytes | None:
-    """A database driver gives a JSON column as text, and an ORM as objects."""
+    """Return a JSON column as bytes. A database driver gives it as text, and an ORM as objects."""
     if column is None or isinstance(column, bytes):
         return column
     return (column if isinstance(column, str) else json.dumps(column, default=str)).encode(errors="replace")
 
 
 class HeldRecord(Catalog):
-    """A `Catalog` of one row."""
-
     def __init__(self, row: Mapping[str, Any], name: str) -> None:
         self._row, self._name = row, name
         self._json = {column: _encoded(row.get(column)) for column in JSON_COLUMNS}
@@ -71,7 +69,7 @@ class HeldRecord(Catalog):
 
     @cached_property
     def label(self) -> str:
-        """After the content, since a user's choice of device is remembered under it."""
+        """A hash of the content, since the user's choice of device is remembered under it."""
         return f"memory://{hashlib.sha256(self._json[CUSTOM] or b'').hexdigest()[:12]}"
 
     def load(self, key: str = "") -> EntryRuns:

@@ -1,1 +1,1 @@
-"""Results as files: Perfetto traces, reports, JSON and CSV."""
+"""Results as files: `perfetto` traces, the HTML `report`, JSON (`documents`, `estimate`) and `tables`."""

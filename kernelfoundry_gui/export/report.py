@@ -40,7 +40,7 @@ def write_report(first: Page, templates: Templates, out: BinaryIO) -> None:
 
 
 def _hash(script: str) -> str:
-    """The page's policy lets only these scripts run, whatever a name or a template holds."""
+    """Return a script's hash for the page's policy, so that no script in a name or template can run."""
     return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
 
 

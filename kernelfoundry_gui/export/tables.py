@@ -29,7 +29,7 @@ _MARKDOWN_SPECIAL = re.compile(r"[\\`*_\[\]<>|&~!#$@]|:(?=/)|(?<=www)\.")
 
 
 def to_csv(rows: Iterable[Row]) -> str:
-    """Missing values are empty cells. Text that a spreadsheet would run gets a leading apostrophe."""
+    """Return CSV. Missing values are empty, and text that a spreadsheet would run gets an apostrophe."""
     rows = list(rows)
     out = io.StringIO()
     writer = csv.writer(out, lineterminator="\n", quoting=csv.QUOTE_MINIMAL)
@@ -59,7 +59,6 @@ def to_markdown(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
 
 
 def summary_rows(summary: Summary) -> list[dict[str, object]]:
-    """One flat row per kernel."""
     rows = []
     for run in summary_json(summary)["runs"]:
         context = {key: run[key] for key in _RUN_COLUMNS} | {"run_time_ns": run["time_ns"]}

@@ -13,5 +13,5 @@ class AppContext:
     showing_samples: bool = False
     """No source was given, so the window says how to open one."""
     confined: bool = False
-    """Off loopback: only what lies within the given sources may be opened."""
+    """Only what lies within the given sources may be opened. Set off loopback and when embedded."""
     native: bool = False

@@ -74,7 +74,7 @@ def _context(workspace: Workspace, templates: Templates) -> AppContext:
 
 
 def _panel(open_item: Callable[[], tuple[AppContext, str]]) -> ui.element:
-    """Returns at once. Reading starts when the browser has connected, and never holds up the host's app."""
+    """Add a panel that starts reading once the browser has connected, so it never holds up the host's app."""
 
     async def start() -> None:
         try:
@@ -96,7 +96,7 @@ def _panel(open_item: Callable[[], tuple[AppContext, str]]) -> ui.element:
 
 
 def trace_button(record: HeldRecord, name: str) -> ui.button:
-    """Disabled, with the reason beside it, where the row has nothing to show."""
+    """Add a row's trace button. If the row has nothing to show, it is disabled with the reason beside it."""
     try:
         workspace = Workspace()
         pairs = workspace.pairs(record.open_in(workspace), all_units=True)

@@ -48,7 +48,7 @@ def columns(
     overlay: bool = False,
     ideal: Ideal | None = None,
 ) -> list[ChartColumn]:
-    """One per side, with shared axes and scales; or one for both."""
+    """Return a column of charts per side, with shared axes and scales, or one for both if overlaid."""
     metrics = {one.role: one.metrics for one in shown}
     floor = None
     if ideal:

@@ -83,7 +83,7 @@ def _machine(side: Side) -> dict[str, str]:
 
 
 def machines(pair: Pair) -> Markup:
-    """The sides' devices and worker info, with differences marked."""
+    """Render the sides' devices and worker info, with differences marked."""
     sides = [_machine(side) for side in pair.sides]
     names = dict.fromkeys(name for side in sides for name in side)
     return render("machines", pair=pair, rows={name: [side.get(name) for side in sides] for name in names})

@@ -49,7 +49,7 @@ class KernelFinding(NamedTuple):
 
 @dataclass(frozen=True)
 class KernelView:
-    """Each figure is worked out when it is first asked for, so a list of these is cheap."""
+    """A kernel, launch or whole run. Figures are worked out on first use, so a list of these is cheap."""
 
     side: Side
     kernel: RunKernel | None
@@ -107,7 +107,7 @@ class KernelView:
 
     @cached_property
     def findings(self) -> list[KernelFinding]:
-        """The kernel's findings or, for the whole run, its largest kernels' causes by their effect on it."""
+        """The kernel's findings. A whole run gets its largest kernels' causes, ranked by effect on it."""
         analysis, kernel = self.side.analysis, self.kernel
         if kernel:
             found = kernel_findings(analysis, kernel, self._measured)
@@ -173,7 +173,7 @@ class KernelView:
 
 
 def focused(side: Side, focus: Focus, rated: bool = False) -> KernelView:
-    """Return the view of what `focus` names, as far as this run has it."""
+    """Return the view that `focus` names. If the run lacks it, use the main kernel or median launch."""
     analysis = side.analysis
     kernels = (*analysis.kernels, *analysis.transfers, None) if focus.kernel else ()
     kernel = next((k for k in kernels if KernelView(side, k).id == focus.kernel), analysis.main_kernel)

@@ -25,7 +25,7 @@ class Page:
     benchmarks: Sequence[Pair]
     """The pairs of all the entry's benchmarks, this one's included."""
     focus: Mapping[str, Focus]
-    """What each role shows."""
+    """The kernel and launch that each side shows, by role."""
     rated: bool = False
     overlay: bool = False
 
@@ -37,7 +37,7 @@ class Page:
 
     @cached_property
     def compared(self) -> list[KernelView]:
-        """What is set against each other. Until a kernel is picked, a run of several is taken whole."""
+        """The views to compare. Until a kernel is picked, a run of several kernels is taken whole."""
         return [
             KernelView(view.side, None, rated=self.rated)
             if self.focus.get(view.role, Focus()) == Focus() and len(view.side.analysis.time.counted) > 1

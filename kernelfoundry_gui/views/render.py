@@ -34,7 +34,7 @@ def render(template: str, **values: object) -> Markup:
 
 
 def plotly_script() -> Path:
-    """The window and the report use the same plotly.js: the Python package's, found without importing it."""
+    """Return the path of the plotly package's plotly.js, for window and report, without importing plotly."""
     spec = find_spec("plotly")
     assert spec and spec.origin
     return Path(spec.origin).parent / "package_data" / "plotly.min.js"

@@ -12,7 +12,7 @@ Row = Mapping[str, object]
 
 
 def roofline_rows(plots: dict[str, Plot]) -> Iterator[Row]:
-    """Points and roofs, by the name of the side or sides that each plot shows."""
+    """Yield a row per point and roof. `plots` is keyed by the side or sides that each plot shows."""
     for side, plot in plots.items():
         unit = "Gslot/s" if plot.unit == "slots" else "GFLOP/s"
         for point in plot.points:
@@ -52,7 +52,7 @@ def difference_rows(shown: Sequence[KernelView]) -> Iterator[Row]:
 
 
 def counter_rows(shown: Sequence[KernelView]) -> list[dict[str, object]]:
-    """Each group's raw counters for the launches shown, with a column per side."""
+    """Return each group's raw counters for the launches shown, with a column per side."""
     rows: dict[tuple[str, str], dict[str, object]] = {}
     blank = dict.fromkeys(one.role for one in shown)
     for one in shown:

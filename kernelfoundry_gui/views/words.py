@@ -18,7 +18,7 @@ MODELLED_WARNING = "These figures are modelled, not measured on a GPU."
 
 
 def time_words(*times: RunTime) -> str:
-    """Return what one side's time is, or both sides' times, the custom side first."""
+    """Say whether the times are totals or per iteration, and why. Of two, pass the custom side's first."""
     if not any(time.has_loop for time in times):
         is_chosen = any(time.ledger.iterations != NO_LOOP for time in times)
         return "in total, set-up included" if is_chosen else "in total, since no loop is evident"
@@ -53,6 +53,6 @@ def with_failure(label: str, failure: Failure | None) -> str:
 
 
 def caption(pair: Pair, *sides: Side) -> str:
-    """Return the text that goes with a figure that leaves the page, so that it still says what it is."""
+    """Return a figure's caption, so that it still says what it shows once it is saved from the page."""
     names = " against ".join(with_failure(side.label, side.failure) for side in sides)
     return names + f", {run_label(sides[0].run)}" * (len(pair.runs) > 1) + ", modelled data" * pair.modelled

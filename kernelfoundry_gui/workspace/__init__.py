@@ -1,1 +1,1 @@
-"""The one way in to sources, for the window, the commands and the API."""
+"""The window's, commands' and API's way in to `sources`: a `Workspace` turns a `Selection` into a `Pair`."""

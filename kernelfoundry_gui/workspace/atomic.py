@@ -13,7 +13,7 @@ from kernelfoundry_gui.model.errors import InputError
 
 @contextmanager
 def atomic_write(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
-    # Through a link to its target, as an ordinary write would go.
+    # A link is followed to its target, as in an ordinary write.
     target = Path(os.path.realpath(path))
     partial = target.parent / f".{secrets.token_hex(6)}.partial"
     try:

@@ -13,7 +13,7 @@ _WAIT_SECONDS = 0.2
 
 
 class Cache(Generic[Value]):
-    """Least recently used first out. Each key holds one version, so a changed file frees its old value."""
+    """An LRU cache. Each key holds one version, so a changed file frees its old value."""
 
     def __init__(
         self, most_items: int, most_bytes: int = 0, weigh: Callable[[Value], int] | None = None

@@ -1,4 +1,4 @@
-"""From a selection that names no item, as a command's, to all the runs that it covers."""
+"""Finding all the runs that a command covers, from a selection that names no item."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ MOST_ENTRIES = 200
 
 @dataclass
 class SelectedRuns:
-    """What a command covers. It stays usable once the workspace is closed."""
+    """The runs that a command covers. They stay usable once the workspace is closed."""
 
     label: str
     pairs: list[Pair]
     warnings: list[str]
     unchecked: list[str]
-    """The warnings that may each stand for one more kernel."""
+    """The warnings about skipped input, each of which may hide a kernel that was not checked."""
 
     def require_reference(self, remedy: str) -> None:
         if not any(pair.reference_runs for pair in self.pairs):

@@ -9,7 +9,7 @@ from kernelfoundry_gui.workspace.settings import config_folder
 
 
 def load_devices(choice: str | None = None) -> tuple[dict[str, Device], Device | None]:
-    """The device table, and the device that `choice` names by id or as a TOML file."""
+    """Return the device table, and the device that `choice` names by id or as a TOML file."""
     table = dict(builtin_devices())
     own_file = config_folder() / "devices.toml"
     if os.path.isfile(own_file):  # noqa: PTH113 (Path.is_file can raise)

@@ -28,7 +28,7 @@ class Graphs:
             try:
                 return read_graph(path)
             except InputError as error:
-                # Kept, or every click would parse a broken file again.
+                # The error is cached, or every click would parse a broken file again.
                 return error
 
         try:
@@ -41,7 +41,7 @@ class Graphs:
         return result
 
     def stamp(self, entry: Entry) -> Hashable:
-        """Changes when a file that `attached` may read does."""
+        """Return a value that changes when any file that `attached` may read changes."""
         versions = []
         for path in filter(None, (self.default, *entry.graphs)):
             with suppress(OSError):
@@ -49,7 +49,7 @@ class Graphs:
         return tuple(versions)
 
     def attach(self, pair: Pair, found: Graph | Schedule | None) -> None:
-        """For this benchmark of every attempt of the job. None takes back what was attached."""
+        """Attach a graph or schedule to this benchmark in all the job's attempts. None removes both."""
         if found is None:
             self._chosen.pop(_problem_of(pair), None)
         else:
@@ -59,7 +59,7 @@ class Graphs:
         return _problem_of(pair) in self._chosen
 
     def attached(self, pair: Pair) -> Computation:
-        """What the user attached, else `--graph`, else the files beside the profile."""
+        """Return what the user attached, else what `--graph` gave, else the files beside the profile."""
         found: list[Graph | Schedule] = list(self._chosen.get(_problem_of(pair), {}).values())
         problems = []
         for path in [*([self.default] if self.default else []), *_beside(pair)]:
@@ -90,7 +90,7 @@ def _problem_of(pair: Pair) -> tuple[object, ...]:
 
 
 def _beside(pair: Pair) -> list[Path]:
-    """A graph has one problem size, so among several benchmarks its name must say which."""
+    """Return the graphs beside the profile. Each has one size, so among benchmarks its name must match."""
     paths, label = pair.item.entry.graphs, short_benchmark(pair.benchmark)
     named = [path for path in paths if path.stem == label or path.stem.endswith((f"-{label}", f"_{label}"))]
     if named or len({run.benchmark for run in pair.runs}) > 1:

@@ -12,7 +12,7 @@ def is_benchmark(run: Run, label: str | None) -> bool:
 
 
 def choose_run(runs: Sequence[Run], selection: Selection) -> Run:
-    """A choice that this profile lacks, as after picking another kernel, falls back on the first run."""
+    """Return the run that best fits the selection. A choice that the profile lacks is ignored."""
     return _prefer(
         runs,
         lambda run: run.arch == selection.arch,
@@ -49,7 +49,7 @@ def benchmark_doubt(run: Run, reference: Run, runs: Sequence[Run], references: S
 def match_reference(
     run: Run, runs: Sequence[Run], references: Sequence[Run]
 ) -> tuple[Run | None, str | None]:
-    """The reference for `run`, and a note where it is missing or doubtful. Benchmarks never mix unasked."""
+    """Return `run`'s reference and any note on it. Benchmarks may differ only if each side has just one."""
     if not references:
         return None, None
     label, note = short_benchmark(run.benchmark), None

@@ -83,7 +83,7 @@ class Pair:
 
     @property
     def profiled_sides(self) -> list[Side]:
-        """The sides that have charts. A reference is not shown without the kernel that it is there for."""
+        """The sides that have charts. There are none if the custom side was not profiled."""
         return [
             side
             for side in self.sides
@@ -107,7 +107,7 @@ class Pair:
 
     @cached_property
     def computation(self) -> Computation:
-        """What describes the benchmark. Reading a graph is slow, so it waits until this is asked for."""
+        """The benchmark's graph and schedule, read on first use because that is slow."""
         return self.find_computation(self)
 
     @property

@@ -69,7 +69,7 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 def short_benchmark(label: str | None) -> str:
-    """`small` for `test_task.py::test_bench[small]`."""
+    """Shorten a benchmark's label: `test_task.py::test_bench[small]` becomes `small`."""
     if label is None:
         return "whole run"
     parameters = re.fullmatch(r"[^\[]*::[^\[]*\[(.+)\]", label)
@@ -77,7 +77,7 @@ def short_benchmark(label: str | None) -> str:
 
 
 def benchmark_labels(runs: tuple[Run, ...]) -> dict[str, str]:
-    """Short labels by full label, or the full ones where the short ones would clash."""
+    """Map each full benchmark label to its short one, or to itself if any short ones would clash."""
     labels = {run.benchmark: short_benchmark(run.benchmark) for run in runs if run.benchmark}
     return labels if len(set(labels.values())) == len(labels) else {label: label for label in labels}
 

@@ -54,7 +54,7 @@ def remember_device(profile: str, device_id: str | None) -> None:
 
 
 def _read() -> tuple[Settings, dict[str, Any] | None]:
-    """The settings, and the file's content. That is None where the file must be left as it is."""
+    """Return the settings and the file's content, which is None if the file must not be overwritten."""
     try:
         document = json.loads((config_folder() / "settings.json").read_bytes())
         if isinstance(document, dict) and document.get("version") == FORMAT_VERSION:

@@ -39,7 +39,7 @@ class Sources:
         self._version: Hashable = None
 
     def open(self, sources: Sequence[str]) -> list[str]:
-        """The ids of the sources, which stay the same across restarts so that bookmarks work."""
+        """Open the sources and return their ids, which stay the same across restarts so bookmarks work."""
         return self.add(open_sources(sources))
 
     def add(self, catalogs: Sequence[Catalog]) -> list[str]:
@@ -55,7 +55,6 @@ class Sources:
         return ids
 
     def close(self, source_id: str | None = None) -> None:
-        """Close one source, or all."""
         closing = {key: catalog for key, catalog in self._catalogs.items() if source_id in (None, key)}
         self._catalogs = {key: catalog for key, catalog in self._catalogs.items() if key not in closing}
         self._polled_at = 0
@@ -79,7 +78,7 @@ class Sources:
         return [*(problem for key, problem in self._problems.items() if key in self._catalogs), *listed]
 
     def version(self) -> Hashable:
-        """Changes when any source does, or stops or starts answering."""
+        """Return a value that changes when any source changes, or stops or starts answering."""
         if time.monotonic() - self._polled_at < _POLL_SECONDS or not self._polling.acquire(blocking=False):
             return self._version
         try:
@@ -100,13 +99,13 @@ class Sources:
         return Item(source_id, self.catalog(source_id).entry(key))
 
     def location(self, item: Item) -> Path:
-        """The same for an entry whether it was opened itself or found in a folder."""
+        """Return an entry's path, which is the same whether it was opened itself or found in a folder."""
         source = Path(_identity(self.catalog(item.source_id)))
         is_the_file = source.name == item.entry.key and not os.path.isdir(source)  # noqa: PTH112
         return source if is_the_file else source / item.entry.key
 
     def items_by_row(self, row_id: int, among: Sequence[str] | None = None) -> list[Item]:
-        """Return each source's row with this id. There is at least one, or else an error."""
+        """Return each source's row with this id, or raise `InputError` if none has one."""
         catalogs = self._catalogs if among is None else {key: self.catalog(key) for key in among}
         items = [
             Item(key, entry) for key, catalog in catalogs.items() if (entry := catalog.entry_by_id(row_id))
@@ -129,7 +128,7 @@ class Sources:
         limit: int = 50,
         among: Sequence[str] | None = None,
     ) -> tuple[list[Item], int]:
-        """A page of the list, source after source, and the number of matches in all.
+        """Return a page of the list, source after source, and the number of matches in all.
 
         A source that does not answer is left out and named in `warnings`.
         """

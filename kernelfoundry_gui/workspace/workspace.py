@@ -1,4 +1,4 @@
-"""From a selection to its analysed sides, through caches that notice changed files."""
+"""The workspace, which turns a selection into analysed sides through caches that notice changed files."""
 
 import time
 from collections.abc import Hashable, Sequence
@@ -85,7 +85,7 @@ class Workspace:
             self.graphs = Graphs(graph)
             on_failure.pop_all()
         self.device_choices: dict[str, str] = {}
-        """By item id, for profiles that do not name their device."""
+        """The device chosen for each profile that does not name its own, by item id."""
         self._profiles: Cache[_Loaded] = Cache(_CACHED_PROFILES, _CACHED_BYTES, _weigh)
         self._speedups: Cache[ListedSpeedup | None] = Cache(_CACHED_SPEEDUPS)
         # Every click makes a new pair, and comparing is slow where there are many kernels.
@@ -121,7 +121,7 @@ class Workspace:
         return [*self.sources.inputs(), *self._device_files, *filter(None, [self.graphs.default])]
 
     def stamp(self, selection: Selection) -> Hashable:
-        """Changes when the selection's profiles or graphs may have."""
+        """Return a value that changes whenever the selection's profiles or graphs may have changed."""
         return self._profile_stamps(selection), self.graphs.stamp(self.sources.item(selection.item).entry)
 
     def _profile_stamps(self, selection: Selection) -> tuple[tuple[str, Hashable], ...]:
@@ -213,7 +213,7 @@ class Workspace:
     def _reference_analysis(
         self, custom: Side, item: Item, loaded: _Loaded, run: Run, selection: Selection
     ) -> RunAnalysis:
-        """On the device chosen for the custom side, unless the reference has another of its own."""
+        """Analyse the reference on the custom side's chosen device, unless it has another of its own."""
         if selection.reference_device:
             return self._analysis(item, loaded, run, selection.reference_device)
         has_own_choice = item != custom.item and item.id in self.device_choices
@@ -224,7 +224,7 @@ class Workspace:
         return analysis
 
     def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:
-        """One pair per benchmark of the selected architecture and unit or, with `all_units`, per run."""
+        """Return a pair per benchmark of the selected architecture and unit or, with `all_units`, per run."""
         first = self.pair(selection)
         if first.custom is None:
             return [first]
@@ -236,7 +236,7 @@ class Workspace:
         return [first if run is shown else self.pair(selection.of_run(run)) for run in runs]
 
     def gpu_speedup(self, item: Item, patient: bool = False) -> ListedSpeedup | None:
-        """The geometric mean over benchmarks. Unless `patient`, None too for a profile that is slow to read."""
+        """Return the geometric mean over benchmarks. Unless `patient`, a slow read gives up with None."""
         deadline = time.monotonic() + _LIST_LOAD_SECONDS
 
         def give_up_if_slow(_label: str, _fraction: float) -> None:
@@ -257,7 +257,7 @@ class Workspace:
             stamp = self._profile_stamps(Selection(item.id))
         except InputError:
             return None
-        # Once both sides are loaded it is cheap, and replaces the None of a load that was given up.
+        # With both sides loaded, computing is cheap, and replaces the None of a load that was given up.
         loaded = all(self._profiles.has(*side) for side in stamp)
         final = patient or loaded or self._speedups.has(item.id, (stamp, True))
         return self._speedups.get(item.id, (stamp, final), compute)

@@ -1,1 +1,1 @@
-"""Both sides as one Perfetto trace. `writer` streams the slices, with their `counters`, in `lanes`."""
+"""Both sides as one Perfetto trace: `writer` streams `rebuild`'s slices, with `counters`, in `lanes`."""

@@ -42,7 +42,7 @@ class _Group:
 
 
 class LaunchCounters:
-    """Takes slices by their position in the timeline."""
+    """Looks up the counters and loads of slices, which are given by their position in the timeline."""
 
     def __init__(self, run: Run, gpu: Gpu, slices: Slices) -> None:
         self._rows = slices.rows
@@ -74,7 +74,7 @@ class LaunchCounters:
         return args
 
     def loads(self, slices: Ints, idle: NDArray[np.bool_]) -> list[dict[str, float]]:
-        """A counter track cannot have a gap, so it rests at zero through a launch that lacks the value."""
+        """Return the counter tracks' values. Tracks cannot have gaps, so idle or missing values are zero."""
         rows = self._rows[slices]
         columns = {name: self._loads[name][rows] for name in self._tracks}
         return _records(
@@ -93,7 +93,7 @@ def _loads(run: Run, gpu: Gpu) -> dict[str, Floats]:
 
 
 def _records(columns: Mapping[str, Floats | None]) -> list[dict[str, float]]:
-    """A dictionary a row, without its missing values."""
+    """Turn columns into one dictionary per row, without its missing values."""
     present = {name: column for name, column in columns.items() if column is not None}
     rows = zip(*map(_numbers, present.values()), strict=True)
     if all(np.isfinite(column).all() for column in present.values()):

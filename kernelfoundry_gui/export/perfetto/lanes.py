@@ -1,4 +1,4 @@
-"""What to do about slices that overlap. Both functions take them by start, the longer one first."""
+"""Handling slices that overlap. Both public functions need them sorted by start, the longer one first."""
 
 import heapq
 from array import array
@@ -15,7 +15,7 @@ _BATCH = 10_000
 
 
 def assign_lanes(start: Ints, duration: Ints, *, nest: bool) -> Ints:
-    """Lanes from 0 in which no slice partly overlaps another, since Perfetto would drop it."""
+    """Give each slice a lane, from 0, where it partly overlaps no other, since Perfetto would drop it."""
     if not _overlap(start, duration):
         return np.zeros(len(start), np.int64)
     lanes, deepest = array("q"), _DEEPEST if nest else 1
@@ -38,9 +38,9 @@ def assign_lanes(start: Ints, duration: Ints, *, nest: bool) -> Ints:
 
 
 def running_launch(start: Ints, duration: Ints) -> tuple[Ints, Ints]:
-    """The times at which it changes, and the slice that runs from then on, or `IDLE`.
+    """Return the times at which the running slice changes, and the slice that runs from each, or `IDLE`.
 
-    Of several, it is the last to have started. Their loads are not added: each counted the whole GPU.
+    Where several run, the last to start is taken. Their loads are not added: each counted the whole GPU.
     """
     if _overlap(start, duration):
         times, running = _sweep(start, duration)

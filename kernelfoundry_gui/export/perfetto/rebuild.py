@@ -1,4 +1,4 @@
-"""A run's slices: its trace's, or else ones laid out from its launches."""
+"""A run's slices, taken from its trace or else laid out from its launches."""
 
 from dataclasses import dataclass
 
@@ -76,11 +76,11 @@ def _rebuilt(table: Launches, host: Timeline) -> Slices:
 
 
 def _query_starts(table: Launches, rows: Ints, duration: Ints) -> Ints | None:
-    """None where the clock is absent, stands still, wraps around, or runs slower than the launches."""
+    """Return start times by the query clock, or None if it is absent, stalls, wraps or runs too slowly."""
     found = table.find("begin_ns")
     if found is None or table.calls is not None or len(rows) < 2:
         return None
-    # Not through `values`, whose doubles would round a late time.
+    # The column is read directly, since the doubles of `values` would round a late time.
     begins = table.counters[found[0]][rows]
     if not ((begins >= 0) & (begins < _LATEST_NS)).all():
         return None

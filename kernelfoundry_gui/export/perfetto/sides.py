@@ -1,4 +1,4 @@
-"""A side as a process of a Perfetto trace, named so that it still says what it is."""
+"""Turning a side into a Perfetto process, named with its role, run, failure and whether it is modelled."""
 
 from kernelfoundry_gui.export.perfetto.writer import TraceSide
 from kernelfoundry_gui.workspace.pair import Pair, Side

@@ -38,7 +38,7 @@ class TraceStats:
 
 
 def write_trace(sides: Sequence[TraceSide], out: BinaryIO) -> TraceStats:
-    """Each side is a process that starts at zero. One side's columns are held at a time, and no text."""
+    """Write each side as a process that starts at zero. It streams, holding one side's columns at a time."""
     written, warnings, separator = 0, [], b"\n"
     # Perfetto takes a thread with its process's number for the main one, so none shares a number.
     thread_ids = count(len(sides) + 1)
@@ -95,7 +95,7 @@ def _process(side: TraceSide, slices: Slices, pid: int, thread_ids: Iterator[int
 
 
 def _threads(timeline: Timeline, order: Ints, thread_ids: Iterator[int]) -> tuple[Ints, dict[int, str]]:
-    """A thread for every lane of every track, the device's first."""
+    """Return each slice's thread id and the threads' names: one per lane of a track, the device's first."""
     tids = np.zeros(len(timeline), np.int64)
     threads: dict[int, str] = {}
     by_track = order[np.argsort(timeline.track_index[order], kind="stable")]
@@ -132,5 +132,5 @@ def _microseconds(ns: int) -> msgspec.Raw:
 
 
 def _valid(text: str) -> str:
-    """A label can come from a file name that is not Unicode."""
+    """Replace what UTF-8 cannot encode, since a label can come from a file name that is not Unicode."""
     return text.encode(errors="replace").decode()

@@ -14,7 +14,7 @@ from kernelfoundry_gui.ui.server.routes import TabKeys, error_response, expired_
 
 
 def accept_drops(context: AppContext, on_opened: Callable[[list[str]], Awaitable[None]]) -> None:
-    """Call once per page. `on_opened` gets the ids of the new sources."""
+    """Open whatever is dropped on the page, and pass the new sources' ids to `on_opened`. Call it once."""
     _DropZone(context, on_opened)
 
 
@@ -37,7 +37,7 @@ class _DropZone(ui.element, component="drop.js"):
         self.on("cancelled", self.discard)
 
     def upload(self, drop_id: str) -> uploads.Upload:
-        """A tab sends one drop at a time, so a new one ends whatever was left of the last."""
+        """Return this drop's upload. A tab sends one drop at a time, so any earlier one is discarded."""
         if self._upload is None or self._upload[0] != drop_id:
             self.discard()
             self._upload = drop_id, uploads.Upload()

@@ -19,8 +19,8 @@ OnOpened = Callable[[list[str]], Awaitable[None]]
 
 
 async def open_dialog(context: AppContext, on_opened: OnOpened) -> None:
-    """`on_opened` gets the ids of the new sources, or an empty list after one was closed."""
-    # In the page's root, so that it outlives a redraw of whatever opened it.
+    """Show the dialog. `on_opened` gets the ids of new sources, or an empty list after one was closed."""
+    # The dialog goes in the page's root, so that it outlives a redraw of whatever opened it.
     with ui.context.client.content:
         if any(isinstance(element, _Picker) for element in ui.context.client.elements.values()):
             return
@@ -38,7 +38,7 @@ async def open_dialog(context: AppContext, on_opened: OnOpened) -> None:
 
 
 class _Picker(ui.element, component="open_dialog.js"):
-    """What is typed stays in the browser until it is sent, and is never a property: it may hold a password."""
+    """The dialog's content. Typed text may hold a password, so it is sent on submit and is never a prop."""
 
     def __init__(self, context: AppContext, on_opened: OnOpened, dialog: ui.dialog) -> None:
         super().__init__()

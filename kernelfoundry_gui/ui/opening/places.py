@@ -40,7 +40,7 @@ class Listing:
 
 @cache
 def given_paths(workspace: Workspace) -> dict[Path, Path]:
-    """The files and folders that are open at the first call, each with where its links lead."""
+    """Map the files and folders that are open at the first call to their real paths."""
     paths: list[Path] = []
     for source_id, label in workspace.sources.labels.items():
         paths += [Path(label)] if os.path.isdir(label) else workspace.sources.catalog(source_id).inputs()  # noqa: PTH112
@@ -59,7 +59,7 @@ def remember_opened(sources: Sequence[str], open_labels: Collection[str]) -> Non
 
 
 class Browser:
-    """Every method may touch a slow disk: call them in a worker thread."""
+    """Lists and opens paths. Every method may touch a slow disk, so call them in a worker thread."""
 
     def __init__(self, workspace: Workspace, confined: bool) -> None:
         self._sources = workspace.sources
@@ -69,7 +69,7 @@ class Browser:
         return list(load_settings().recent) if self._roots is None else []
 
     def first_listing(self) -> Listing:
-        """Beside the source that was opened last, or else in the working directory."""
+        """List the folder of the last opened source or else the working one; if confined, the given paths."""
         if self._roots is None:
             beside = [str(Path(source).parent) for source in self.recent() if not is_database_url(source)]
             for folder in (*beside[:1], ".", "~"):
@@ -92,7 +92,7 @@ class Browser:
         return Listing(printable(path), trail, places[:MOST_LISTED], max(len(places) - MOST_LISTED, 0))
 
     def typed(self, text: str, folder: str) -> str:
-        """What was typed, as a source. Windows' "Copy as path" adds quotes."""
+        """Turn typed text into a source, without the quotes that Windows' "Copy as path" adds."""
         text = text.strip()
         if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
             text = text[1:-1]
@@ -102,7 +102,7 @@ class Browser:
         return not is_database_url(source) and os.path.isdir(self._permitted(source))  # noqa: PTH112
 
     def open(self, sources: Sequence[str]) -> list[str]:
-        """The ids of the new sources."""
+        """Open the sources, if they are permitted, and return their ids."""
         if self._roots is not None and any(map(is_database_url, sources)):
             raise InputError("Database URLs", "are not opened here", _CONFINED)
         sources = [source if is_database_url(source) else str(self._permitted(source)) for source in sources]
@@ -131,7 +131,7 @@ class Browser:
 
 
 def without_password(source: str) -> str:
-    """A source as it may be stored: an absolute path, or a URL that a password file can complete."""
+    """Return a source as it may be stored: an absolute path, or a URL that a password file can complete."""
     address = parse_address(source)
     if not isinstance(address, ServerAddress):
         return str(_absolute(str(address)))
@@ -142,12 +142,12 @@ def without_password(source: str) -> str:
 
 
 def _absolute(path: str) -> Path:
-    """Without `..`, but with its links, so that it still reads as the user knows it."""
+    """Make a path absolute without following its links, so that it still reads as the user knows it."""
     return Path(os.path.abspath(os.path.expanduser(path)))  # noqa: PTH100, PTH111
 
 
 def _real(path: Path) -> Path:
-    """`Path.resolve` raises on a loop of links."""
+    """Follow a path's links. Unlike `Path.resolve`, this does not raise on a loop of links."""
     return Path(os.path.realpath(path))
 
 
@@ -160,5 +160,5 @@ def _place(path: Path, name: str) -> Place:
 
 
 def _natural(name: str) -> str:
-    """Puts `run-2` before `run-10`."""
+    """Return a sort key that puts `run-2` before `run-10`."""
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold())

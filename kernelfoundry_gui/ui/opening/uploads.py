@@ -27,7 +27,7 @@ class Upload:
         self._bytes = self._files = 0
 
     async def add(self, name: str, size: int, content: AsyncIterable[bytes]) -> None:
-        """`size` is what the browser announced, which lets a refusal come before the bytes do."""
+        """Save one file. `size` is what the browser announced, so a refusal can come before the bytes."""
         path = self._folder.joinpath(*_safe_parts(name))
         self._files += 1
         self._check(size)
@@ -53,7 +53,7 @@ class Upload:
         return sorted(map(str, self._folder.iterdir())) if self._folder.is_dir() else []
 
     def as_dropped(self, message: str) -> str:
-        """Names files as the user knows them."""
+        """Remove the temporary folder from a message, so that files are named as the user knows them."""
         return message.replace(f"{self._folder}{os.sep}", "")
 
     def discard(self) -> None:

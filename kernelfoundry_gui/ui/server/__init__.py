@@ -1,1 +1,1 @@
-"""The process and its port: `serve` runs the `pages` and our own `routes` behind the `guard`."""
+"""The web server: `serve` starts it, with the `pages` and our own `routes` behind the `guard`."""

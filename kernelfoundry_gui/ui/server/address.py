@@ -21,18 +21,18 @@ def ip_address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | Non
 
 
 def is_loopback(host: str) -> bool:
-    """False for any name but `localhost`, since what a name resolves to can change."""
+    """Accept loopback addresses and `localhost`, but no other name: what a name resolves to can change."""
     address = ip_address(host)
     return address.is_loopback if address else host.lower() == "localhost"
 
 
 def listen(host: str, port: int | None) -> socket.socket:
-    """A listening socket on `port` or, where that is busy, on a free one. Port 0 is any free one."""
+    """Return a socket that listens on `port` or, if that is busy, on a free one. Port 0 is any free one."""
     wanted = DEFAULT_PORT if port is None else port
     if not 0 <= wanted <= 65535:
         raise InputError(f"--port {wanted}", "is not a port", "Give a number from 1 to 65535.")
     family, address = _resolve(host)
-    # A neighbour is likely to be the same after a restart, which keeps bookmarks working.
+    # A neighbouring port is likely to be the same after a restart, which keeps bookmarks working.
     for candidate in (*range(wanted, min(wanted + _NEIGHBOURING_PORTS, 65536)), 0):
         try:
             listener = socket.create_server((address[0], candidate, *address[2:]), family=family)

@@ -28,7 +28,7 @@ _ICON = (
 
 def build_app(context: AppContext, title: str, compress: bool) -> ASGIApp:
     if context.confined:
-        # Noted now, before any page can open or close a source.
+        # This caches the permitted paths before any page can open or close a source.
         given_paths(context.workspace)
     register_pages(context)
     install_routes()
@@ -50,7 +50,7 @@ def build_app(context: AppContext, title: str, compress: bool) -> ASGIApp:
 
 
 class Server(uvicorn.Server):
-    """Ours rather than `ui.run`'s, which can neither take a socket nor say when it listens."""
+    """A server that takes a socket and says when it listens, neither of which `ui.run` can do."""
 
     def __init__(self, app: ASGIApp, on_started: Callable[[], None], stopped: threading.Event) -> None:
         config = uvicorn.Config(
@@ -83,5 +83,5 @@ class Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """`stopping` has them. Uvicorn would raise them again at the end, for a non-zero exit."""
+        """Leave signals to `stopping`. Uvicorn would raise them again at the end, and exit non-zero."""
         yield

@@ -38,7 +38,7 @@ class _Offer:
     write: Writer
     media_type: str
     written: Path | None = None
-    """Written ahead for the request that is about to come."""
+    """A file written in advance for the next request."""
 
     def discard(self) -> None:
         if self.written:
@@ -54,13 +54,13 @@ def download(name: str, write: Writer, media_type: str) -> None:
 
 
 async def written_path(name: str, write: Writer, media_type: str) -> str:
-    """Write now, so that the caller hears of an `InputError`. The result is a path below our prefix."""
+    """Write the file now, so that the caller gets any `InputError`, and return its URL below `PREFIX`."""
     name = file_name(name)
     return _publish(_Offer(name, write, media_type, await run.io_bound(_write_to_scratch, name, write)))
 
 
 def file_name(name: str) -> str:
-    """Names come from kernels and tasks, which may hold anything."""
+    """Return a safe, short file name. Names come from kernels and tasks, and may hold any character."""
     stem, dot, suffix = re.sub(r"[^\w.+ -]+", "_", name).strip(". ").rpartition(".")
     if not dot:
         stem, suffix = suffix, ""
@@ -110,7 +110,7 @@ def _write_to_scratch(name: str, write: Writer) -> Path:
 
 class _TemporaryFileResponse(FileResponse):
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        # Not a background task, which is skipped when the browser hangs up.
+        # A background task would not do: it is skipped when the browser hangs up.
         try:
             await super().__call__(scope, receive, send)
         finally:

@@ -107,7 +107,7 @@ class Guard:
         return secrets.compare_digest(offered.encode(errors="replace"), self._token.encode())
 
     def _exchange_for_cookie(self, connection: HTTPConnection) -> Response:
-        """Takes the token out of the address bar, from where it would get into shared links."""
+        """Redirect with the token moved from the URL into a cookie, to keep it out of shared links."""
         query = connection.url.remove_query_params("token").query
         path = "/" + quote(connection.scope["path"].lstrip("/"))
         response = RedirectResponse(f"{path}?{query}" if query else path, 303, {"Cache-Control": "no-store"})

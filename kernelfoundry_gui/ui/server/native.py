@@ -75,9 +75,9 @@ def _create_window(title: str, url: str, inputs: Callable[[], Iterable[Path]]) -
 
 
 def open_window(title: str, path: str) -> None:
-    """Stands in for a new tab. Like the dialogs below, it blocks: call it in a worker thread."""
+    """Open a window in place of a new tab. Like the dialogs below, it blocks: call it in a worker thread."""
     assert _session
-    # With the token, if there is one: windows need not share cookies.
+    # The URL keeps its token, if there is one, since windows may not share cookies.
     _create_window(title, urlsplit(_session.url)._replace(path=path).geturl(), _session.inputs)
 
 
@@ -90,12 +90,12 @@ def choose_sources(start: str, folder: bool) -> list[str]:
 
 
 def save_file(name: str, write: Callable[[BinaryIO], object]) -> Path | None:
-    """None where the user cancels."""
+    """Ask where to save, write the file and return its path, or None if the user cancels."""
     import webview
 
     assert _session
     chosen = _session.window.create_file_dialog(webview.FileDialog.SAVE, str(Path.cwd()), save_filename=name)
-    # A string or a sequence of one, by platform.
+    # The dialog returns a string or a sequence of one, depending on the platform.
     chosen = chosen if isinstance(chosen, str) else next(iter(chosen or ()), "")
     if not chosen:
         return None

@@ -1,4 +1,4 @@
-"""What pywebview's Qt backend, which the `native` extra brings on Linux, leaves to us."""
+"""Workarounds for pywebview's Qt backend, which the `native` extra installs on Linux."""
 
 import ctypes
 import importlib.util
@@ -21,8 +21,8 @@ def is_used() -> bool:
 
 
 def prepare() -> None:
-    """Qt aborts the process where it cannot start, so the usual causes are dealt with first."""
-    # Or the pages' consoles are copied to the terminal, and Perfetto's is talkative.
+    """Fix or report the usual reasons why Qt cannot start, since Qt itself would abort the process."""
+    # Otherwise Qt copies the pages' consoles to the terminal, and Perfetto logs a lot.
     os.environ.setdefault("QT_LOGGING_RULES", "js=false")
     try:
         importlib.import_module("qtpy.QtWebEngineWidgets")
@@ -32,12 +32,12 @@ def prepare() -> None:
     except (ImportError, OSError) as error:
         raise InputError("--native", f"Qt cannot be loaded ({error})", _LIBRARIES) from error
     if sys.platform == "linux" and os.geteuid() == 0:
-        # As in a container. Chromium has no sandbox for root, and the window shows only our own pages.
+        # Root is usual in a container. Chromium cannot sandbox it, and the window shows only our pages.
         os.environ.setdefault("QTWEBENGINE_DISABLE_SANDBOX", "1")
 
 
 def allow_downloads(window: Any, inputs: Callable[[], Iterable[Path]]) -> None:
-    """For links, and what Plotly and Perfetto save. pywebview's own handler uses a method that Qt 6 lacks."""
+    """Ask where to save each download, since pywebview's own handler uses a method that Qt 6 lacks."""
     widgets = importlib.import_module("qtpy.QtWidgets")
 
     def ask_where(download: Any) -> None:

@@ -20,7 +20,7 @@ _ENTRY_BYTES = 200
 
 
 def trimmed(script: bytes) -> bytes:
-    """A bundle that is built in any other way is left whole: slower, and as right."""
+    """Cut the other trace kinds from the bundle. One laid out in an unknown way is returned whole."""
     entry = _ENTRY.search(script, max(script.rfind(b".register([") - _ENTRY_BYTES, 0))
     if not entry:
         return script
@@ -31,7 +31,7 @@ def trimmed(script: bytes) -> bytes:
     kept, cut = script[: first.end()], script[first.end() : entry.start()]
     kinds = set(re.findall(rb'moduleType:"trace",name:"(\w+)"', kept))
     cut_modules = set(re.findall(rb"var ([\w$]+)=%b\(\(" % wrap, cut))
-    # Backwards, since a pattern that starts with fixed text is found many times faster.
+    # The text is searched backwards: a pattern that starts with fixed text is found many times faster.
     called = {name[::-1] for name in re.findall(rb"\)\(([\w$]++)(?!\.)", kept[::-1])}
     if not kinds >= set(map(str.encode, TRACE_TYPES)) or cut_modules & called:
         return script

@@ -23,15 +23,15 @@ Value = TypeVar("Value")
 
 
 def install_routes() -> None:
-    """Called on first use, so that our components also work in someone else's NiceGUI app."""
+    """Mount our routes, once. Components call this, so that they also work in someone else's NiceGUI app."""
     if not any(route is _mount for route in app.router.routes):
-        # First, or a catch-all page would take these requests.
+        # They go first, or a catch-all page would take these requests.
         app.router.routes.insert(0, _mount)
         app.on_shutdown(remove_scratch)
 
 
 def public_url(path: str) -> str:
-    """One of our paths as the current tab must ask for it, wherever the app is mounted."""
+    """Return the URL at which the current tab reaches one of our paths, wherever the app is mounted."""
     try:
         request = ui.context.client.request
     except RuntimeError:
@@ -49,7 +49,7 @@ def expired_response() -> Response:
 
 
 class TabKeys(Generic[Value]):
-    """Values by unguessable key. They go when their tab does, or when it has added `most` newer ones."""
+    """Holds values by unguessable key, until their tab closes or has added `most` newer ones."""
 
     def __init__(self, most: int, on_removed: Callable[[Value], object] = lambda _: None) -> None:
         self._most, self._on_removed = most, on_removed

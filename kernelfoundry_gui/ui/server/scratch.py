@@ -12,7 +12,7 @@ _folders: list[Path] = []
 
 
 def scratch_path() -> Path:
-    """An unused path in a folder that only this user can read."""
+    """Return an unused path in a folder that only this user can read."""
     with _lock:
         # A cleaner of old temporary files may have taken the last one.
         if not (_folders and _folders[-1].is_dir()):

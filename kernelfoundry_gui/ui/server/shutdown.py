@@ -19,9 +19,9 @@ _SIGNALS = [
 
 @contextmanager
 def stopping(close: Callable[[], None]) -> Iterator[threading.Event]:
-    """Gives the event that Ctrl-C and SIGTERM set. On the way out, calls `close` and removes our files.
+    """Yield the event that Ctrl-C and SIGTERM set. On the way out, call `close` and remove our files.
 
-    A thread cannot be interrupted and Python waits for it at exit, so a long load ends with the process.
+    A thread cannot be interrupted, so the process is forced to exit if a load outlasts the grace period.
     """
     stopped, finished = threading.Event(), threading.Event()
     earlier_threads = set(threading.enumerate())
@@ -29,7 +29,7 @@ def stopping(close: Callable[[], None]) -> Iterator[threading.Event]:
 
     def leave_if_stuck() -> None:
         stopped.wait()
-        # It would report each request that is cut short, with a traceback.
+        # Uvicorn would report each request that is cut short, with a traceback.
         logging.getLogger("uvicorn.error").disabled = True
         if not finished.wait(_GRACE_SECONDS):
             closing = threading.Thread(target=close, daemon=True)

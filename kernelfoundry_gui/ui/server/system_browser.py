@@ -27,6 +27,6 @@ def _open(url: str) -> None:
         browser = webbrowser.get()
     except webbrowser.Error:
         return
-    # Not `webbrowser.open`, which goes on to the text browsers when the first choice fails.
+    # `webbrowser.open` would go on to the text browsers when the first choice fails.
     if PurePath(getattr(browser, "name", "").partition(" ")[0]).name not in _TEXT_BROWSERS:
         browser.open(url, new=2)

@@ -1,4 +1,4 @@
-"""The tabs under the headline. Each is built when it is first shown."""
+"""The tabs under the headline, one module each. A tab is built when it is first shown."""
 
 from collections.abc import Callable
 

@@ -1,1 +1,1 @@
-"""The window: a `sidebar` beside a `panel`, which shows what the `state` in the URL leads to."""
+"""The window: a `sidebar` that lists kernels, beside a `panel` that shows the `state` held in the URL."""

@@ -20,12 +20,12 @@ _awaited: set[asyncio.Future[Any]] = set()
 
 
 class Job(Generic[Result]):
-    """Not in a pool: long loads must never keep another tab's short ones waiting."""
+    """Runs work in its own thread. In a pool, long loads would keep another tab's short ones waiting."""
 
     def __init__(
         self, work: Callable[[], Result], subject: object = None, after: "Job[Any] | None" = None
     ) -> None:
-        """`after` is a job that this one waits for: it shows that one's progress, and cancels it too."""
+        """Start the work. If `after` has the same subject, show its progress too and cancel it with ours."""
         self.subject = subject
         self._after = after if after and after.subject == subject else None
         self._progress = "", 0.0
@@ -72,7 +72,7 @@ async def in_thread(work: Callable[[], Result]) -> Result:
 
 
 async def when_idle(work: Callable[[], Result]) -> Result:
-    """For work that nobody waits for: threads share one interpreter, so it would slow a load down."""
+    """Run background work once no load is awaited, since it would slow the load's thread down."""
     while _awaited:
         await asyncio.sleep(_YIELD_SECONDS)
     return await in_thread(work)

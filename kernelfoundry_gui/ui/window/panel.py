@@ -66,7 +66,7 @@ class Panel:
         self.element.client.on_delete(self.cancel)
 
     def go(self, **changes: Any) -> None:
-        """Without changes, show the same state again."""
+        """Apply the changes to the state and show it. With no changes, the same state is redrawn."""
         self.move_to(self.state.changed(**changes))
 
     def move_to(self, state: State) -> None:
@@ -81,7 +81,7 @@ class Panel:
             self.go(**self.state.swapped_sides())
 
     def reload(self, quietly: bool = False, problem: InputError | None = None) -> asyncio.Task[None]:
-        """`problem` says why the state has no item."""
+        """Load and show the state in the background. `problem` says why it has no item, if it has none."""
         self.has_problem = problem is not None
         return background_tasks.create(self._load(quietly, problem), name="load a kernel")
 
@@ -192,7 +192,7 @@ class Panel:
             holder.set_visibility(tab_name == name)
 
     def _show_failure(self, message: str) -> None:
-        """Nothing of the last kernel stays, or it would pass for the one that was asked for."""
+        """Show the message and clear the last kernel, which would pass for the one that was asked for."""
         self.view = None
         self._toolbar.hide()
         for fragment in (self._headline, self._device_question, self._notices):

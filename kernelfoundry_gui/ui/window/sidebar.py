@@ -19,7 +19,7 @@ from kernelfoundry_gui.workspace.workspace import ListedSpeedup, Workspace
 
 PAGE_SIZE = 30
 _ORDERS = {"task": "Task", "newest": "Newest", "speedup": "Speed-up"}
-# The selected kernel's charts go first.
+# The list's speed-ups wait this long, so that the selected kernel's charts load first.
 _SPEEDUPS_AFTER_SECONDS = 0.8
 _SPEEDUPS_AT_ONCE = 5
 

@@ -44,7 +44,7 @@ class State(Selection, frozen=True, omit_defaults=True):
 
     @staticmethod
     def from_query(query: Mapping[str, str]) -> "State":
-        """A value that makes no sense falls back on its default."""
+        """Read a state from URL parameters. An invalid value falls back on its default."""
         usable = {}
         for name in set(query) & set(State.__struct_fields__):
             try:
@@ -58,18 +58,18 @@ class State(Selection, frozen=True, omit_defaults=True):
         return urlencode(values, safe=":/", errors="replace")
 
     def picking(self, item_id: str) -> dict[str, Any]:
-        """The changes that show another kernel. A chosen reference stays, to compare many with one."""
+        """Return the changes that show another kernel. A chosen reference stays, to compare many with one."""
         return {
             "item": item_id,
             "reference": None if self.reference == item_id else self.reference,
         } | FRESH_PROFILE
 
     def on_basis(self, totals: bool) -> dict[str, Any]:
-        """Return the changes that compare totals, or iterations again as they were found."""
+        """Return the changes that switch between comparing totals and the detected iterations."""
         return {"totals": totals, "iterations": None, "reference_iterations": None}
 
     def swapped_sides(self) -> dict[str, Any]:
-        """The changes that swap the sides; each keeps the kernel that it shows."""
+        """Return the changes that swap the sides. Each side keeps the kernel that it shows."""
         return {
             "swapped": not self.swapped,
             "custom_kernel": self.reference_kernel,

@@ -17,12 +17,12 @@ _styled: WeakSet[Client] = WeakSet()
 
 
 class Theme(ui.dark_mode, component="../assets/theme.js"):
-    """Light, dark, or None for the system's choice."""
+    """The page's dark mode: True, False, or None to follow the system."""
 
 
 @cache
 def _inline() -> tuple[str, str]:
-    """Inline, because they are small and each request would delay the first chart."""
+    """Return our style and script as inline tags: they are small, and a request delays the first chart."""
     css = "".join(
         path.read_text(encoding="utf-8") for path in (ASSETS / "style.css", _OWN_ASSETS / "window.css")
     )
@@ -33,7 +33,7 @@ def _inline() -> tuple[str, str]:
 
 
 def plotly_url() -> str:
-    """Browsers keep it for good, so it names what it depends on."""
+    """Return plotly.js's URL. Browsers cache it for good, so it holds the bundle's size and trace kinds."""
     return public_url(f"/plotly-{plotly_script().stat().st_size}-{'-'.join(TRACE_TYPES)}.js")
 
 
@@ -44,7 +44,7 @@ def add_styling() -> None:
     _styled.add(client)
     install_routes()
     style, script = _inline()
-    # First among the page's scripts, so that it is set up while the others are still on their way.
+    # Plotly comes first among the scripts, so that it is set up while the others are still on their way.
     ui.add_head_html(f'<script defer src="{plotly_url()}"></script>{style}')
     if client.has_socket_connection:
         # A script element that is inserted as HTML into a loaded page does not run.

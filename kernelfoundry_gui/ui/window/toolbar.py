@@ -52,7 +52,7 @@ class Toolbar:
         self._go(device=device_id)
 
     def _references(self, view: View) -> dict[str, str]:
-        """The same job's attempts, then other kernels. The list's pin reaches any that these leave out."""
+        """Return the references on offer: the job's attempts, then other kernels. Any other can be pinned."""
         sources, item = self._workspace.sources, view.pair.item
         others = [*sources.job(item)[-_MOST_REFERENCES:], *sources.page(limit=_MOST_REFERENCES)[0]]
         others += [view.pair.reference.item] if view.pair.reference else []

@@ -1,4 +1,4 @@
-"""What a state leads to, and what a tab does with it."""
+"""The page that is loaded for a state, and the protocol of the tabs that show it."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
@@ -19,12 +19,12 @@ class View(Page):
 
 class Tab(Protocol):
     def prepare(self, view: View) -> Update:
-        """Do the slow part, in a worker thread. The result changes the page, on the event loop."""
+        """Do the slow work in a worker thread, and return the page update to run on the event loop."""
 
 
 def load_view(workspace: Workspace, state: State) -> View:
     """Return the state's page. Call it in a worker thread, since it may read gigabytes."""
-    # Before reading, so that a change during the read shows up as a new stamp.
+    # The stamp is taken before reading, so that a change during the read shows up as a new stamp.
     stamp, overlay = workspace.stamp(state), state.overlay and state.tab == "overview"
     pair, benchmarks = workspace.pair(state), workspace.pairs(state)
     return View(pair, benchmarks, state.focus, state.rated, overlay, state=state, stamp=stamp)

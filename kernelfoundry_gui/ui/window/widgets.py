@@ -50,7 +50,7 @@ class Chart(ui.element, component="../assets/chart.js"):
 
     def show(self, figure: Figure | None) -> None:
         self.set_visibility(figure is not None)
-        # As text, which spares both Python and Vue from watching every number in it.
+        # The figure is sent as text, which spares both Python and Vue from watching every number in it.
         text = msgspec.json.encode(figure).decode() if figure else None
         if figure and text != self.props.get("figure"):
             self.props.update({"figure": text, "layoutHeight": figure["layout"]["height"]})
@@ -73,7 +73,7 @@ class Choice(Fragment):
 
 
 class Select(ui.select):
-    """Tells only of what the user chooses, not of what `offer` sets."""
+    """A drop-down that calls `on_choice` for the user's choices, but not for values that `offer` sets."""
 
     _offering = False
 
@@ -82,7 +82,7 @@ class Select(ui.select):
         self.props("dense outlined options-dense stack-label").classes(f"kf-select {classes}")
 
     def offer(self, options: Mapping[Any, str], value: object, least: int = 2) -> None:
-        """Hidden where there are fewer than `least` options."""
+        """Set the options and the value, and hide the drop-down if it has fewer than `least` options."""
         self.set_visibility(len(options) >= least)
         if (dict(options), value) != (self.options, self.value):
             self._offering = True
@@ -111,7 +111,7 @@ def text_button(text: str, label: str, on_click: Callable[[], object] | None = N
 def csv_button(name: str, rows: Callable[[], Iterable[Row]], modelled: Callable[[], bool]) -> None:
     def save() -> None:
         mark = {"modelled": True} if modelled() else {}
-        # With a BOM, or Excel reads it in the local code page.
+        # Without a BOM, Excel would read the file in the local code page.
         download(
             f"{name}.csv",
             lambda out: out.write(to_csv({**row, **mark} for row in rows()).encode("utf-8-sig", "replace")),
@@ -137,7 +137,7 @@ class Section(ui.element):
 
 
 class NumberField(ui.element):
-    """A small field for a count from 1 up. Anything else is None."""
+    """A small field for a count from 1 up. Any other input is reported as None."""
 
     def __init__(self, suffix: str, label: str, on_change: Callable[[int | None], object]) -> None:
         super().__init__("label")
@@ -164,7 +164,7 @@ class NumberField(ui.element):
 
 
 class PagedTable(Fragment, Generic[_Row]):
-    """Only the rows of one page reach the browser."""
+    """A searchable table that sends the browser only one page of rows at a time."""
 
     def __init__(self, section: Section, search_label: str) -> None:
         super().__init__(lambda _, page: self._draw(int(page)))
@@ -178,7 +178,7 @@ class PagedTable(Fragment, Generic[_Row]):
     def show_rows(
         self, rows: Sequence[_Row], text: Callable[[_Row], str], table: Callable[[Sequence[_Row]], str]
     ) -> None:
-        """`text` is what a search looks at; `table` renders a page."""
+        """Show these rows. `text` gives a row's searchable text, and `table` renders a page of rows."""
         self._rows, self._searched, self._table = rows, text, table
         self._draw(self._page)
 
