@@ -1,1 +1,4 @@
-"""Pure functions from a run and its GPU to numbers, comparisons and findings."""
+"""Pure functions that turn a run and its GPU into numbers, comparisons and findings.
+
+`run` joins a run's `timing` to its kernels' `metrics`; `comparison`, `findings` and `ideal` build on it.
+"""

@@ -1,4 +1,4 @@
-"""What changed between two kernels or runs, and the sentence that it supports."""
+"""What changed between two kernels or runs, and a clause that explains the speed-up."""
 
 import math
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class Difference:
 
 
 def differences(custom: KernelMetrics, reference: KernelMetrics) -> list[Difference]:
-    """Largest first. A figure that either side lacks is left out, as is one that is zero on both."""
+    """Return the changes, largest first, without figures that a side lacks or that are zero on both."""
     found = []
     for (name, kind, ours, our_load), (_, _, theirs, their_load) in zip(
         _figures(custom), _figures(reference), strict=True
@@ -74,7 +74,7 @@ def _figures(metrics: KernelMetrics) -> Iterator[tuple[str, Kind, float | None, 
 
 
 def explain(comparison: Comparison, custom: KernelMetrics, reference: KernelMetrics) -> str | None:
-    """Why, for whole runs: time is work over rate, on the resource that limits one of the sides."""
+    """Explain a speed-up between whole runs as work over rate, on the resource that limits a side."""
     speedup = comparison.speedup
     if speedup.factor is None or speedup.significant is False or speedup.basis == "wall_clock":
         return None

@@ -7,7 +7,7 @@ from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 
 
 def work_groups(kernel: RunKernel) -> int | None:
-    """None where the grid could be either work-groups (Level Zero) or work-items (OpenCL)."""
+    """Count the work-groups, or return None if the grid may be groups (Level Zero) or items (OpenCL)."""
     shape, unit = kernel.kernel.shape, kernel.table.grid_unit
     if not (shape and shape.grid and shape.local and shape.group_size):
         return None

@@ -21,7 +21,7 @@ class GroupRows:
 
     @cached_property
     def representatives(self) -> Ints:
-        """Each kernel's row, or `NONE`: that of its median launch, or else the nearest to it in time."""
+        """Return each kernel's median launch's row, or else the row nearest to it in time, or `NONE`."""
         kernels, events = self._ledger.kernels, self._ledger.events
         medians = np.array([kernel.representative for kernel in kernels], np.int64)
         rows = np.flatnonzero(self._kernel_of_row != NONE)

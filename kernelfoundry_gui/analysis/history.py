@@ -6,7 +6,7 @@ from kernelfoundry_gui.model.catalog import Entry
 
 
 def best_so_far(attempts: Sequence[Entry], speedups: Mapping[str, float | None]) -> list[Entry]:
-    """The attempts that set a record, in order. Incorrect kernels never do."""
+    """Return the attempts that set a record, in order. Incorrect kernels never do."""
     records, best = [], 0.0
     for attempt in attempts:
         speedup = speedups.get(attempt.key)
@@ -17,13 +17,13 @@ def best_so_far(attempts: Sequence[Entry], speedups: Mapping[str, float | None])
 
 
 def parents(attempts: Sequence[Entry]) -> dict[str, Entry]:
-    """Each attempt's parent by the attempt's key, where the job has it."""
+    """Map each attempt's key to its parent, if the parent is among the attempts."""
     by_uuid = {attempt.uuid: attempt for attempt in attempts if attempt.uuid}
     return {a.key: by_uuid[a.parent_uuid] for a in attempts if a.parent_uuid and a.parent_uuid in by_uuid}
 
 
 def lineage(attempts: Sequence[Entry], last: Entry) -> list[Entry]:
-    """From the first ancestor to `last`."""
+    """Return `last` and its ancestors, oldest first."""
     parent_of, line = parents(attempts), {last.key: last}
     while (parent := parent_of.get(last.key)) and parent.key not in line:
         line[parent.key] = last = parent

@@ -29,7 +29,7 @@ class Executed:
 class Ideal:
     time_ns: float | None
     at_measured: Estimate
-    """At the rated clock where the profile has none."""
+    """The estimate at the measured clock, or at the rated clock if the profile has none."""
     at_rated: Estimate
     clock_is_measured: bool
     dram_bytes: float | None
@@ -53,7 +53,7 @@ class Ideal:
 
     @property
     def is_impossible(self) -> bool:
-        """Whether the run beats its floor by more than a warm cache could explain."""
+        """Return whether the run beats its floor by more than a warm cache could explain."""
         floor = self.at_measured
         if not (self.time_ns and floor.floor_ns):
             return False
@@ -63,7 +63,7 @@ class Ideal:
 
     @property
     def remark(self) -> str | None:
-        """Why a run seems to need less than the computation does."""
+        """Explain why the run seems to need less time or fewer bytes than its computation does."""
         needed, gpu_time = self.at_measured.compulsory_bytes, self.time_ns or 0
         compute_ns = max((ns for name, ns in self.at_measured.engine_ns.items() if name != "DRAM"), default=0)
         beats_floor = self.above_floor is not None and self.above_floor < 1

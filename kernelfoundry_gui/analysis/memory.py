@@ -10,7 +10,7 @@ from kernelfoundry_gui.model.units import exact
 
 @dataclass(frozen=True)
 class Flow:
-    """Reads or writes."""
+    """The traffic in one direction: reads or writes."""
 
     bytes: float | None
     gb_per_s: float | None

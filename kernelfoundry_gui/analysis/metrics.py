@@ -21,7 +21,7 @@ class KernelMetrics:
     time_ns: float | None
     gpu: Gpu
     clock: Measure
-    """Measured, in GHz."""
+    """The measured clock, in GHz."""
     roof_ghz: float | None
     """The clock that the roofs are drawn at."""
     pipes: Mapping[str, PipeLoad]
@@ -42,7 +42,7 @@ class KernelMetrics:
 
     @property
     def loads(self) -> dict[str, float]:
-        """The known utilisations of what can bound a kernel."""
+        """Return the utilisation of each pipe and of DRAM, where it is known."""
         return _loads(self.pipes, self.memory["DRAM"])
 
     @property

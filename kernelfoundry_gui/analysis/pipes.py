@@ -22,7 +22,7 @@ class TypeLoad:
     ops_per_ns: float | None
     """None where the type has no known operations per slot, as for vector integers."""
     share: float
-    """Of its pipe's slots, from 0 to 1."""
+    """The type's share of its pipe's slots, from 0 to 1."""
     explanation: str
 
 
@@ -34,7 +34,7 @@ class PipeLoad:
     utilization: Measure
     """Percent of `roof`."""
     is_lower_bound: bool
-    """Xe2's ALU1 where MATH was not collected."""
+    """True for Xe2's ALU1 if MATH was not collected, since its total leaves MATH out."""
     types: Mapping[str, TypeLoad]
     """Empty where only the total was collected."""
 
@@ -43,14 +43,13 @@ class PipeLoad:
         return max(1 - sum(load.share for load in self.types.values()), 0)
 
     def type_pct(self, data_type: str) -> float | None:
-        """One type's part of the pipe's utilisation."""
         if data_type not in self.types or self.utilization.value is None:
             return None
         return self.types[data_type].share * self.utilization.value
 
 
 def pipe_load(pipe: str, readings: Readings, gpu: Gpu, ghz: float | None, rated: bool) -> PipeLoad:
-    """`ghz` is the clock of the roofs; `rated` says that it is the rated and not the measured one."""
+    """Return the pipe's load under roofs at `ghz`, which is the rated clock if `rated` is set."""
     roof = gpu.pipe_roof(pipe, ghz)
     total, active = readings.get(f"{pipe}.slots"), readings.get(f"{pipe}.active_pct")
     math_is_apart = _lacks_math(pipe, gpu)
@@ -86,7 +85,7 @@ def launch_pipe_loads(pipe: str, run: Run, gpu: Gpu) -> Floats | None:
 
 
 def _prefers_reported(has_slots: bool, has_clock: bool) -> bool:
-    """VTune's counts leak between rows and it has no clock, so its own percentage is the better figure."""
+    """Return whether to use the profiler's own percentage: VTune has no clock, and its counts leak."""
     return not (has_slots and has_clock)
 
 

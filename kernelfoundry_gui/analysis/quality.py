@@ -18,7 +18,6 @@ def above_roof(metrics: KernelMetrics) -> dict[str, float]:
 
 
 def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
-    """Reasons why this kernel's figures may be wrong."""
     readings, warnings = metrics.readings, []
     if kernel.kernel.base_name == UNNAMED:
         warnings.append("The profiler recorded a blank name, so several kernels may be mixed here.")
@@ -54,7 +53,7 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
 
 
 def kernel_notes(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
-    """How the figures were obtained, where that limits them."""
+    """Return notes on how the figures were obtained, where that limits them."""
     mode, notes = kernel.table.mode, []
     if mode == "sampling":
         time = "the sum of the samples" if is_approximate(kernel.timed_by) else "the whole launch's"

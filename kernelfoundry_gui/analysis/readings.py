@@ -25,7 +25,7 @@ class Reading:
 
     @property
     def label(self) -> str:
-        """The column, and how it was scaled."""
+        """Return the column's name and how its value was scaled."""
         scaling = {"value": "", "total": " / launches", "per_ns": " × time"}[self.spelling.form]
         return self.column + scaling + f" × {self.spelling.factor:g} B" * (self.spelling.factor != 1)
 
@@ -52,7 +52,7 @@ class Readings:
         return reading.value if reading else None
 
     def together(self, *quantities: str) -> list[Reading] | None:
-        """Readings of one and the same launch, as a ratio needs."""
+        """Return the quantities from one launch, as a ratio needs, or None if no group has them all."""
         for group in self.groups:
             if all(quantity in group for quantity in quantities):
                 return [group[quantity] for quantity in quantities]
@@ -64,7 +64,7 @@ def read_launches(launches: Sequence[tuple[Launches, int]]) -> Readings:
 
 
 def _read_row(table: Launches, row: int) -> dict[str, Reading]:
-    """A sum of one launch, without the array work that would be most of the time of a click."""
+    """Read one row as `_read` would, without the array work that would take most of a click's time."""
     rows = slice(row, row + 1)
     time, counted = float(np.nan_to_num(table.time_ns[row])), table.values("clocks", rows)
     clocks = float(counted[0]) if counted is not None and counted[0] > 0 else None
@@ -77,7 +77,7 @@ def _read_row(table: Launches, row: int) -> dict[str, Reading]:
 
 
 def read_sum(chosen: Sequence[tuple[Launches, Ints]], weights: Floats, times: Floats) -> Readings:
-    """Sum kernels, each `weights` times. `chosen` has a row per kernel, or -1; `times` is each one's time."""
+    """Sum kernels that take `times`, each `weights` times. `chosen` has each one's row by group, or -1."""
     share = weights * times / np.sum(weights * times)
     groups = []
     for table, rows in chosen:

@@ -32,7 +32,7 @@ class RunAnalysis:
     kernels: Sequence[RunKernel]
     """Largest total time first."""
     transfers: Sequence[RunKernel]
-    """Copies and fills, in the same order."""
+    """Copies and fills, largest total time first."""
     _retimed: dict[RunTime, "RunAnalysis"] = field(default_factory=dict)
 
     def with_time(self, time: RunTime) -> "RunAnalysis":
@@ -54,7 +54,7 @@ class RunAnalysis:
 
     @cached_property
     def counted(self) -> list[RunKernel]:
-        """The kernels in the run time, the largest part first, without copies and fills."""
+        """Return the kernels in the run time, the largest part first, without copies and fills."""
         return [kernel for kernel in self.time.counted if not kernel.kernel.is_transfer]
 
     def is_counted(self, kernel: RunKernel) -> bool:
@@ -101,7 +101,7 @@ class RunAnalysis:
         return replace(metrics, bound=None) if is_unexplained else metrics
 
     def summed_metrics(self, rated: bool = False) -> KernelMetrics:
-        """Return the run time's kernels as if they were one."""
+        """Return the metrics of all kernels in the run time, summed as if they were one kernel."""
         return kernel_metrics(WHOLE_RUN, self.time_ns, self._summed_readings, self.gpu, rated)
 
     @cached_property

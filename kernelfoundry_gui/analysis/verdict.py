@@ -84,7 +84,6 @@ def why_too_short(metrics: KernelMetrics, kernel: RunKernel | None) -> str | Non
 
 
 def why_no_vtune_counters(kernel: RunKernel) -> str:
-    """Return the sentence that says why a kernel of a VTune report has a time but no counters."""
     if any(kernel.table.find(quantity) for quantity in SPELLINGS.keys() - UNSAMPLED):
         return "VTune never sampled this kernel, so it has a time but no counters."
     return "The report has no counter columns. Collect with gpu-hotspots, and export without -column."

@@ -1,4 +1,7 @@
-"""How fast a computation could be: graph readers, cost rules and graph metrics."""
+"""Estimates how fast a computation could be.
+
+`reading` and `form` build a `Program`, `costing` makes it a `Graph`, and `timing` times that on a GPU.
+"""
 
 from kernelfoundry_gui.estimate.form import FORM_DTYPES, PRESETS, Preset, manual_graph
 from kernelfoundry_gui.estimate.graph import Graph

@@ -71,19 +71,19 @@ class Call(NamedTuple):
     results: Sequence[Tensor]
 
     def tensor(self, *names: str) -> Tensor:
-        """The first of `names` that is present."""
+        """Return the tensor of the first of `names` that the call has."""
         return self.tensors[self.operands[next((n for n in names if n in self.operands), names[0])]]
 
 
 def kind_of(target: str) -> str:
-    """`add_` for `torch.ops.aten.add_.Tensor`. Other libraries' ops keep the library's name."""
+    """Return `add_` for `torch.ops.aten.add_.Tensor`. Other libraries' ops keep the library's name."""
     if target.startswith(_ATEN):
         return target.removeprefix(_ATEN).partition(".")[0]
     return target.removeprefix("torch.ops.").removesuffix(".default")
 
 
 def aten_op(op: Op, call: Call) -> bool:
-    """Give `op` its rule, if there is one. False for checks and size arithmetic, which are no GPU work."""
+    """Give `op` its rule, if any. Return False for checks and size arithmetic, which are no GPU work."""
     if not op.outputs:
         return bool(op.inputs) and not op.kind.startswith(_ON_THE_HOST)
     in_place = op.kind.endswith("_") and not op.kind.endswith("__")
@@ -121,7 +121,7 @@ def _convert(op: Op, call: Call, first: Tensor) -> None:
 
 
 def _update(op: Op, call: Call, first: Tensor) -> None:
-    """`extent` is the elements updated, which a broadcast or scalar source does not show."""
+    """Set `extent` to the elements updated, which a broadcast or scalar source does not show."""
     if op.kind.startswith("scatter"):
         op.extent = call.tensor("index").elements
     elif op.kind.startswith("index_put"):
@@ -154,7 +154,7 @@ def _product(op: Op, call: Call, first: Tensor) -> None:
 
 
 def _einsum(op: Op, call: Call, first: Tensor) -> None:
-    """Only a plain contraction of two: with more, the cost depends on the order."""
+    """Count the multiply-adds for two operands. With more, the cost depends on the order and is unknown."""
     terms = call.settings["equation"].replace(" ", "").partition("->")[0].split(",")
     if len(op.inputs) != 2:
         op.rule = "unknown"
@@ -207,7 +207,7 @@ def _pool(op: Op, call: Call, first: Tensor) -> None:
 
 
 def _norm(op: Op, call: Call, first: Tensor) -> None:
-    """`extent` is the elements that share their statistics."""
+    """Set `extent` to the number of elements that share their statistics."""
     settings = call.settings
     if "normalized_shape" in settings:
         op.extent = math.prod(first.shape[len(first.shape) - len(settings["normalized_shape"]) :])

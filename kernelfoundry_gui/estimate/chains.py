@@ -6,7 +6,7 @@ from kernelfoundry_gui.estimate.graph import Node
 
 
 def depth(nodes: Sequence[Node]) -> int:
-    """The most costed ops on any chain."""
+    """Return the largest number of costed ops on any chain."""
     depths: list[int] = []
     for node in nodes:
         depths.append(max([depths[earlier] for earlier in node.after], default=0) + bool(node.steps))
@@ -14,7 +14,7 @@ def depth(nodes: Sequence[Node]) -> int:
 
 
 def critical_path(nodes: Sequence[Node], times: Sequence[float]) -> tuple[list[int], float]:
-    """The chain of greatest summed time, and that time. Ties go to the earlier op."""
+    """Return the chain of greatest summed time, and that time. Ties go to the earlier op."""
     finish: list[float] = []
     previous: list[int | None] = []
     for node, time in zip(nodes, times, strict=True):

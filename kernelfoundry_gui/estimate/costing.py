@@ -37,7 +37,7 @@ class _Scope:
 
 
 def cost_program(program: Program, source: str, format_name: str) -> Graph:
-    """Raises `Unusable`."""
+    """Return the program's costed graph, or raise `Unusable`."""
     check_size(program)
     return _Coster(program).graph(source, format_name)
 
@@ -116,7 +116,7 @@ class _Coster:
         return self._add_node(op, name, inputs, results, ((step, 1),), costed)
 
     def _reducer(self, block: int) -> tuple[Work, bool]:
-        """A reducer's ops are no nodes of the graph, and its scalars take no memory."""
+        """Return a reducer's work and whether all of it is costed. It adds no nodes and takes no memory."""
         flow, self.flow = self.flow, Dataflow()
         scalars = [self.flow.fresh(self.program.tensors[n]) for n in self.program.blocks[block].inputs]
         inner, _ = self._apart(block, scalars, "")
@@ -256,5 +256,5 @@ class _Coster:
 
 
 def _least_of(value: Value, alternatives: Sequence[Value]) -> Value:
-    """A branch's result, needing of the arguments only what it needs whichever branch runs."""
+    """Return a branch's result, tied to a part of an argument only if every branch needs that part."""
     return value if all(other.part == value.part for other in alternatives) else replace(value, part=None)

@@ -35,7 +35,7 @@ class Dataflow:
         return Value(tensor, self.buffers[-1], tensor.bytes, tensor.dtype)
 
     def carried(self, start: Value) -> Value:
-        """A loop's changing value is stored in full, even if it starts as a broadcast."""
+        """Return a value that a loop changes. It is stored in full, even if it starts as a broadcast."""
         if start.stored_bytes == start.tensor.bytes:
             return replace(start, exact_dtype=start.tensor.dtype)
         self.reads.add(start.part)
@@ -49,7 +49,7 @@ class Dataflow:
                 self.used.append(value.buffer)
 
     def keep_through_loop(self, first_use: int, start: int) -> None:
-        """What a loop's body reads from outside is needed again on the next trip."""
+        """Keep alive what a loop's body reads from outside, since the next trip needs it again."""
         for buffer in self.used[first_use:]:
             if buffer.born <= start:
                 buffer.dies = self.clock
@@ -73,7 +73,7 @@ class Dataflow:
         return self._update(op, inputs, results[0], access)
 
     def _made(self, op: Op, tensor: Tensor) -> Value:
-        """For a constant, `extent` is the bytes that it stores."""
+        """Return a free op's result. A constant that stores many bytes (`extent`) counts as external."""
         if (op.extent or 0) >= LARGE_CONSTANT_BYTES:
             return self.external(tensor)
         return Value(tensor, None, 0, tensor.dtype)
@@ -139,13 +139,13 @@ class Dataflow:
         return Value(tensor, buffer, tensor.bytes, tensor.dtype, updated_bytes=updated)
 
     def needs_copy(self, result: Value) -> bool:
-        """Whether no op has written this result: it is a constant, a broadcast or a view of an argument."""
+        """Return whether no op wrote the result: it is a constant, a broadcast or a view of an argument."""
         if result.buffer is None or result.stored_bytes < result.tensor.bytes:
             return True
         return result.buffer.external and not result.updated_bytes and not result.buffer.mutated_bytes
 
     def finish(self, results: Sequence[Value]) -> tuple[int, int, int]:
-        """The bytes that must be read and written, and the peak of live bytes."""
+        """Return the bytes that must be read, those that must be written, and the peak of live bytes."""
         self.use(results)
         written: dict[Buffer, int] = {}
         for result in results:

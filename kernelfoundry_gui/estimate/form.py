@@ -18,7 +18,7 @@ _Shapes = list[tuple[int, ...]]
 
 
 def manual_graph(flops: float, dtype: str, byte_count: float, matrix: bool) -> Graph:
-    """One op of `flops` operations that moves `byte_count` bytes, reads and writes together."""
+    """Return a graph of one op with `flops` operations and `byte_count` bytes read and written in all."""
     operations, moved = _whole("FLOPs", flops, least=0), _whole("bytes", byte_count, least=0)
     _check_dtype(dtype, FORM_DTYPES)
     if not operations and not moved:
@@ -39,11 +39,11 @@ class Preset:
     """The size parameters and their defaults."""
     rule: str
     tensors: Callable[..., tuple[_Shapes, int]]
-    """From the sizes to the operands' shapes and then the result's, and the rule's extent."""
+    """Maps the sizes to the shapes (the operands', then the result's) and the rule's extent."""
     dtypes: tuple[str, ...] = FORM_DTYPES
 
     def graph(self, sizes: Mapping[str, float | None], dtype: str) -> Graph:
-        """Sizes that are left out take their default. The result has the operands' type."""
+        """Return the graph, with defaults for sizes left out. The result has the operands' type."""
         if unknown := [name for name in sizes if name not in self.sizes]:
             raise InputError(
                 self.name, f"has no size {unknown[0]!r}", f"Its sizes are {', '.join(self.sizes)}."

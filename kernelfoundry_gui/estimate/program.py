@@ -6,9 +6,9 @@ from functools import cache
 import msgspec
 
 DEEPEST_NESTING = 64
-"""Of calls, loops and branches. Only nesting recurses; the ops of a block never do."""
+"""The limit on nested calls, loops and branches. Only nesting recurses; the ops of a block never do."""
 LARGEST_COUNT = 2**62
-"""Of elements or repetitions. Anything larger is a mistake."""
+"""The limit on elements or repetitions. Anything larger is a mistake."""
 MOST_OPS = 1_000_000
 TOO_DEEP = f"calls and regions are nested more than {DEEPEST_NESTING} deep"
 
@@ -24,7 +24,7 @@ class Unusable(Exception):
 
 @cache
 def bits(dtype: str) -> int:
-    """Types are spelled `f16`, `bf16`, `f8e5m2`, `i4`, `u8`, `c64` or `bool`, which takes a byte."""
+    """Return the width of a type such as `f16`, `bf16`, `f8e5m2`, `i4`, `u8` or `c64`. `bool` takes 8."""
     width = re.search(r"\d+", dtype)
     return int(width.group()) if width else 8
 
@@ -60,7 +60,7 @@ class Tensor(msgspec.Struct, frozen=True, array_like=True):
 class Op(msgspec.Struct, array_like=True, gc=False):
     name: str
     kind: str
-    """As the file spells it, without the dialect."""
+    """The kind of op as the file spells it, without the dialect."""
     rule: str
     """A key of `rules.RULES`, or `call`, `fusion`, `loop`, `branch` or `unknown`."""
     inputs: list[int]
@@ -89,7 +89,7 @@ class Block(msgspec.Struct, array_like=True):
 
 class Program(msgspec.Struct):
     tensors: list[Tensor]
-    """By value number."""
+    """The tensors, indexed by value number."""
     blocks: list[Block]
     main: int
     warnings: list[str] = []
@@ -103,7 +103,7 @@ def check_size(program: Program) -> None:
 def _inlined_size(
     program: Program, block: int, known: dict[int, tuple[int, int]], around: tuple[int, ...]
 ) -> tuple[int, int]:
-    """A block's ops and depth of nesting."""
+    """Return a block's number of ops once calls are inlined, and its depth of nesting."""
     if block in around:
         raise Unusable("a function calls itself, so the graph has no fixed size")
     if len(around) + known.get(block, (0, 0))[1] > DEEPEST_NESTING:

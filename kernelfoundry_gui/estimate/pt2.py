@@ -117,7 +117,7 @@ class _Reader:
         return Call(node["target"], self.tensors, operands, settings, [self.tensors[n] for n in op.outputs])
 
     def _host_predicate(self, branch: Op) -> Op:
-        """Stands for a condition on sizes, which is decided on the host and reads nothing."""
+        """Give a branch a free predicate op, for a condition on sizes that the host decides."""
         branch.inputs.insert(0, len(self.tensors))
         self.tensors.append(Tensor.of((), "bool"))
         return Op(branch.name, "predicate", "free", [], branch.inputs[:1])

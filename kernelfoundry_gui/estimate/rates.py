@@ -1,4 +1,4 @@
-"""Which pipe does each kind of work, and how fast. Where a rate is uncertain, the optimistic one."""
+"""Which pipe does each kind of work, and how fast. An uncertain rate is taken at its optimistic end."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class Rate(NamedTuple):
 
 
 def rate_of(gpu: Gpu, ghz: float, unit: ExecutionUnit, dtype: str) -> Rate | None:
-    """None for conversions, which can ride on another instruction's operands and take no slot."""
+    """Return the work's pipe and roof, or None for conversions, which can ride on another instruction."""
     if unit == "conversion":
         return None
     if unit == "transcendental":
@@ -53,7 +53,7 @@ def _listed(gpu: Gpu, ghz: float, name: str) -> Rate:
 
 
 def _lane_rate(gpu: Gpu, ghz: float, dtype: str, per_lane: int, densest: int) -> Rate:
-    """On ALU1, with narrow types packed up to `densest` to a 32-bit lane."""
+    """Estimate a rate on ALU1, with up to `densest` narrow elements packed into a 32-bit lane."""
     slots = gpu.pipe_roof("ALU1", ghz)
     assert gpu.family and slots
     lanes = gpu.family.ops_per_slot["FP32"] / 2

@@ -46,7 +46,7 @@ class Estimate:
     ghz: float | None
 
     matrix_flops: int
-    """Of dots, convolutions and attention, in any data type and on any pipe."""
+    """The operations of dots, convolutions and attention, in any data type and on any pipe."""
     vector_flops: int
     integer_ops: int
     transcendentals: int
@@ -69,7 +69,7 @@ class Estimate:
     None also where no op has a rule.
     """
     energy_joules: float | None
-    """At the floor. Rough: from TDP, with no idle power."""
+    """The energy at the floor. It is rough: from TDP, with no idle power."""
     unfused_energy_joules: float | None
 
     by_kind: tuple[Total, ...]
@@ -95,10 +95,10 @@ class Estimate:
 
     @property
     def intensity(self) -> float | None:
-        """FLOPs per compulsory byte: the ideal point's place on the roofline's x axis."""
+        """Return the FLOPs per compulsory byte, which is the ideal point's x on the roofline."""
         return self.floor_flops / self.compulsory_bytes if self.compulsory_bytes else None
 
     @property
     def floor_gflops(self) -> float | None:
-        """GFLOP/s at the floor: the ideal point's height."""
+        """Return the GFLOP/s at the floor, which is the ideal point's y on the roofline."""
         return self.floor_flops / self.floor_ns if self.floor_ns else None

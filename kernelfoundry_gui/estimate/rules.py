@@ -9,8 +9,6 @@ from kernelfoundry_gui.estimate.program import Op, Tensor, bits, is_integer, rea
 
 
 class Use(NamedTuple):
-    """An op with its tensors."""
-
     op: Op
     inputs: Sequence[Tensor]
     outputs: Sequence[Tensor]
@@ -80,7 +78,7 @@ def _extent(use: Use) -> int:
 
 
 def _dot(use: Use) -> Work:
-    """`extent` is the multiply-adds in all."""
+    """Count the operations of a product that has `extent` multiply-adds in all."""
     return {("matrix", _matrix_dtype(use)): 2 * _real_products(use) * _extent(use)}
 
 
@@ -90,7 +88,7 @@ def _dot_with_bias(use: Use) -> Work:
 
 
 def _attention(use: Use) -> Work:
-    """`extent` is the scores that are not masked. Each is scaled and goes through a softmax."""
+    """Count attention's operations on `extent` unmasked scores, each scaled and put through a softmax."""
     query, _, value = use.inputs[:3]
     scores, rows = _extent(use), math.prod(use.outputs[0].shape[:-1])
     softmax = max(5 * scores - 2 * rows, 0) + (scores if len(use.inputs) > 3 else 0)
@@ -109,12 +107,12 @@ def _folds(use: Use) -> int:
 
 
 def _rows(use: Use) -> int:
-    """For ops along an axis whose length is `extent`."""
+    """Return the number of rows for an op along an axis of length `extent`."""
     return use.inputs[0].elements // max(_extent(use), 1)
 
 
 def _reduction(per_input: int, per_output: int, roots: int = 0, exponentials: int = 0) -> Rule:
-    """A sum, with `per_input` steps and `exponentials` before it, and `per_output` and `roots` after."""
+    """Return a sum's rule, with `per_input` and `exponentials` before it, `per_output` and `roots` after."""
 
     def work(use: Use) -> Work:
         n, results = use.inputs[0].elements, use.outputs[0].elements
@@ -125,13 +123,13 @@ def _reduction(per_input: int, per_output: int, roots: int = 0, exponentials: in
 
 
 def _softmax(use: Use) -> Work:
-    """Maximum, subtract, exponential, sum, divide."""
+    """Count the steps of a softmax: maximum, subtract, exponential, sum and divide."""
     n = use.inputs[0].elements
     return _arithmetic(use.outputs[0].dtype, 4 * n - 2 * _rows(use), n)
 
 
 def _norm(steps: int) -> Rule:
-    """Statistics along `extent` elements, then one step for each of weight and bias."""
+    """Return the rule for statistics over `extent` elements, plus a step each for weight and bias."""
 
     def work(use: Use) -> Work:
         x, affine = use.inputs[0], min(len(use.inputs) - 1, 2)

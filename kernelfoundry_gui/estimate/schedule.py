@@ -15,7 +15,7 @@ NO_PROOF = (
 )
 
 Extents = tuple[int | None, ...]
-"""Along x, y and z. None is an extent that is not a constant."""
+"""Sizes along x, y and z, with None for one that is not a constant."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Problem:
     id: str
     """`axis-bound-twice` or `unbound-epilogue`."""
     message: str
-    """Names the line too."""
+    """The description, which includes the line number."""
     line: int
 
 
@@ -59,7 +59,7 @@ class GeometryMatch:
 
 
 def compare_geometry(schedule: Schedule, shape: Shape | None, grid_unit: "GridUnit") -> GeometryMatch:
-    """Whether a kernel was launched as one of the schedule's kernels declares."""
+    """Check whether a kernel was launched as one of the schedule's kernels declares."""
     if not schedule.launches:
         return GeometryMatch(None, "The schedule binds no GPU axis, so it declares no launch.")
     declared = " or ".join(dict.fromkeys(map(str, schedule.launches)))

@@ -20,7 +20,7 @@ class Buffer:
     """The last node that mutated it."""
     mutated_bytes: int = 0
     replaced_bytes: int = 0
-    """Mutated without being read, so that later reads need not fetch them."""
+    """The bytes that were overwritten without being read, which later reads need not fetch."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class Reads:
             places[part.place] = max(places.get(part.place, 0), part.bytes - part.buffer.replaced_bytes)
 
     def add_least(self, branches: Sequence["Reads"]) -> None:
-        """What is read whichever branch runs."""
+        """Add the bytes that are read whichever branch runs."""
         for buffer, places in branches[0].places.items():
             least = min(branch.bytes_of(buffer) for branch in branches)
             self.add(Part(buffer, hash(frozenset(places)) if len(places) > 1 else next(iter(places)), least))
@@ -74,7 +74,7 @@ class Reads:
 
 
 def peak_live_bytes(buffers: Iterable[Buffer], end: int) -> int:
-    """The caller owns external buffers, so they are live throughout."""
+    """Return the most bytes live at once. External buffers are the caller's, and live throughout."""
     change = [0] * (end + 2)
     for buffer in buffers:
         change[0 if buffer.external else buffer.born] += buffer.bytes

@@ -67,7 +67,7 @@ class _Machine:
 
 
 def estimate_graph(graph: Graph, gpu: Gpu, ghz: float | None, *, strict: bool = False) -> Estimate:
-    """`ghz` None is the rated clock. With `strict`, a data type that has no roof raises `InputError`."""
+    """Time a graph at `ghz`, or the rated clock. With `strict`, a type with no roof raises `InputError`."""
     ghz = ghz or gpu.rated_ghz
     machine = _Machine(graph, gpu, ghz)
     timed = machine.dram is not None
@@ -147,7 +147,7 @@ def _busiest(times: Mapping[str, float]) -> str | None:
 
 
 def _summed(costs: Sequence[_Cost], runs: Sequence[tuple[int, int]]) -> _Cost:
-    """The bound of several steps is the one that takes most of their time."""
+    """Sum the steps' costs. The sum's bound is the one that takes most of the time."""
     if len(runs) == 1 and runs[0][1] == 1:
         return costs[runs[0][0]]
     by_bound: dict[str, float] = {}

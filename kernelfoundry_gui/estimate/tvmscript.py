@@ -44,7 +44,6 @@ class _Rebinding:
         )
 
     def problem(self) -> Problem:
-        """Return the problem that names both loops' lines."""
         message = (
             f"Line {self.inner.node.lineno} binds {self.inner.axis}, which line {self.outer.node.lineno} has "
             "bound in the same loop nest. Both loops get the same index, so most of their iterations never run."
@@ -216,7 +215,6 @@ def _targets_and_value(node: ast.stmt) -> tuple[list[ast.expr], ast.expr | None]
 
 
 def _names(node: ast.expr) -> list[str]:
-    """Return the names of the variables in an expression."""
     return [part.id for part in ast.walk(node) if isinstance(part, ast.Name)]
 
 
@@ -225,13 +223,13 @@ def _in_threads(loops: Sequence[_Loop]) -> bool:
 
 
 def _called(node: ast.expr) -> str:
-    """The last name in `T.axis.spatial(...)`, `T.prim_func` or `A_local`."""
+    """Return the last name in an expression such as `T.axis.spatial(...)`, `T.prim_func` or `A_local`."""
     node = node.func if isinstance(node, ast.Call) else node
     return node.attr if isinstance(node, ast.Attribute) else node.id if isinstance(node, ast.Name) else ""
 
 
 def _text(call: ast.Call, keyword: str | None = None) -> str | None:
-    """The string given for `keyword`, or else the call's first string."""
+    """Return the string given for `keyword` or, if no keyword is asked for, the call's first string."""
     given = [k.value for k in call.keywords if keyword in (None, k.arg)]
     nodes = given if keyword else [*call.args, *given]
     return next((n.value for n in nodes if isinstance(n, ast.Constant) and isinstance(n.value, str)), None)

@@ -1,1 +1,1 @@
-"""Numbers to Plotly figures, as plain dicts, and to filled SVG."""
+"""Turns the analysis's numbers into Plotly figures, as plain dicts, and into SVG diagrams (`diagram`)."""

@@ -27,7 +27,7 @@ class Segment:
 
 
 def segments(load: PipeLoad) -> list[Segment]:
-    """Largest first, with the remainder last. They add up to the pipe's utilisation."""
+    """Split the pipe's utilisation by data type, largest first, with the remainder last."""
     total = load.utilization.value
     if not total:
         return []
@@ -45,12 +45,11 @@ def segments(load: PipeLoad) -> list[Segment]:
 
 
 def bar_scale(sides: Iterable[KernelMetrics]) -> float:
-    """100 %, unless a pipe is above its roof."""
+    """Return where the axis ends: at 100 %, or at the highest load if a pipe is above its roof."""
     return max([100, *(load for metrics in sides for name, load in metrics.loads.items() if name in PIPES)])
 
 
 def alu_bars(sides: Mapping[str, KernelMetrics], scale: float) -> Figure:
-    """One bar per pipe for each role in `sides`."""
     rows = [(pipe, role, metrics) for pipe in PIPES for role, metrics in sides.items()]
     traces, captions = [], []
     for position, (pipe, role, metrics) in enumerate(rows):

@@ -58,7 +58,7 @@ def graph_figure(estimate: Estimate) -> _Json:
 
 
 def _thinned(ops: Sequence[OpCost]) -> list[int]:
-    """The dearest ops, with room kept for the critical path and for ops that are not costed."""
+    """Pick the dearest ops to show, keeping room for the critical path and for ops that are not costed."""
 
     def dearest(count: int, indices: Iterator[int]) -> list[int]:
         return heapq.nlargest(count, indices, key=lambda i: ops[i].time_ns or ops[i].bytes or 0)
@@ -99,7 +99,7 @@ def _edges(estimate: Estimate, shown: list[int]) -> list[_Edge]:
 
 
 def _places(ops: Sequence[OpCost], shown: list[int], edges: list[_Edge]) -> dict[int, _Place]:
-    """The critical path has the first column. A layer that is too wide goes on in the next row."""
+    """Place the ops, with the critical path in the first column. A wide layer wraps to the next row."""
     first_free = int(any(ops[index].critical for index in shown))
     places: dict[int, _Place] = {}
     for index in shown:
@@ -116,7 +116,7 @@ def _places(ops: Sequence[OpCost], shown: list[int], edges: list[_Edge]) -> dict
 
 
 def _route(start: _Place, end: _Place, bowed: bool) -> list[tuple[float, float]]:
-    """An edge that skips rows bows away from the labels, so as not to pass for a chain through the ops between."""
+    """Return an edge's points. A bowed edge avoids the labels and does not seem to join the ops between."""
     (x0, y0), (x1, y1) = start, end
     if not bowed:
         return [start, end]
@@ -199,7 +199,7 @@ def _label(op: OpCost, place: _Place) -> _Json:
 
 
 def _width(text: str) -> float:
-    """Generous, in pixels at the labels' size."""
+    """Return a generous estimate of a label's width in pixels."""
     narrow = sum(c in " ·.,/ijlt" for c in text)
     wide = sum(c in "MWmw%@" or ord(c) > 255 for c in text)
     capitals = sum(c.isupper() or c in "<>&#+=^~" for c in text)
@@ -207,7 +207,7 @@ def _width(text: str) -> float:
 
 
 def _fitted(text: str, pixels: float) -> str:
-    """Escaped, and cut in the middle, since names tend to differ at their end."""
+    """Escape the text and shorten it to fit. The cut is in the middle, as names often differ at the end."""
     fitted, kept = text, min(len(text), 40)
     while kept > 1 and _width(fitted) > pixels:
         kept -= 1

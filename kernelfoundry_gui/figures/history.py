@@ -13,7 +13,7 @@ _Trace = dict[str, Any]
 
 
 def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], selected: Entry) -> Figure:
-    """`gpu` holds the GPU speed-ups known so far, by key. The lines follow them once they are all there."""
+    """Draw a search. The lines follow the wall clock until `gpu` has every attempt's speed-up, by key."""
     wall = {attempt.key: attempt.wall_clock_speedup for attempt in attempts}
     loaded = len(gpu) >= len(attempts) and any(gpu.values())
     main = gpu if loaded or not any(wall.values()) else wall

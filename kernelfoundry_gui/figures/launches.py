@@ -31,7 +31,7 @@ class LaunchSeries:
 
 
 def launch_series(kernel: RunKernel, launch: int | None) -> LaunchSeries:
-    """Thinning keeps the fastest and the slowest of each stretch, so that outliers stay."""
+    """Return a kernel's launches. Thinning keeps each stretch's fastest and slowest, so outliers stay."""
     times = np.nan_to_num(kernel.times())
     inspected = kernel.median_launch if launch is None else launch
     shown = np.arange(len(times))
@@ -53,7 +53,7 @@ def _known(values: Floats) -> list[float | None]:
 
 
 def launches_figure(sides: Mapping[str, LaunchSeries], role: str) -> Figure:
-    """One side's launches, time above clock, on the scales that fit every side."""
+    """Draw one side's launches, time above clock, on scales that fit every side."""
     series, colour, (scale, unit) = sides[role], SIDE_COLOURS[role], _unit(sides)
     common = {"type": "scatter", "x": (series.shown + 1).tolist(), "customdata": series.shown.tolist()}
     common |= {"mode": "lines+markers", "line": {"color": tint(colour, 0.35), "width": 1}}
@@ -83,7 +83,7 @@ def launches_figure(sides: Mapping[str, LaunchSeries], role: str) -> Figure:
 
 
 def distribution_figure(sides: Mapping[str, LaunchSeries]) -> Figure:
-    """Histograms on one axis. Each side has bins of its own, or a narrow one would fill a single bin."""
+    """Draw the times as histograms. Each side has its own bins, or a narrow one would fill a single bin."""
     scale, unit = _unit(sides)
     traces = []
     for role, series in sides.items():

@@ -19,12 +19,12 @@ _HOVER_COLUMNS = 76
 
 
 def plain(text: str) -> str:
-    """Plotly reads labels as markup."""
+    """Escape text, since Plotly reads labels as markup."""
     return html.escape(text, quote=False)
 
 
 def hover(title: str, *lines: str) -> str:
-    """For `hovertext`, which unlike `hovertemplate` substitutes nothing."""
+    """Return wrapped, escaped text for `hovertext`, which unlike `hovertemplate` substitutes nothing."""
     wrapped = (part for line in "\n".join(lines).splitlines() for part in textwrap.wrap(line, _HOVER_COLUMNS))
     return "<br>".join([f"<b>{plain(title)}</b>", *map(plain, wrapped)])
 

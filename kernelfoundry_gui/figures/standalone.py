@@ -10,7 +10,7 @@ _TITLE_HEIGHT, _NOTE_HEIGHT, _NOTE_COLUMNS = 36, 15, 90
 
 
 def standalone(figure: Figure, title: str, notes: Sequence[str] = ()) -> Figure:
-    """Dark on white, which can be read on any page."""
+    """Add a title and notes to a figure, and make it dark on white so that it reads on any page."""
     layout, margin = figure["layout"], figure["layout"]["margin"]
     lines = [plain(line) for note in notes for line in textwrap.wrap(note, _NOTE_COLUMNS)]
     below = _NOTE_HEIGHT * len(lines) + 8

@@ -1,4 +1,4 @@
-"""Findings: why a kernel takes the time it does, and what to try. A new one is a function in `RULES`."""
+"""Findings say why a kernel takes its time and what to try. Each comes from a function in `RULES`."""
 
 from collections.abc import Callable
 
@@ -42,7 +42,7 @@ def kernel_findings(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMet
 
 
 def run_gain(finding: Finding, share: float | None) -> float | None:
-    """Amdahl's law: the bound on the whole run, for a kernel that takes `share` of it."""
+    """Return the most that the whole run gains, by Amdahl's law, if the kernel takes `share` of it."""
     if finding.gain is None or share is None:
         return None
     return 1 / (1 - share + share / finding.gain)

@@ -1,4 +1,4 @@
-"""What a finding is, and what it gets to look at."""
+"""A finding, and the subject that each rule examines."""
 
 from dataclasses import dataclass
 
@@ -30,10 +30,10 @@ class Subject:
     analysis: RunAnalysis
     kernel: RunKernel
     metrics: KernelMetrics
-    """At the measured clock."""
+    """The kernel's metrics, with roofs at the measured clock."""
 
     def headroom(self, **remaining: float) -> tuple[float | None, str]:
-        """The speed-up at which a resource would reach its roof, with some loads lowered to `remaining`.
+        """Return the speed-up that brings a resource to its roof, with some loads lowered to `remaining`.
 
         A load that was not collected could only make it smaller, so it stays an upper bound.
         """
@@ -44,7 +44,7 @@ class Subject:
         return 100 / loads[busiest], f"{busiest} would then be at its roof"
 
     def capped(self, gain: float, reason: str) -> tuple[float | None, str]:
-        """`gain`, unless the same work would hit a roof first."""
+        """Return `gain` and `reason`, or the headroom and its reason if a roof would be hit first."""
         headroom, why = self.headroom()
         return (headroom, why) if headroom is not None and headroom < gain else (gain, reason)
 

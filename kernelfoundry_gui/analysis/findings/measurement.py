@@ -84,7 +84,7 @@ def too_short(subject: Subject) -> Finding | None:
 
 
 def launch_gaps(subject: Subject) -> Finding | None:
-    """Belongs to the run, so only its main kernel reports it."""
+    """Return a finding where the GPU idles between launches. Only the run's main kernel reports it."""
     timeline = subject.analysis.timeline
     if timeline is None or subject.kernel is not subject.analysis.main_kernel:
         return None

@@ -63,7 +63,7 @@ def slm_bank_conflicts(subject: Subject) -> Finding | None:
 
 
 def _l3_bytes(gpu: Gpu) -> float:
-    """Where the size is not known, the largest of the family stands in."""
+    """Return the size of L3 or, if it is unknown, the largest L3 in the GPU's family."""
     if gpu.device and gpu.device.l3_mb:
         return gpu.device.l3_mb * 2**20 * gpu.tiles
     relatives = [device for device in builtin_devices().values() if gpu.family in (None, device.chip.family)]
@@ -71,7 +71,7 @@ def _l3_bytes(gpu: Gpu) -> float:
 
 
 def poor_cache_reuse(subject: Subject) -> Finding | None:
-    """Streaming misses every cache and is no fault; reading the same data from L3 again and again is."""
+    """Return a finding where data is read from L3 repeatedly. Streaming also misses L1, but is no fault."""
     metrics = subject.metrics
     l3, dram, hits = metrics.memory["L3"], metrics.memory["DRAM"], metrics.l1_hit
     if l3.read.bytes is None or dram.read.bytes is None or hits.value is None:

@@ -13,7 +13,7 @@ XMX_IDLE_PCT = 0.01
 
 
 def _integer_pct(subject: Subject) -> float | None:
-    """ALU1 without the MATH and FP64 that are known to be on it."""
+    """Return ALU1's utilisation less its known MATH and FP64 work."""
     alu1 = subject.metrics.pipes["ALU1"]
     if alu1.utilization.value is None:
         return None

@@ -43,12 +43,12 @@ class RunTime:
 
     @cached_property
     def time_ns(self) -> float | None:
-        """The time of one iteration or, with no loop, the total."""
+        """Return the time of one iteration, or the total if the run has no loop."""
         return math.fsum(self.kernel_ns.tolist()) or None
 
     @cached_property
     def counted(self) -> list[RunKernel]:
-        """The kernels, copies and fills that make up the run time, the largest first."""
+        """Return the kernels, copies and fills that make up the run time, the largest first."""
         numbers = np.argsort(-self.kernel_ns, kind="stable")[: np.count_nonzero(self.kernel_ns)]
         return [self.ledger.kernels[number] for number in numbers.tolist()]
 
@@ -92,19 +92,19 @@ class Ledger:
 
     @cached_property
     def call_table(self) -> tuple[Ints, Flags]:
-        """Each name's calls, and whether it is a copy or fill."""
+        """Return each name's calls, and whether the name is a copy or fill."""
         is_transfer = np.array([kernel.is_transfer for kernel in self.events.names.kernels], np.bool_)
         calls = self.events.calls_by_name
         return calls[calls > 0], is_transfer[calls > 0]
 
     @property
     def has_order(self) -> bool:
-        """Whether every launch is there in its order, so that a pattern that is not found does not exist."""
+        """Return whether all launches are there in order, so that finding no pattern means there is none."""
         return self.events.ordered > 0 and not (self.events.row == NONE).any()
 
     @cached_property
     def iterations(self) -> Iterations:
-        """The count that this run's own evidence gives."""
+        """Return the count of iterations that this run's own evidence gives."""
         guess, repeats = self._guess(is_clear=True)
         if self.run.is_all_loop and guess.evidence != "steps":
             # With no set-up, any count that divides every kernel's calls will do.
@@ -126,7 +126,7 @@ class Ledger:
 
     @property
     def faint_iterations(self) -> Iterations:
-        """The count that a few repeats suggest. It takes the other side's loop to confirm it."""
+        """Return the count that a few repeats suggest. The other side's loop must confirm it."""
         return self._guess(is_clear=False)[0]
 
     def _guess(self, is_clear: bool) -> tuple[Iterations, int]:
@@ -197,7 +197,7 @@ class Ledger:
         return np.where(np.arange(len(events)) < events.ordered, in_order, by_calls)
 
     def _whole_passes(self, groups: Ints, count: int) -> Ints:
-        """Return each event's calls that remain once each group has lost its first, down to a multiple."""
+        """Return each event's calls after dropping each group's earliest, down to a multiple of `count`."""
         calls = self.events.calls * self.events.counts
         order = np.argsort(groups, kind="stable")
         before = np.zeros(len(calls), np.int64)

@@ -25,7 +25,6 @@ _COLLECT_A_TRACE = "A trace (unitrace --chrome-kernel-logging) would settle it."
 
 
 def timing_doubts(speedup: Speedup) -> list[str]:
-    """Return every doubt that the two sides' times raise."""
     if speedup.factor is None:
         return []
     rules = _RULES if speedup.basis != "wall_clock" else (_mixed_sizes,)
@@ -64,7 +63,7 @@ def _mixed_sizes(speedup: Speedup, _factor: float) -> Iterator[str]:
 
 
 def _unequal_counts(speedup: Speedup, factor: float) -> Iterator[str]:
-    """A loop of twenty may be ten iterations of two launches each."""
+    """Doubt guessed counts that differ: a loop of twenty may be ten iterations of two launches each."""
     (few_name, few), (many_name, many) = sorted(
         speedup.sides.items(), key=lambda side: side[1].iterations.count
     )
@@ -91,7 +90,7 @@ def _unequal_counts(speedup: Speedup, factor: float) -> Iterator[str]:
 
 
 def _unrelated_tables(speedup: Speedup, _factor: float) -> Iterator[str]:
-    """With no kernel in common, nothing shows that a call on one side does the work of one on the other."""
+    """Doubt counts guessed from calls if the sides share no kernel, as their calls may do unlike work."""
     ours, theirs = speedup.custom, speedup.reference
     counts = sorted(side.iterations.count for side in (ours, theirs))
     is_weak = "calls" in (ours.iterations.evidence, theirs.iterations.evidence)
@@ -104,7 +103,7 @@ def _unrelated_tables(speedup: Speedup, _factor: float) -> Iterator[str]:
 
 
 def _several_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
-    """The count that the user set fits several loops, as where each step of a tuning runs that often."""
+    """Doubt a user's count that fits several loops, as where each step of a tuning runs that often."""
     for name, side in speedup.sides.items():
         count, ledger = side.iterations.count, side.ledger
         is_open = side.iterations.evidence == "user" and ledger.pattern is None
@@ -116,7 +115,7 @@ def _several_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
 
 
 def _overruled_counts(speedup: Speedup, factor: float) -> Iterator[str]:
-    """A count that was set for one benchmark, or mistyped, goes against what the run itself records."""
+    """Doubt a user's count that the runs contradict: it may be mistyped, or set for another benchmark."""
     recorded = [side.ledger.run_time(side.ledger.iterations) for side in speedup.sides.values()]
     if any(side.iterations.evidence not in ("steps", "wall_clock") for side in recorded):
         return
@@ -144,7 +143,7 @@ def reversed_by_counts(speedup: Speedup) -> str | None:
 
 
 def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
-    """The sides were given one count, although each alone suggests another."""
+    """Doubt a settled count where the sides, each taken alone, suggest different counts."""
     sides = speedup.sides.values()
     alone = [side.ledger.run_time(side.ledger.iterations) for side in sides]
     counts = [side.iterations.count for side in alone]
@@ -161,7 +160,7 @@ def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
 
 
 def _few_calls(speedup: Speedup, factor: float) -> Iterator[str]:
-    """Totals compare like with like only if both programs ran their work equally often."""
+    """Doubt a comparison of totals where the sides ran their main kernels unequally often."""
     if speedup.basis != "total" or any(side.ledger.iterations != NO_LOOP for side in speedup.sides.values()):
         return
     calls = [_calls_of_main_kernel(side) for side in speedup.sides.values()]
@@ -238,7 +237,7 @@ def _different_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
 
 
 def _layers_or_set_up(speedup: Speedup, factor: float) -> Iterator[str]:
-    """Ten calls beside a hundred may be once per step of ten layers, or ten uploads before the loop."""
+    """Doubt a count from calls: ten beside a hundred may be ten steps of ten layers, or ten uploads."""
     sides = speedup.sides.values()
     if any(side.iterations.evidence != "calls" for side in sides):
         return
@@ -256,7 +255,7 @@ def _layers_or_set_up(speedup: Speedup, factor: float) -> Iterator[str]:
 
 
 def _uneven_calls(speedup: Speedup, factor: float) -> Iterator[str]:
-    """A row of a table whose calls are no multiple of the iterations may be loop, set-up or both."""
+    """Doubt rows whose calls are no multiple of the iterations: they may be loop, set-up or both."""
     sides = speedup.sides.values()
     uneven = [
         [
@@ -288,7 +287,7 @@ def _uneven_calls(speedup: Speedup, factor: float) -> Iterator[str]:
 
 
 def _warm_up(speedup: Speedup, factor: float) -> Iterator[str]:
-    """A mean, or the median of very few launches, can hold a slow first launch."""
+    """Doubt a mean, or a median of very few launches, that may hold a slow first launch."""
     if speedup.basis == "iteration":
         times = [side.with_times(_steady_times(side)) for side in speedup.sides.values()]
         if _is_far_from(factor, quotient(*times)):
@@ -299,7 +298,7 @@ def _warm_up(speedup: Speedup, factor: float) -> Iterator[str]:
 
 
 def _steady_times(side: RunTime) -> list[float | None]:
-    """Return each counted kernel's likely time once it is warm, or None where its median is that."""
+    """Return each counted kernel's likely time once it is warm, or None to keep its median."""
     steady: dict[RunKernel, float] = {}
     lowest: dict[RunKernel, float] = {}
     for kernel in side.counted:

@@ -33,7 +33,7 @@ class KernelNames:
 
     @cached_property
     def short_names(self) -> dict[str, str]:
-        """A distinct short name for each function. It is asked for only once every table has been added."""
+        """Return a distinct short name for each function. Add every table first, as this is cached."""
         return distinct_names({parse_kernel(kernel.base_name) for kernel in self.kernels})
 
     def shapes_of(self, kernel: Kernel) -> list[int]:
@@ -62,17 +62,17 @@ class DeviceEvents:
     """The tables that the events come from. The first holds the ordered ones."""
     name: Ints
     time_ns: Floats
-    """Per call. NaN where it is unknown."""
+    """The time per call, or NaN where it is unknown."""
     calls: Ints
     table: Ints
     row: Ints
-    """In the event's own table, or `NONE` for launches that left no usable row."""
+    """The row in the event's own table, or `NONE` for launches that left no usable row."""
     counter_row: Ints
-    """In the first metric group, or `NONE`."""
+    """The row in the first metric group, or `NONE`."""
     ordered: int
     """How many events at the start are single launches in the order of their submission."""
     start_ns: Ints | None = None
-    """For the ordered events, where they come from a trace."""
+    """The start of each ordered event, if the events come from a trace."""
     stand_ins: frozenset[int] = frozenset()
     """Names that a later group's run launched in place of another shape. They are shown but never counted."""
     clocks: Sequence[Launches] = ()
@@ -87,7 +87,7 @@ class DeviceEvents:
 
     @cached_property
     def counts(self) -> Flags:
-        """Whether each event belongs in the run's total."""
+        """Return whether each event belongs in the run's total."""
         return ~np.isin(self.name, list(self.stand_ins))
 
     @cached_property

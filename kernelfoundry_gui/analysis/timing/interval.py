@@ -24,7 +24,6 @@ _SEED = 20_480
 
 
 def why_no_interval(side: RunTime) -> str | None:
-    """Return why the side's noise cannot be judged, or None where it can."""
     main = side.counted[0]
     if main.is_averaged:
         return "only average times were recorded"

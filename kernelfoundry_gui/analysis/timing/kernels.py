@@ -50,7 +50,7 @@ class RunKernel:
     launched: int
     """`calls`, and the launches that are known to have run but left no usable row."""
     time_ns: float | None
-    """The median launch's, or the mean where only that was recorded."""
+    """The median launch's time, or the mean where only that was recorded."""
     total_ns: float
     """The sum over its launches. One without a time counts as the median."""
     fastest_ns: float | None
@@ -64,7 +64,7 @@ class RunKernel:
 
     @property
     def name(self) -> str:
-        """A short name that only the same function's other shapes and parts share."""
+        """Return a short name that only the same function's other shapes and parts share."""
         return self.events.names.short_names[self.kernel.base_name]
 
     def display_name(self, with_shape: bool = True) -> str:
@@ -75,7 +75,7 @@ class RunKernel:
 
     @property
     def is_averaged(self) -> bool:
-        """VTune and timing tables keep no single launches."""
+        """Return whether only mean times were recorded, as by VTune and in timing tables."""
         return self.timed_by.calls is not None
 
     @property

@@ -26,7 +26,7 @@ class Speedup:
 
     @cached_property
     def basis(self) -> Basis | None:
-        """What both times are, or None where the sides have no kind of time in common."""
+        """Return the kind of time that is compared, or None if the sides have no kind in common."""
         sides = self.sides.values()
         if self.by_wall_clock and not all(map(_is_usable, sides)):
             return "wall_clock"
@@ -36,7 +36,7 @@ class Speedup:
 
     @property
     def times_ns(self) -> tuple[float | None, float | None]:
-        """The custom side's time and the reference's, on the basis."""
+        """Return the custom side's time and the reference's, of the kind that `basis` names."""
         if self.basis == "wall_clock":
             return self.custom.ledger.run.wall_clock_ns, self.reference.ledger.run.wall_clock_ns
         return self.custom.time_ns, self.reference.time_ns
@@ -80,13 +80,11 @@ def quotient(custom_ns: float | None, reference_ns: float | None) -> float | Non
 
 
 def faster_or_slower(factor: float) -> str:
-    """Return a speed-up as so many times faster or slower."""
     if round(factor, 2) == 1:
         return "the same speed"
     return f"{ratio(factor)} faster" if factor > 1 else f"{ratio(1 / factor)} slower"
 
 
 def geometric_mean(values: Iterable[float | None]) -> float | None:
-    """Return the geometric mean of the values that are known."""
     known = [math.log(value) for value in values if value]
     return math.exp(math.fsum(known) / len(known)) if known else None

@@ -56,7 +56,7 @@ def _main_calls(ledger: Ledger) -> set[tuple[str, int]]:
 
 
 def _confirmed(side: RunTime, other: RunTime) -> RunTime:
-    """Return the side with its faint loop, where the other side loops over some of the same kernels."""
+    """Give a side the loop that its few repeats suggest, if the other side's loop shares a kernel."""
     if side.has_loop or not other.has_loop:
         return side
     faint = side.ledger.run_time(side.ledger.faint_iterations)

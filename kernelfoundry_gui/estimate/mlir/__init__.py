@@ -1,1 +1,4 @@
-"""The child process that reads StableHLO. Nothing here is imported by the application itself."""
+"""Reads StableHLO in a child process: `child` parses it and `translate` makes a `Program` of it.
+
+The application itself imports nothing from here.
+"""

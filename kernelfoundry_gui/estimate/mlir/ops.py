@@ -46,7 +46,7 @@ Refinement = Callable[[Op, Any, Tensors, Tensors], Sequence[Any] | None]
 
 
 def _integers(operation: Any, name: str) -> list[int]:
-    """StableHLO has arrays where MHLO has dense tensors."""
+    """Return an attribute's integers, whether it is a StableHLO array or an MHLO dense tensor."""
     return [int(value) for value in operation.attributes[name]] if name in operation.attributes else []
 
 
@@ -97,7 +97,7 @@ def _dot_general(op: Op, operation: Any, inputs: Tensors, outputs: Tensors) -> N
 
 
 def _ragged_dot(op: Op, operation: Any, inputs: Tensors, outputs: Tensors) -> None:
-    """Every element of the left operand meets each free column of one group."""
+    """Count the multiply-adds: every element of the left operand meets each free column of one group."""
     attribute = operation.attributes["ragged_dot_dimension_numbers"]
     names = ("rhs_batching_dimensions", "rhs_contracting_dimensions", "rhs_group_dimensions")
     if operation.name.startswith("chlo"):

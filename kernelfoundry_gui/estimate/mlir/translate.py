@@ -135,7 +135,7 @@ class _Translator:
         return op
 
     def _name(self, operation: Any, results: list[Any], kind: str) -> str:
-        """As in the file. MLIR forgets names, and would number the values afresh."""
+        """Return the op's name as the file spells it. MLIR forgets names, and would number values afresh."""
         if not results:
             return kind
         location = operation.location
@@ -174,7 +174,6 @@ class _Translator:
 
 
 def _types(values: Any) -> list[Any]:
-    """Return the MLIR type of each value."""
     return [value.type for value in values]
 
 

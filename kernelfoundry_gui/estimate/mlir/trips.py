@@ -52,7 +52,7 @@ def _step(updated: Any, counter: Any) -> int | None:
 
 
 def _constant(value: Any) -> int | None:
-    """Looks through the arguments of loops that pass a value on unchanged."""
+    """Return a constant's integer, or None. Look through loops that pass the value on unchanged."""
     for _ in range(_MOST_HOPS):
         if (operation := _maker(value, "constant")) is not None:
             attribute = operation.attributes["value"]

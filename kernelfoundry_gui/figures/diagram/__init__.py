@@ -1,4 +1,7 @@
-"""Memory diagrams: SVG templates, filled with a kernel's figures. docs/templates.md describes them."""
+"""Memory diagrams: SVG templates, filled with a kernel's figures. docs/templates.md describes them.
+
+`memory` and `difference` gather the values, `templates` picks the SVG, and `engine` fills it.
+"""
 
 from kernelfoundry_gui.figures.diagram.difference import difference_diagram
 from kernelfoundry_gui.figures.diagram.engine import fill_template

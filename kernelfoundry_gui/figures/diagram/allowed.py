@@ -50,7 +50,7 @@ def declarations(style: str) -> dict[str, str]:
 
 
 def safe_value(name: str, value: str, ids: dict[str, str]) -> str | None:
-    """`value` as it may be written, or None. `ids` maps the template's own ids to their new names."""
+    """Return `value` in a safe form, or None to drop it. `ids` maps the template's ids to new names."""
     if name in LABELS:
         return value
     if name == "id":

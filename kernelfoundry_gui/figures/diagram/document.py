@@ -76,7 +76,7 @@ def _drawable(element: Element) -> Element:
 
 
 def _stand_in(element: Element, in_text: bool) -> Element:
-    """What to draw for an element that we do not keep, but whose content we can."""
+    """Return a drawable stand-in for a `foreignObject`, `switch` or link, and other elements unchanged."""
     if element.tag == "foreignObject":
         return as_svg_text(element)
     if element.tag == "switch":

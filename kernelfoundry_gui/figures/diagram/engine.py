@@ -27,7 +27,7 @@ _ROOT_PROPERTIES = PROPERTIES - {"filter", "display", "clip-path"}
 
 
 class Template:
-    """Checked once, and then filled any number of times."""
+    """An SVG template that is checked once and then filled any number of times."""
 
     def __init__(self, source: str | bytes, origin: object = "The template") -> None:
         try:
@@ -68,7 +68,7 @@ class Template:
 
 
 def fill_template(template: str, values: Mapping[str, object], pipe_pct: Mapping[str, float | None]) -> str:
-    """`values` are by placeholder name; `pipe_pct` is each pipe's utilisation, from 0 to 100."""
+    """Fill a template with `values`, by placeholder name, and each pipe's utilisation from 0 to 100."""
     return Template(template).fill(values, pipe_pct)
 
 
@@ -92,7 +92,7 @@ def _filled(element: Element, values: Mapping[str, object]) -> Element:
 
 
 def _scale_bar(holder: Element, pct: float | None) -> None:
-    """The first rectangle keeps its lower edge. Without a value it becomes a dashed outline."""
+    """Scale the holder's first rectangle from its lower edge, or make it a dashed outline without `pct`."""
     bar = next(holder.iter("rect"), None)
     if bar is None:
         return
@@ -107,7 +107,7 @@ def _scale_bar(holder: Element, pct: float | None) -> None:
 
 
 def _unique_ids(root: Element) -> dict[str, str]:
-    """Ids are page-wide, so they are named after the drawing: two drawings share one only if they are equal."""
+    """Map each id to a name with the drawing's hash. Ids are page-wide, so drawings must not clash."""
     names = [name for element in root.iter() if (name := element.get("id"))]
     if not names:
         return {}

@@ -1,5 +1,5 @@
-"""A fault in a template, before it is known which file the template came from."""
+"""The error that is raised before it is known which file a template came from."""
 
 
 class TemplateError(Exception):
-    """Its message is the cause, for an `InputError`."""
+    """A template's fault. Its message becomes the cause of an `InputError`."""

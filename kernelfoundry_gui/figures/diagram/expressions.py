@@ -34,7 +34,7 @@ class Undefined(Exception):
 
 
 def format_bytes(count: float) -> str:
-    """As in KernelFoundry's templates: steps of 1024, though the units are written KB, MB and GB."""
+    """Format bytes as KernelFoundry's templates do: in steps of 1024, but written KB, MB and GB."""
     step = 0
     while abs(count) >= 1024 and step < len(_BINARY_UNITS) - 1:
         count /= 1024
@@ -43,7 +43,7 @@ def format_bytes(count: float) -> str:
 
 
 def look_up(values: Mapping[str, object], name: str) -> float | str:
-    """Only plain numbers and text ever reach an expression."""
+    """Return a value as a plain number or text, so that no other object reaches an expression."""
     value = values.get(name)
     value = value.item() if isinstance(value, np.generic) else value
     if value is None or (isinstance(value, float) and not math.isfinite(value)):
@@ -55,7 +55,7 @@ def look_up(values: Mapping[str, object], name: str) -> float | str:
 
 
 def _on_numbers(apply: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
-    """Text can neither be repeated nor used as a format, and numbers stay within a float's range."""
+    """Limit an operator to numbers in a float's range, so that it cannot repeat or format text."""
 
     def checked(left: Any, right: Any) -> Any:
         if not (isinstance(left, int | float) and isinstance(right, int | float)):

@@ -29,7 +29,7 @@ class DiagramFigure:
     """What to show where there is no value."""
     is_lower_bound: bool = False
     is_estimate: bool = False
-    """A percentage of a roof that is only estimated."""
+    """True if the value is a percentage of a roof that is only estimated."""
 
     @property
     def text(self) -> str:
@@ -45,7 +45,7 @@ class DiagramFigure:
 
     @property
     def fill(self) -> float:
-        """How much of a bar a percentage fills, from 0 to 1."""
+        """Return how much of a bar the percentage fills, from 0 to 1."""
         return round(min(max((self.value or 0) / 100, 0), 1), 4)
 
 

@@ -19,7 +19,7 @@ def pixels(length: str | None, default: float = 0) -> float:
 
 
 def as_svg_text(foreign: Element) -> Element:
-    """Keeps the label's lines, place, size and colour. Long lines are not wrapped."""
+    """Redraw a label with its lines, place, size and colour. Long lines are not wrapped."""
     style: dict[str, str] = {}
     # The outer blocks place the label and the inner ones style it.
     for block in reversed(list(foreign.iter())):
@@ -49,7 +49,7 @@ def _alignment(value: str | None) -> float:
 
 
 def _words(element: Element) -> Iterator[str]:
-    """The text, with a line feed wherever HTML would break the line."""
+    """Yield the element's text, with a line feed wherever HTML would break the line."""
     edge = "\n" if element.tag in _BLOCKS else ""
     yield edge + (element.text or "").replace("\n", " ")
     for child in element:

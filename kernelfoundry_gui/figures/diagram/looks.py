@@ -18,7 +18,7 @@ def text_looks(name: str, text: str, title: str, known: bool) -> dict[str, objec
 
 
 def link_looks(name: str, weight: float, colour: str | None, dashed: bool) -> dict[str, object]:
-    """`weight` is from 0 to 1. A link without a colour is drawn faintly, in the text's."""
+    """Style an arrow by `weight`, from 0 to 1. Without `colour` it is faint, in the text's colour."""
     width = _THINNEST + (_THICKEST - _THINNEST) * min(weight, 1)
     return {
         f"{name}.width": round(width, 2),

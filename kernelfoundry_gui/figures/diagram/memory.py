@@ -39,7 +39,7 @@ def _bound(metrics: KernelMetrics) -> dict[str, object]:
 
 
 def _counters(metrics: KernelMetrics) -> dict[str, float | None]:
-    """Raw counters by column. A summed run has only those that the analysis adds up."""
+    """Return the raw counters by column. A summed run has only those that the analysis adds up."""
     if metrics.counters:
         return dict(metrics.counters)
     counters: dict[str, float | None] = {}

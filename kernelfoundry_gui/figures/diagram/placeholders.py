@@ -23,7 +23,7 @@ _PERCENT_SIGN = re.compile(r"^\s?%")
 
 
 def fill_text(text: str, values: Mapping[str, object]) -> str:
-    """In one pass, so that a value which looks like a placeholder stays as it is."""
+    """Fill the placeholders in one pass, so that a value which looks like one stays as it is."""
     filled, has_number = [], True
     for literal, field in parse_text(text):
         filled.append(literal if has_number else _PERCENT_SIGN.sub("", literal))
@@ -41,7 +41,7 @@ def fill_text(text: str, values: Mapping[str, object]) -> str:
 
 @lru_cache(maxsize=4096)
 def parse_text(text: str) -> tuple[tuple[str, str | Expression | None], ...]:
-    """Pairs of literal text and the name or expression that follows it."""
+    """Split the text into pairs of literal text and the name or expression that follows it."""
     return tuple(_parts(text))
 
 

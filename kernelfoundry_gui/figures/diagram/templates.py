@@ -20,7 +20,7 @@ class Templates:
 
     @staticmethod
     def from_texts(texts: Mapping[str, str]) -> "Templates":
-        """By the names that their files would have, without `.svg`."""
+        """Build templates from SVG texts, keyed by the names that their files would have without `.svg`."""
         templates = Templates()
         for name in _FAMILY_NAMES:
             stems = (file.removesuffix(".svg") for file in (name, _KERNELFOUNDRY))

@@ -36,7 +36,7 @@ class Axes:
 
 
 def fit_axes(plots: Iterable[Plot]) -> Axes:
-    """Room for every point and ridge of all `plots`, and for the labels around them."""
+    """Return axes with room for every point and ridge of all `plots`, and for their labels."""
     xs: list[float] = []
     ys: list[float] = []
     for plot in plots:
@@ -54,7 +54,7 @@ def fit_axes(plots: Iterable[Plot]) -> Axes:
 
 
 def roofline_figure(plot: Plot, axes: Axes, height: int = 330, wide: bool = False) -> Figure:
-    """`wide` promises at least 700 px of width, which leaves more room for labels."""
+    """Draw the plot. Set `wide` if it gets at least 700 px of width, which leaves more room for labels."""
     inner = height - _MARGIN["t"] - _MARGIN["b"]
     placer, lines = Placer(inner, wide), _lines(plot, axes)
     for point in plot.points:
@@ -96,7 +96,7 @@ def _log_axis(title: str, span: tuple[float, float]) -> _Part:
 
 @dataclass(frozen=True)
 class _Line:
-    """Roofs of the same height share one."""
+    """A line on the chart. Roofs of the same height share one line."""
 
     ceilings: list[Ceiling]
     label: str
@@ -195,7 +195,7 @@ def _point_trace(point: Point, plot: Plot) -> _Part:
 
 
 def _slope_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part | None:
-    """Plotly turns a line's label with the line, so an invisible line carries it."""
+    """Label a sloping roof. An invisible line carries the text, as Plotly turns a label with its line."""
     half = int(text_width(line.label) / 2)
     rise = height * (axes.x[1] - axes.x[0]) / (axes.y[1] - axes.y[0])
     for side, middle in ((side, middle) for side in (1, -1) for middle in (0.55, 0.4, 0.7, 0.3, 0.2)):
@@ -245,7 +245,7 @@ def _flat_label(line: _Line, axes: Axes, height: float, placer: Placer) -> _Part
 
 
 def _corner_label(text: str, height: float, placer: Placer) -> _Part | None:
-    """For a roof with no room along it. Nothing is ever drawn above the roofs, at the top left."""
+    """Label a roof that has no room along it at the top left, where nothing else is ever drawn."""
     width, rows = text_width(text), range(LINE_HEIGHT // 2, int(height) // 2, LINE_HEIGHT)
     box = placer.place(Box(0, width / 2 + 6, height - row, width, LINE_HEIGHT) for row in rows)
     place = {

@@ -11,7 +11,7 @@ _CHARACTER_WIDTH = 6.2
 
 @dataclass(frozen=True)
 class Box:
-    """Centred `shift_x` pixels from a place that moves with the chart's width."""
+    """A rectangle centred `shift_x` pixels from a place that moves with the chart's width."""
 
     x_share: float
     shift_x: float
@@ -19,7 +19,7 @@ class Box:
     width: float
     height: float
     only_at: int | None = None
-    """A chart width. Turned text lies differently at each."""
+    """The one chart width at which the box exists, if any. Turned text lies differently at each."""
 
     def centre(self, chart_width: float) -> float:
         return self.x_share * chart_width + self.shift_x
@@ -66,7 +66,7 @@ class Placer:
 
 
 def around(x_share: float, y: float, text: str) -> Iterable[Box]:
-    """Places for a marker's label, the nearest first."""
+    """Yield the places for a marker's label, the nearest first."""
     width = text_width(text)
     beside = width / 2 + 9
     for shift_x, shift_y in ((beside, 0), (0, -16), (-beside, 0), (0, 16)):

@@ -24,7 +24,7 @@ class RooflineOptions:
     by_type: bool = False
     all_pipes: bool = False
     levels: tuple[str, ...] = ()
-    """Empty leaves the choice to the data."""
+    """The memory levels to draw. If empty, the traffic decides."""
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ class Plot:
 
 
 def side_plots(sides: Mapping[str, KernelMetrics], options: RooflineOptions) -> dict[str, Plot]:
-    """By role. The sides show the same pipes and levels, so that they compare at a glance."""
+    """Return a plot for each role. All show the same pipes and levels, so that they compare at a glance."""
     pipes = [
         p for p in PIPES if options.all_pipes or any(p in _busy_pipes(m, options) for m in sides.values())
     ]
@@ -101,7 +101,7 @@ def _plot(
 
 
 def chosen_plot(metrics: KernelMetrics, chosen: Sequence[tuple[Series, str]]) -> Plot:
-    """Exactly these series, each against its own memory level."""
+    """Plot exactly the chosen series, each against its own memory level."""
     points = [point for series, level in chosen if (point := _point("custom", metrics, series, level))]
     levels = tuple(dict.fromkeys(point.level for point in points))
     roofs = {series.roof_name: series.roof for series, _ in chosen}
@@ -130,7 +130,7 @@ def _point(role: str, metrics: KernelMetrics, series: Series, level: str) -> Poi
 def _notes(
     metrics: KernelMetrics, series: list[Series], levels: list[str], options: RooflineOptions
 ) -> list[str]:
-    """Why something that a reader would look for is not drawn."""
+    """Return notes that say why something that a reader would look for is not drawn."""
     dram, alu1 = metrics.memory["DRAM"], metrics.pipes["ALU1"]
     if not any(pipe.slots_per_ns for pipe in metrics.pipes.values()):
         if metrics.pipes["ALU0"].slots_per_ns is None:
@@ -162,7 +162,7 @@ def _notes(
 
 
 def overlay_plot(custom: Plot, reference: Plot) -> Plot:
-    """Both sides, with an arrow from each point of the reference to the same point of the custom kernel.
+    """Join two plots, with an arrow from each of the reference's points to the custom kernel's.
 
     Only the outermost level has arrows: the others' would run parallel and say little more.
     """
@@ -205,7 +205,7 @@ def with_ideal(plot: Plot, metrics: KernelMetrics, floor: Estimate | None) -> Pl
 
 
 def lineage_plot(steps: Sequence[tuple[str, str, KernelMetrics]], options: RooflineOptions) -> Plot:
-    """A path through (key, label, metrics), oldest first, on the pipe that the last one uses most."""
+    """Plot a path through (key, label, metrics), oldest first, on the pipe that the last step uses most."""
     last = steps[-1][2]
     drawable = [pipe for pipe in PIPES if pipe_series(last, pipe, options.unit, False)] or ["ALU0"]
     pipe = max(drawable, key=lambda name: last.loads.get(name, 0))

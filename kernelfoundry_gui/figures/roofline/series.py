@@ -33,7 +33,7 @@ def type_name(data_type: str) -> str:
 
 
 def pipe_series(metrics: KernelMetrics, pipe: str, unit: RateUnit, by_type: bool) -> list[Series]:
-    """Nothing for an idle pipe, or in operations for one that did only integer work."""
+    """Return the pipe's series. An idle pipe has none, nor in operations does one with only integer work."""
     load = metrics.pipes[pipe]
     if not load.slots_per_ns:
         return []
@@ -64,7 +64,7 @@ def _operations(metrics: KernelMetrics, load: PipeLoad, pipe: str) -> Iterator[S
 
 
 def _mixed(load: PipeLoad, total: Series, types: list[Series]) -> Series:
-    """Under the roof that this mix of types has."""
+    """Sum the types into one series, under the roof that their mix has."""
     ops, largest = sum(series.per_ns for series in types), max(types, key=lambda series: series.per_ns)
     how = "\n".join(series.explanation for series in types)
     if largest.per_ns >= _ONE_TYPE_SHARE * ops:
