@@ -1,1 +1,2 @@
-"""Intel GPUs as data: families, devices, roofs, and which device a run used."""
+"""Intel GPUs as data. `devices` lists the products, each on one of the `platforms` of the `families`.
+`identify` finds which one a run used and returns a `gpu.Gpu`, which gives the roofs."""

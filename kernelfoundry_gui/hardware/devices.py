@@ -32,14 +32,14 @@ class Device(msgspec.Struct, frozen=True, forbid_unknown_fields=True, eq=False):
     dram_gb_per_s: _Positive
     source: str
     other_xe_cores: tuple[_Cores, ...] = ()
-    """Counts that parts sold under the same name can have."""
+    """Other Xe-core counts that parts sold under the same name can have."""
     l3_mb: _Positive | None = None
     watts: _Positive | None = None
     pci_ids: tuple[str, ...] = ()
     reported_as: tuple[str, ...] = ()
-    """Words in the driver's name for it."""
+    """Words that occur in the driver's name for this device."""
     cpus: tuple[str, ...] = ()
-    """Model numbers of the processors that it is part of."""
+    """Model numbers of the processors that contain this GPU."""
     measured: dict[_RoofName, _Positive] = {}
     """The user's own roofs at `max_ghz`: Gslot/s for pipes, GB/s for memory."""
 
@@ -61,7 +61,7 @@ def builtin_devices() -> DeviceTable:
 
 
 def read_device_file(path: Path, known: DeviceTable) -> dict[str, Device]:
-    """The devices that a TOML file defines. An entry with `base` starts from one of `known`."""
+    """Return the devices that a TOML file defines. An entry with `base` starts from one of `known`."""
     try:
         if path.stat().st_size > _LARGEST_FILE:
             raise InputError(path, "too large for a device file", _SEE_DOCS)

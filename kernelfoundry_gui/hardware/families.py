@@ -13,7 +13,7 @@ class Family:
     alu1_total_has_math: bool
     fp64_pipe: str
     ops_per_slot: Mapping[str, float]
-    """For full-width multiply-adds, so operations derived from slots are an upper bound."""
+    """These assume full-width multiply-adds, so operations derived from slots are an upper bound."""
     ops_source: str
     groups: Mapping[str, str]
     """The metric groups that collect each need: `basic`, `types`, `caches`, `conflicts`, `stalls`."""

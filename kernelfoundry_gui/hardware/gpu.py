@@ -26,7 +26,7 @@ class Roof:
 
 @dataclass(frozen=True)
 class Gpu:
-    """Counters can tell the family and the XVE count while the device itself stays unknown."""
+    """A run's GPU. Counters can tell the family and the XVE count while the device stays unknown."""
 
     device: Device | None = None
     family: Family | None = None
@@ -35,7 +35,7 @@ class Gpu:
     tiles: int = 1
     identified_by: str = ""
     candidates: tuple[Device, ...] = ()
-    """What it could be, where `device` is None."""
+    """The devices that this GPU could be, where `device` is None."""
     warnings: tuple[str, ...] = ()
     unlisted: str = ""
     """A sentence that says how the profile shows a GPU that the device table lacks, if it does."""
@@ -74,7 +74,7 @@ class Gpu:
         )
 
     def ops_roof(self, data_type: str, ghz: float | None) -> Roof | None:
-        """GFLOP/s (or Gop/s) for `FP32`, `XMX_BF16` and so on. None for a type with no known rate."""
+        """Return the roof in GFLOP/s (or Gop/s) for a type such as `FP32`, or None if it is unknown."""
         if not self.family or data_type not in self.family.ops_per_slot:
             return None
         slots = self.pipe_roof(self.family.pipe_of(data_type), ghz)
@@ -85,7 +85,7 @@ class Gpu:
         return Roof(slots.per_ns * ops, f"{slots.formula} × {ops:g} operations per slot", source)
 
     def memory_roof(self, level: str, ghz: float | None) -> Roof | None:
-        """GB/s, reads and writes together. Caches run on the GPU's clock; DRAM does not."""
+        """Return the roof in GB/s for reads plus writes. Caches run on the GPU's clock; DRAM does not."""
         if self.device is None:
             return None
         if level == "DRAM":
@@ -113,6 +113,6 @@ class Gpu:
         return Roof(value * scale * self.tiles, formula, f"your measurement, in {self.device.source}")
 
     def groups_for(self, need: str) -> list[str]:
-        """The metric groups that collect `need` here; empty where the GPU has none."""
+        """Return the metric groups that collect `need` on this GPU, if it has any."""
         overrides = self.device.chip.groups if self.device else {}
         return {**self.family.groups, **overrides}.get(need, "").split() if self.family else []

@@ -1,4 +1,4 @@
-"""Which GPU a run used: from its names, its columns and its counters. Never a guess."""
+"""Identifies a run's GPU from its names, columns and counters, and never guesses."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -37,7 +37,7 @@ class _Finding:
 
     candidates: list[Device]
     evidence: str = ""
-    """The strongest evidence that singles the candidates out. It is empty where they only remain."""
+    """The strongest evidence for the candidates. It is empty if they were found only by elimination."""
     unlisted: str = ""
     """A sentence on why the GPU is none of the table's, where the profile shows that."""
 
@@ -107,7 +107,7 @@ def _doubt(device: Device, found: _Finding, platforms: list[Platform], xves: int
 
 
 def recover_xve_count(groups: Iterable[Launches]) -> int | None:
-    """slots / (clocks x the driver's own utilisation), from the longest, busiest launches."""
+    """Return the XVE count: slots / (clocks x the driver's utilisation) in the busiest launches."""
     for group in groups:
         clocks = group.values("clocks")
         for pipe in ("ALU0", "ALU1"):
@@ -254,7 +254,7 @@ def _is_of_family(device: Device, platforms: list[Platform]) -> bool:
 
 
 def _contradicts(chosen: Device, identified: Device) -> bool:
-    """A user's variant of a device has no reported name of its own."""
+    """Return whether the devices differ. A user's variant has no reported name, so only its XVEs count."""
     return chosen.id != identified.id and (bool(chosen.reported_as) or chosen.xves != identified.xves)
 
 

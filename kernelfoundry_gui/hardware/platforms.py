@@ -11,7 +11,7 @@ USUAL_THREADS_PER_XVE = 8
 @dataclass(frozen=True)
 class CacheRate:
     bytes_per_clock: float
-    """Per Xe-core."""
+    """The rate of one Xe-core."""
     source: str
     estimate: bool = True
 
@@ -19,7 +19,7 @@ class CacheRate:
 @dataclass(frozen=True, eq=False)
 class Platform:
     id: str
-    """As in KernelFoundry's `gpu_arch`."""
+    """The platform's name in KernelFoundry's `gpu_arch`."""
     family: Family
     code_names: tuple[str, ...]
     caches: Mapping[str, CacheRate]

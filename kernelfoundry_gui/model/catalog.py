@@ -28,7 +28,7 @@ class Entry:
     """Unique in its catalog and stable across restarts: a row's id, or a relative path."""
     task: str
     title: str
-    """Tells it from the others of its task: `#2`, or a file's or folder's name."""
+    """The name that tells this entry from others of its task: `#2`, or a file's or folder's name."""
     row_id: int | None = None
     job_id: int | None = None
     job_name: str | None = None
@@ -44,7 +44,7 @@ class Entry:
 
     @property
     def correct(self) -> bool | None:
-        """KernelFoundry's `compiled` means built, but with wrong results."""
+        """Return whether the results were right. The status `compiled` means built, with wrong results."""
         return {"correct": True, "compiled": False, "error": False}.get(self.status or "")
 
     @property
@@ -90,22 +90,22 @@ class Catalog(Protocol):
 
     @property
     def label(self) -> str:
-        """The source as shown to the user, never with a password."""
+        """Return the source's name as it is shown to the user, never with a password."""
 
     def warnings(self) -> tuple[str, ...]:
-        """What was passed over while listing, and why."""
+        """Return sentences on what was skipped while listing, and why."""
         return ()
 
     def inputs(self) -> tuple[Path, ...]:
-        """The files that are read, which no export may replace."""
+        """Return the files that are read, which no export may replace."""
         return ()
 
     def version(self) -> Hashable:
-        """Look at the source again. The result changes when the content does. Cheap enough to poll."""
+        """Look at the source again and return a value that changes with its content. Polling is cheap."""
         return None
 
     def stamp(self, key: str) -> Hashable:
-        """Changes when `load(key)` may give something else."""
+        """Return a value that changes whenever the result of `load(key)` may have changed."""
         return None
 
     def count(self, search: str = "") -> int: ...
@@ -113,7 +113,7 @@ class Catalog(Protocol):
     def entries(
         self, search: str = "", order: Order = "task", offset: int = 0, limit: int = 50
     ) -> list[Entry]:
-        """A page of the entries that hold every word of `search` in their task, job, title or status.
+        """Return a page of the entries whose task, job, title or status hold every word of `search`.
 
         `task` orders by task, job and trial; `speedup` by wall-clock speed-up, unknown and incorrect last.
         """

@@ -36,17 +36,17 @@ class CppName:
     """The head's template arguments in their angle brackets, or nothing."""
     parameters: str
     lambda_mark: str
-    """Which of the head's lambdas this is, such as ` #2`. The first has no mark."""
+    """The number of the lambda within the head, such as ` #2`. The first lambda has no mark."""
     is_wrapped: bool = False
 
     @property
     def label(self) -> str:
         """Return the name without namespaces and parameters, cut to fit a list."""
         room = LONGEST_LABEL - len(self.lambda_mark)
-        # No more than this can show, and CUTLASS's arguments run to 10,000 characters.
+        # A label never shows more than this slice, and CUTLASS's arguments run to 10,000 characters.
         name = self.head + without_namespaces(self.arguments[: 20 * LONGEST_LABEL])
         if len(name) > room and self.is_wrapped:
-            # What a launcher is given is configured by pages of types, whose start says nothing.
+            # A wrapped kernel's arguments are pages of types, and their start tells the reader nothing.
             name = self.head
         return clipped(name, room) + self.lambda_mark
 
@@ -109,7 +109,7 @@ def _wrapped(name: CppName) -> str | None:
 
 
 def _lambda_mark(scopes: list[str]) -> str:
-    """Return the numbers of the nested lambdas, without the trailing firsts that every kernel has."""
+    """Return the numbers of the nested lambdas, without the trailing 1s that every kernel has."""
     numbers = []
     for match in filter(None, map(_LAMBDA.fullmatch, scopes)):
         gnu, llvm, unnamed = match.groups()

@@ -16,4 +16,4 @@ class InputError(Exception):
 
 
 class AccessError(InputError):
-    """A file that the system would not give out. It may become readable with no change in size or time."""
+    """The system refused to read a file. It may become readable with no change in size or time."""

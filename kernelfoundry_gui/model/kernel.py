@@ -24,7 +24,7 @@ _SYNCHRONISATION = re.compile(
 @dataclass(frozen=True)
 class Shape:
     simd: int | None
-    """1 is explicit SIMD, which unitrace prints as SIMD_ANY."""
+    """The SIMD width. 1 means explicit SIMD, which unitrace prints as SIMD_ANY."""
     grid: tuple[int, ...] | None
     """Work-groups or work-items, as `Launches.grid_unit` says."""
     local: tuple[int, ...] | None
@@ -37,7 +37,7 @@ class Shape:
 @dataclass(frozen=True)
 class Kernel:
     base_name: str
-    """Demangled, without the shape."""
+    """The demangled name without the shape."""
     suffix: str
     shape: Shape | None
 
@@ -47,7 +47,7 @@ class Kernel:
 
     @property
     def is_transfer(self) -> bool:
-        """Whether this is a copy, a fill or another command of the runtime."""
+        """Return whether this is a copy, a fill or another command of the runtime."""
         return _TRANSFER.match(self.base_name) is not None
 
     @property

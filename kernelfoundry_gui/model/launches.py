@@ -41,7 +41,7 @@ class Launches:
     counters: Mapping[str, Column] = field(default_factory=dict)
     """Raw columns by their label in the file, in any numeric type. NaN is missing."""
     calls: Ints | None = None
-    """Set where each row averages several launches, as in VTune and timing tables: one row per name."""
+    """Launches per row, set where a row averages all launches of a name, as in VTune and timing tables."""
     discarded: Mapping[str, int] = field(default_factory=dict)
     """Launches that ran but whose rows were unusable, by name. They still count towards iterations."""
     tiles: int = 1
@@ -58,14 +58,14 @@ class Launches:
         return {column_key(label): label for label in reversed(list(self.counters))}
 
     def find(self, quantity: str) -> tuple[str, Spelling] | None:
-        """The column that holds `quantity` here, and how to read it."""
+        """Return the label of the column that holds `quantity`, and how to read it."""
         for spelling in SPELLINGS[quantity]:
             if label := self._labels.get(column_key(spelling.column)):
                 return label, spelling
         return None
 
     def values(self, quantity: str, rows: Ints | slice = slice(None)) -> Floats | None:
-        """`quantity` per launch for `rows`, or None if it was not collected."""
+        """Return `quantity` per launch for `rows`, or None if it was not collected."""
         found = self.find(quantity)
         if found is None:
             return None
@@ -86,7 +86,7 @@ class Launches:
         return None if clocks is None else self.per_ns(clocks, rows)
 
     def disturbed(self) -> NDArray[np.bool_]:
-        """Return, per row, whether its flags say that its time or counters hold other work or are incomplete."""
+        """Return, per row, whether flags mark its time or counters as incomplete or holding other work."""
         flagged = np.zeros(len(self), np.bool_)
         for quantity in DISTURBANCES:
             if (flags := self.values(quantity)) is not None:

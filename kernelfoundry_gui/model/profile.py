@@ -30,26 +30,26 @@ class Run:
     """unitrace's timing table, where it covers this run alone. Its names can lack the shape."""
     trace: Trace | None = None
     trace_is_shared: bool = False
-    """The trace may be another process's or hold other tiles, so its times say nothing of this run's."""
+    """True if the trace may be another process's or hold other tiles, so its times are not this run's."""
     properties: Mapping[str, KernelProperties] = field(default_factory=dict)
-    """By printed name, with or without the shape."""
+    """Each kernel's properties by its printed name, with or without the shape."""
     benchmark: str | None = None
     arch: str | None = None
     unit: str | None = None
-    """Which device, tile, process or rank, where the profile has several."""
+    """The name of the run's device, tile, process or rank, where the profile has several."""
     is_part: bool = False
-    """One tile of launches that another run holds whole: shown only on request."""
+    """True for one tile of launches that another run holds whole. It is shown only on request."""
     worker: Mapping[str, str] = field(default_factory=dict)
     """KernelFoundry's worker info, flat: `gpu_name`, `cpu_info` and so on."""
     wall_clock_ns: float | None = None
     """KernelFoundry's own mean time per iteration of this benchmark, host work included."""
     is_all_loop: bool = False
-    """The launches are those of a benchmark's timed loop, with no set-up and no warm-up."""
+    """True if the launches are those of a benchmark's timed loop, with no set-up and no warm-up."""
     mixes_sizes: bool = False
-    """The launches of several benchmarks lie in these tables, and cannot be told apart."""
+    """True if the tables hold the launches of several benchmarks, which cannot be told apart."""
     warnings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
-    """Sentences on measured time that was lost to damage. Each is a doubt beside a speed-up."""
+    """Sentences on measured time that was lost to damage. Each is shown as a doubt beside a speed-up."""
 
     @property
     def is_profiled(self) -> bool:

@@ -31,7 +31,7 @@ UNSAMPLED = frozenset({"peak_occupancy_pct", *(f"limit.{cause}_pct" for cause in
 
 L3_EVENT_BYTES = 64
 
-# Not `foreign_work`: a driver that cannot filter other contexts sets it on every row.
+# `foreign_work` is left out: a driver that cannot filter other contexts sets it on every row.
 DISTURBANCES = (
     "context_switch",
     "query_split",

@@ -1,4 +1,4 @@
-"""Bytes to text, however a profiler, a spreadsheet or PowerShell saved them."""
+"""Decodes text, however a profiler, a spreadsheet or PowerShell saved it."""
 
 # The first that fits is taken. Latin-1 fits anything, such as a program's binary output between two tables.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]

@@ -1,4 +1,4 @@
-"""A trace: a lazy handle, and the columns that it reads into."""
+"""The lazy handle on a trace, and the timeline that it is read into."""
 
 import re
 from dataclasses import dataclass, replace
@@ -21,7 +21,7 @@ class Track:
 
     @property
     def device(self) -> str:
-        """The process without its tile: unitrace ends a name with `#0`, or with `#0.1` for a tile."""
+        """Return the process name without its tile. unitrace ends it with `#0`, or `#0.1` for a tile."""
         return re.sub(r"(#\d+)\.\d+$", r"\1", self.process.strip())
 
     @property
@@ -47,7 +47,7 @@ class Timeline:
     """False where only the start of a long trace was read."""
     warnings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
-    """Those of the warnings that mean that device events may be missing."""
+    """The warnings that mean that device events may be missing."""
 
     def __len__(self) -> int:
         return len(self.name_index)
@@ -61,7 +61,7 @@ class Timeline:
         return replace(self, **{name: getattr(self, name)[rows] for name in columns})
 
     def device_tracks(self) -> list[Track]:
-        """Those that have slices."""
+        """Return the device tracks that have slices."""
         used = np.flatnonzero(np.bincount(self.track_index)).tolist()
         return [self.tracks[index] for index in used if self.tracks[index].is_device]
 
@@ -79,7 +79,7 @@ class Trace(Protocol):
     """The part of a trace that belongs to one run. Nothing is read until it is asked for."""
 
     def preview(self) -> Timeline:
-        """Quick whatever the size: all of a short trace, the start of a long one. Never raises on damage."""
+        """Quickly return all of a short trace, or the start of a long one. Damage never raises."""
 
     def read(self) -> Timeline:
         """Return every slice."""

@@ -1,4 +1,4 @@
-"""Which launch each slice of a timeline stands for."""
+"""Matches the slices of a timeline to launches."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ NO_ROW = -1
 
 
 def launch_rows(timeline: Timeline, launches: Launches, *, same_process: bool) -> Ints:
-    """Per slice, its row of `launches` or `NO_ROW`.
+    """Return each slice's row of `launches`, or `NO_ROW`.
 
     Instance ids decide where they can be trusted, and otherwise the name and its occurrence. Ids from
     another run of the program are trusted only if every one of them fits.
@@ -51,7 +51,7 @@ def launch_rows(timeline: Timeline, launches: Launches, *, same_process: bool) -
 
 
 def kernel_codes(timeline: Timeline, launches: Launches) -> tuple[Ints, Ints]:
-    """A number for each name of both, equal for the same kernel. Shapes count only if both print them."""
+    """Number both sides' names so that a kernel has one number. Shapes count only if both print them."""
     sides = [[parse_kernel(name) for name in names] for names in (timeline.names, launches.names)]
     shaped = all(any(kernel.shape for kernel in side) for side in sides)
     codes: dict[str, int] = {}
@@ -65,7 +65,7 @@ def kernel_codes(timeline: Timeline, launches: Launches) -> tuple[Ints, Ints]:
 
 
 def _pair_codes(left: tuple[Ints, Ints], right: tuple[Ints, Ints]) -> tuple[Ints, Ints]:
-    """One number for each pair of numbers, the same on both sides."""
+    """Encode each pair of numbers as one number, in the same way on both sides."""
     distinct, seconds = np.unique(np.concatenate([left[1], right[1]]), return_inverse=True)
     codes = np.concatenate([left[0], right[0]]) * len(distinct) + seconds
     return codes[: len(left[0])], codes[len(left[0]) :]
@@ -78,7 +78,7 @@ def _look_up(wanted: Ints, keys: Ints) -> Ints:
 
 
 def occurrences(values: Ints) -> Ints:
-    """How many times each value has come before."""
+    """Return, for each value, how many times it has occurred before."""
     order = np.argsort(values, kind="stable")
     counts = np.empty(len(values), np.int64)
     counts[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])

@@ -9,7 +9,7 @@ DASH = "–"
 
 
 def significant(value: float | None, digits: int = 3) -> str:
-    """`digits` significant figures with no exponent, keeping every digit before the point."""
+    """Format `digits` significant figures, keeping all before the point. Only extremes get an exponent."""
     if value is None:
         return "unknown"
     if value == 0 or not math.isfinite(value):
@@ -44,7 +44,7 @@ def size(count: float | None) -> str:
 
 
 def amount(count: float | None, unit: str = "", digits: int = 3) -> str:
-    """`amount(2.2e14, "FLOP/s")` is `220 TFLOP/s`."""
+    """Format a count with a decimal prefix: `amount(2.2e14, "FLOP/s")` is `220 TFLOP/s`."""
     return _scaled(count, tuple(prefix + unit for prefix in ("", "k", "M", "G", "T", "P")), digits)
 
 
@@ -70,12 +70,12 @@ def ratio(value: float) -> str:
 
 
 def exact(value: float) -> str:
-    """A counter as a person would check it against the file."""
+    """Format a counter in full, so that a person can check it against the file."""
     return f"{int(value):,}" if float(value).is_integer() else f"{value:,.10g}"
 
 
 def listed(names: Sequence[str], most: int = 8, count: int | None = None, between: str = ", ") -> str:
-    """The first few, and how many more there are. `count` is for `names` that are themselves only the first."""
+    """Join the first `most` names and count the rest. `count` is the total if `names` is already cut."""
     more = (len(names) if count is None else count) - most
     return between.join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
 

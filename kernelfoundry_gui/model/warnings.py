@@ -11,7 +11,7 @@ class ProfileWarning(UserWarning):
 
 
 def warn(messages: Iterable[str]) -> None:
-    """Attributed to the caller's own line."""
+    """Issue each distinct message as a `ProfileWarning`, attributed to the user's own calling line."""
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame and frame.f_globals.get("__name__", "").startswith("kernelfoundry_gui."):

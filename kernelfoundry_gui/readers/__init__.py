@@ -1,4 +1,4 @@
-"""Sources to catalogs, and files to runs. One module per format; detection is by content."""
+"""Reads profiles. `sources` finds the files, `formats` parses them and `runs` joins them into runs."""
 
 from kernelfoundry_gui.readers.sources.opening import open_sources
 

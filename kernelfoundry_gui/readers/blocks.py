@@ -16,13 +16,13 @@ LONGEST_HEADER = 1 << 18
 
 
 def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None, None]:
-    """Every block ends with a line feed, but the last of a file that does not."""
+    """Yield the file in blocks that end with a line feed. Only the last block may lack one."""
     with file.open() as stream:
         rest, wanted = b"", min(_FIRST_BLOCK_BYTES, BLOCK_BYTES)
         while data := stream.read(wanted):
             wanted = BLOCK_BYTES
             if b"\0" in data:
-                # A crash can leave a hole in a file. What is on its two sides is not one line.
+                # A crash can leave a hole in a file. The text on its two sides must not be joined.
                 data = re.sub(rb"\0\0+", b"\n", data).replace(b"\0", b"")
             end = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
             if len(rest) + (max(data.find(b"\n"), 0) if end else len(data)) > limits.LINE_BYTES:
@@ -38,14 +38,14 @@ def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None
 
 
 def tidy(text: bytes) -> bytes:
-    """With line feeds for line ends, and without the colour codes of a captured terminal."""
+    """Turn every line end into a line feed, and remove the colour codes of a captured terminal."""
     if b"\x1b" in text:
         text = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", text)
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
 
 def lines_with(word: bytes, block: bytes) -> Iterator[str]:
-    """The lines, short enough to be a header, that hold the lower-case `word` in any letter case."""
+    """Yield the lines, short enough to be a header, that hold the lower-case `word` in any letter case."""
     lowered, end = block.lower(), 0
     while (at := lowered.find(word, end)) >= 0:
         start, end = block.rfind(b"\n", 0, at) + 1, block.find(b"\n", at) + 1 or len(block)

@@ -40,12 +40,12 @@ def _reporting(name: str, damage: tuple[type[Exception], ...] = _UNPACKING_ERROR
 
 @dataclass(frozen=True)
 class InputFile:
-    """Two are equal while they stand for the same, unchanged content."""
+    """A file or zip member. Two instances are equal while they stand for the same, unchanged content."""
 
     name: str
-    """For messages."""
+    """The name that messages use."""
     size: int
-    """In bytes, before any gzip is undone."""
+    """The size in bytes, before any gzip is undone."""
     path: Path
     """The file itself, or the zip that holds `member`."""
     changed: int = 0
@@ -67,7 +67,7 @@ class InputFile:
 
     @property
     def location(self) -> Path:
-        """The path, as if its zip were a folder."""
+        """Return the file's path, treating its zip as a folder."""
         return self.path / self.member.replace("\\", "/").lstrip("/") if self.member else self.path
 
     @contextmanager
@@ -105,7 +105,7 @@ class InputFile:
 
     @contextmanager
     def members(self) -> Iterator[list["InputFile"]]:
-        """The files in this zip. They read faster inside the block, and must lose `archive` to outlive it."""
+        """Give this zip's files, which share the open archive. Clear `archive` to use one after the block."""
         with _reporting(self.name, _ZIP_ERRORS):
             archive = zipfile.ZipFile(self.path)
         with archive:
@@ -125,7 +125,7 @@ class InputFile:
 
 
 def printable(path: object) -> str:
-    """A name that is not valid Unicode could not be printed or sent to a page."""
+    """Return the path with invalid Unicode replaced, so that it can be printed or sent to a page."""
     return str(path).encode(errors="replace").decode()
 
 
@@ -136,7 +136,7 @@ class _DiskFile(io.FileIO):
 
 
 class TextStream(io.BufferedReader):
-    """Seekable only for a plain file on disk."""
+    """A file's text as UTF-8 bytes. It is seekable only for a plain file on disk."""
 
     def __init__(self, raw: io.RawIOBase, source: IO[bytes], size: int) -> None:
         super().__init__(raw, _BUFFER_BYTES)
@@ -144,7 +144,7 @@ class TextStream(io.BufferedReader):
 
     @property
     def fraction(self) -> float:
-        """How much of the file has been read, from 0 to 1."""
+        """Return how much of the file has been read, from 0 to 1."""
         return min(self._source.tell() / max(self._size, 1), 1.0)
 
 

@@ -1,22 +1,22 @@
 """Bounds on input, far above real use. docs/formats.md lists them."""
 
 FILE_BYTES = 64 * 10**9
-"""On disk, and after unpacking."""
+"""The largest file, both on disk and after unpacking."""
 UNPACKED_RATIO = 500
 UNPACKED_ANYWAY_BYTES = 4 * 10**6
 """Up to this size the ratio is not checked."""
 LINE_BYTES = 8 * 10**6
 COLUMNS = 4096
 TABLES = 4096
-"""Of one file: one per device, metric group and process."""
+"""The most tables in one file, which has one per device, metric group and process."""
 KERNEL_NAMES = 500_000
 TABLE_MEMORY_BYTES = 8 * 10**9
-"""The names and numbers that are kept of one file."""
+"""The most memory for the names and numbers that are kept of one file."""
 SMALL_FILE_BYTES = 64 * 10**6
-"""A VTune report or `counters.json`, which is held whole."""
+"""The largest VTune report or `counters.json`. These are held in memory whole."""
 FOLDER_DEPTH = 12
 FOLDER_FILES = 50_000
 SEARCHED_BYTES = 32 * 10**6
 """How far into a folder's text file a table is looked for. A file given by name is searched to its end."""
 LONGEST_LAUNCH_NS = 24 * 3600 * 10**9
-"""A longer time is a counter that has wrapped around."""
+"""A longer time is taken for a counter that has wrapped around."""

@@ -93,7 +93,7 @@ def is_binary(head: bytes) -> bool:
 
 
 def other_profile(name: str, head: bytes) -> InputError | None:
-    """Why this output of a profiler cannot be read, if it is one."""
+    """Return the error for a profiler's output that we do not read, or None for any other file."""
     found = _BY_SUFFIX.get(PurePath(name).suffix.lower())
     found = found or next((why for magic, why in _BY_MAGIC.items() if head.startswith(magic)), None)
     if is_binary(head):
@@ -105,7 +105,7 @@ def other_profile(name: str, head: bytes) -> InputError | None:
 
 
 def unrelated(name: str, head: bytes, formats: list[str]) -> InputError:
-    """Why a file that no profiler wrote cannot be read."""
+    """Return the error for a file that no profiler wrote."""
     if head.startswith(_ARCHIVE_MAGIC) or head.startswith(b"ustar", _TAR_MAGIC_AT):
         return InputError(name, *_ARCHIVE)
     if head.startswith(b"\xd0\xcf\x11\xe0"):

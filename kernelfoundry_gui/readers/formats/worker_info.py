@@ -10,7 +10,7 @@ _DEVICE_LINE = re.compile(rb"^Device #(\d{1,4}): \[[0-9a-fA-F:.]+\] *([^\r\n]*\S
 
 
 def read_worker(head: bytes) -> dict[str, str] | None:
-    """From KernelFoundry's worker info, flat or under one architecture, or `unitrace --device-list`."""
+    """Read KernelFoundry's worker info, flat or under one architecture, or `unitrace --device-list`."""
     if b'"gpu_name"' in head:
         return _worker_info(head)
     devices = {int(number): name.decode(errors="replace") for number, name in _DEVICE_LINE.findall(head)}

@@ -1,4 +1,4 @@
-"""From what files hold to runs: one per benchmark, device and process.
+"""Joins the contents of files into runs: one per benchmark, device and process.
 
 A format gives `contents`. `pairing` finds the tables and traces of one process by their `provenance`,
 `assemble` makes runs of them, and `benchmarks` splits a run at the ranges in its trace.

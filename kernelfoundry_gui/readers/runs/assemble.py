@@ -1,4 +1,4 @@
-"""The contents of an entry's files as one run per device and process."""
+"""Assembles the contents of an entry's files into one run per device and process."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,7 +29,7 @@ _SAME_RUN_NS = 5 * 10**9
 class RunWithTraces:
     run: Run
     traces: Mapping[str, Trace]
-    """By metric group: the trace that was collected together with it."""
+    """For each metric group, the trace that was collected together with it."""
 
 
 def assemble(
@@ -37,7 +37,7 @@ def assemble(
     problems: Sequence[InputError] = (),
     worker: Mapping[str, str] | None = None,
 ) -> list[RunWithTraces]:
-    """Busiest first, and tiles after the whole runs. Raises the first of `problems` if nothing is usable."""
+    """Return the runs, busiest first and single tiles last. If none is usable, raise the first problem."""
     worker = worker or {}
     traces = [file for file in files if file.contents.trace]
     files = [file for file in files if not file.contents.trace]
@@ -117,7 +117,7 @@ def _assembled(
 
 
 def _kept_apart(unit: ProcessTables, everyone: Mapping[ProcessTables, RunWithTraces]) -> RunWithTraces:
-    """Without what it would take over from other units through a timing table or trace that they share."""
+    """Return the unit's run with a shared timing table dropped, and a shared trace cut or marked shared."""
     one = everyone[unit]
     run, others = one.run, [(other, theirs.run) for other, theirs in everyone.items() if other is not unit]
     if run.groups and any(theirs.timing is run.timing for _, theirs in others):
@@ -137,7 +137,7 @@ def _kept_apart(unit: ProcessTables, everyone: Mapping[ProcessTables, RunWithTra
 def _superseded(
     unit: ProcessTables, units: Sequence[ProcessTables], labels: Sequence[str | None]
 ) -> list[str]:
-    """unitrace names its files by process id, so profiling again leaves the earlier run in the folder."""
+    """Warn if a later run lies beside this one. unitrace names files by process id, so old runs remain."""
 
     def place(lead: Member) -> tuple[object, ...]:
         return lead.file.where.folder.parent, lead.file.where.rank, lead.device, lead.table.launches.group

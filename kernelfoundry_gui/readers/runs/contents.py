@@ -30,7 +30,7 @@ class MetricTable:
     launches: Launches
     device: int | None = None
     process: int = 0
-    """Counts up where several processes wrote to the same file."""
+    """The index of the process, where several processes wrote to the same file."""
     tiles: Mapping[int, Launches] = field(default_factory=dict)
     """Each sub-device alone, where `launches` combines several."""
     warnings: tuple[str, ...] = ()
@@ -53,13 +53,13 @@ class Contents:
     profiler: str
     tables: Sequence[MetricTable] = ()
     timings: Sequence[Launches] = ()
-    """One per process."""
+    """The timing tables, one per process."""
     properties: Mapping[str, KernelProperties] = field(default_factory=dict)
     timing_gaps: Sequence[tuple[str, ...]] = field(default=(), kw_only=True)
     """For each of `timings`, the warnings that mean that it lacks measured time."""
     warnings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
-    """Those of the warnings that are about measured time lost to damage."""
+    """The warnings that are about measured time lost to damage."""
     trace: Trace | None = None
     why_no_work: Callable[[bool], Absence | None] = lambda _has_tables: None
     """Says why the trace gives no device events, given whether the run has tables too."""

@@ -1,4 +1,4 @@
-"""Which metric group a set of columns is. No file says so itself."""
+"""Tells the metric group from a table's columns, since no file names it."""
 
 import zlib
 from collections.abc import Set
@@ -32,7 +32,7 @@ _SIGNATURES = (
 
 
 def detect_group(keys: Set[str]) -> str:
-    """`keys` are the `column_key`s of the metrics, without the columns that depend on the layout."""
+    """Return the metric group. `keys` are the metrics' `column_key`s, without the layout's own columns."""
     pvc = "GPUSLICECLOCKSCOUNT" in keys
     hpg = not pvc and bool(keys & {"XVE_BUSY", f"{_EXECUTED}XMX_ALL"})
     if keys & _TYPES:

@@ -8,7 +8,7 @@ from kernelfoundry_gui.readers.runs.provenance import Provenance
 
 
 def unit_labels(units: Sequence[ProcessTables]) -> list[str | None]:
-    """Only what tells the units apart."""
+    """Return a label for each unit that says only what tells it from the others."""
     leads = [unit.lead for unit in units]
     labels: list[list[str]] = [[] for _ in leads]
     for values in (

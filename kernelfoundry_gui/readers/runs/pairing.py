@@ -57,7 +57,7 @@ class ProcessTables:
 
 
 def pair_groups(members: Sequence[Member]) -> list[ProcessTables]:
-    """Each group's tables join the units of the groups before it, the best matches first."""
+    """Gather the tables by device and process. Each group joins the groups before it, best matches first."""
     by_group: dict[str, list[Member]] = defaultdict(list)
     for member in members:
         by_group[member.table.launches.group].append(member)
@@ -102,7 +102,7 @@ def _distance(lead: Member, member: Member) -> tuple[float, ...]:
 
 
 def timing_of(unit: ProcessTables, files: Sequence[RunFile]) -> tuple[RunFile, Launches] | None:
-    """That of the first group: in its own file, or in the log beside it. Else that of a later group."""
+    """Return the unit's timing table and its file, preferring the first metric group's own file or log."""
     logs = [file for file in files if file.contents.timings and not file.contents.tables]
     for member in unit.members:
         timings = member.file.contents.timings
@@ -130,7 +130,7 @@ def timing_of(unit: ProcessTables, files: Sequence[RunFile]) -> tuple[RunFile, L
 
 
 def own_trace(member: Member, units: Sequence[ProcessTables], traces: Sequence[RunFile]) -> Trace | None:
-    """The trace of the same process, or of a folder that holds no other metric group."""
+    """Return the trace of the table's process, or else of its folder if that holds no other metric group."""
     where = member.file.where
     same_process = [trace for trace in traces if closeness(trace.where, where)[0]]
     near = same_process or [
@@ -151,7 +151,7 @@ def own_trace(member: Member, units: Sequence[ProcessTables], traces: Sequence[R
 def spare_trace(
     unit: ProcessTables, units: Sequence[ProcessTables], traces: Sequence[RunFile]
 ) -> Trace | None:
-    """The largest that is not known to come from another process."""
+    """Return the largest trace that is not known to come from another process."""
     taken = {member.file.where.pid for other in units for member in other.members} - {None}
     rank = unit.lead.file.where.rank
     spare = [trace for trace in traces if trace.where.pid not in taken and compatible(trace.where.rank, rank)]

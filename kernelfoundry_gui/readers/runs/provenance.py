@@ -13,7 +13,7 @@ RESULT_TRACE = "chrome_trace.json"
 class Provenance:
     name: str
     folder: PurePath
-    """Under `--result-dir`, the process's folder."""
+    """The file's folder or, under `--result-dir`, the process's folder."""
     pid: int | None = None
     rank: int | None = None
     device: int | None = None
@@ -33,7 +33,7 @@ def provenance(path: PurePath) -> Provenance:
 
 
 def closeness(first: Provenance, second: Provenance) -> tuple[bool, bool]:
-    """Orders candidates: the same process, then the same folder."""
+    """Return whether two files come from the same process, and whether they lie in the same folder."""
     return (first.pid is not None and first.pid == second.pid, first.folder == second.folder)
 
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from kernelfoundry_gui.model.timeline import Timeline, Trace
 
 Span = tuple[int, int | None]
-"""From a nanosecond up to, but not including, another. None leaves the end open."""
+"""A start and an exclusive end, in nanoseconds. None leaves the end open."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ class ServerAddress:
 
 
 def is_database_url(source: str) -> bool:
-    """True for a malformed URL too: treated as a path, it would be printed with its password."""
+    """Return whether this is a URL, even a malformed one, whose password would be printed as a path."""
     match = _URL.match(source)
     if match and ":" not in match.group():
         return match[1].lower().startswith("postgres")
@@ -46,7 +46,7 @@ def is_database_url(source: str) -> bool:
 
 
 def safe_label(source: str) -> str:
-    """Any source as it may be shown."""
+    """Return the source's name without any password, so that it can be shown."""
     try:
         address = parse_address(source)
     except InputError as error:
@@ -55,7 +55,7 @@ def safe_label(source: str) -> str:
 
 
 def parse_address(source: str) -> Path | ServerAddress:
-    """A SQLite file or a PostgreSQL server."""
+    """Return the path of a SQLite file, or the address of a PostgreSQL server."""
     if not is_database_url(source):
         return Path(source)
     match = _URL.match(source)

@@ -33,15 +33,15 @@ class DetectedFile:
     kind: FileKind
     format: FileFormat | None = None
     group: str | None = None
-    """Of the first table."""
+    """The metric group of the file's first table."""
     entry: Entry | None = None
     worker: Mapping[str, str] = field(default_factory=dict)
     modelled: bool = False
     problem: InputError | None = None
-    """Why an `unusable` or `unrelated` file cannot be read. Only the first is worth a warning."""
+    """Why an `unusable` or `unrelated` file cannot be read. Only an `unusable` one is worth a warning."""
 
     was_denied: bool = False
-    """The system would not give the file out, so it is worth another try."""
+    """True if the system refused to read the file, so that it is worth another try."""
 
     @property
     def is_of_run(self) -> bool:
@@ -49,7 +49,7 @@ class DetectedFile:
 
 
 def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
-    """Never raises. A table can follow any amount of a program's output, but only `to_end` finds them all."""
+    """Tell what a file is, without raising. `to_end` finds a table after any amount of a program's output."""
     try:
         head = file.head(_HEAD_BYTES)
         found = replace(

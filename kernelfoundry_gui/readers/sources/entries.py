@@ -73,7 +73,7 @@ def record_item(key: str, found: DetectedFile, graphs: Sequence[Path], several_t
 
 
 def worker_among(files: Sequence[DetectedFile]) -> Mapping[str, str]:
-    """Worker info says more than a device list."""
+    """Return the fullest GPU description among the files. Worker info says more than a device list."""
     return max(
         (found.worker for found in files), key=lambda worker: ("gpu_name" in worker, len(worker)), default={}
     )
@@ -82,7 +82,7 @@ def worker_among(files: Sequence[DetectedFile]) -> Mapping[str, str]:
 def _items(
     folder: Folder, key: PurePosixPath, inherited: Mapping[str, str], taken: bool = False
 ) -> Iterator[EntryFiles]:
-    """`taken` where the folder's run files are already part of an entry."""
+    """Yield the entries in and below a folder. `taken` means its run files already belong to an entry."""
     records = {name: found for name, found in folder.files.items() if found.entry}
     several_tasks = len({found.entry.task for found in records.values() if found.entry}) > 1
     for name, found in records.items():
@@ -127,7 +127,7 @@ def _with_parts(folder: Folder) -> Iterator[DetectedFile]:
 
 
 def _parts(folder: Folder) -> list[Folder]:
-    """The subfolders that hold more of this folder's run."""
+    """Return the subfolders that hold more of this folder's run."""
     if folder.parts is None:
         children = [child for child in folder.folders.values() if child.name.lower() not in SIDES]
         named = [child for child in children if _is_named_as_part(child)]

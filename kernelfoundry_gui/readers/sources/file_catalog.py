@@ -20,7 +20,7 @@ from kernelfoundry_gui.readers.sources.walk import Walker
 
 
 class FileCatalog(Catalog):
-    """Listing only detects what each file is. `load` parses, and keeps nothing."""
+    """A catalog of files. Listing only detects what each file is; `load` parses, and keeps nothing."""
 
     def __init__(self, label: str, scan: Callable[[Walker], Scan], walker: Walker | None = None) -> None:
         self._label, self._look = label, scan
@@ -132,7 +132,7 @@ def _job_of(item: EntryFiles) -> Hashable:
 
 
 def _lenders(item: EntryFiles, job: list[EntryFiles]) -> list[EntryFiles]:
-    """The nearest earlier attempt first, as in a database. Two searches in two folders can share a job id."""
+    """Order the job's other attempts by nearest folder, as job ids can repeat, then nearest earlier one."""
     at, folders = job.index(item), set(PurePosixPath(item.entry.key).parents)
     nearest = [*reversed(job[:at]), *job[at + 1 :]]
     return sorted(

@@ -1,4 +1,4 @@
-"""From what the user named to catalogs."""
+"""Opens the sources that the user named as catalogs."""
 
 import os
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from kernelfoundry_gui.readers.sources.walk import Walker
 
 
 def open_sources(sources: Sequence[str]) -> list[Catalog]:
-    """One catalog for each folder, zip, record and database, and one for all loose files, which are one run."""
+    """Open a catalog for each folder, zip, record and database, and one for all loose files, as one run."""
     walker = Walker()
     catalogs: list[Catalog] = []
     loose: list[Path] = []
@@ -46,7 +46,7 @@ def open_sources(sources: Sequence[str]) -> list[Catalog]:
 
 
 def _distinct(sources: Sequence[str]) -> list[str]:
-    """A file that is named twice would count as two processes."""
+    """Drop repeated sources, since a file that is named twice would count as two processes."""
     distinct: dict[str, str] = {}
     for source in map(str, sources):
         if not source.strip():

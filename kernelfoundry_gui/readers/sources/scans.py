@@ -1,4 +1,4 @@
-"""One look at each kind of source: a folder or zip, a record file, or loose files."""
+"""Scans each kind of source: a folder or zip, a record file, or loose files."""
 
 import os
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class Scan:
     items: Sequence[EntryFiles]
     files: Sequence[DetectedFile]
     problems: Sequence[InputError]
-    """Those of the source as a whole. Each file has its own."""
+    """The problems of the source as a whole. Each file carries its own."""
 
     def warnings(self) -> list[InputError]:
         return [*self.problems, *(f.problem for f in self.files if f.problem and f.kind == "unusable")]

@@ -29,7 +29,7 @@ class Folder:
 
 
 class Walker:
-    """One look at a source. It opens only the files that changed since the `previous` look."""
+    """One scan of a source. It opens only the files that changed since the `previous` scan."""
 
     def __init__(self, previous: "Walker | None" = None) -> None:
         self._found_before = previous.found if previous else {}

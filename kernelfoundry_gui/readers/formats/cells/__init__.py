@@ -1,1 +1,1 @@
-"""Rows and numbers of delimited text, as profilers print them and as spreadsheets save them."""
+"""Delimited text from profilers and spreadsheets: `delimited` splits rows and `numbers` reads cells."""

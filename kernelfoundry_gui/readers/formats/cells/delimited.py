@@ -24,7 +24,7 @@ class Header:
     labels: tuple[str, ...]
     delimiter: str
     trailing: int
-    """Delimiters after the last label."""
+    """The number of delimiters after the last label."""
     name_at: int = 0
 
     @cached_property
@@ -40,7 +40,7 @@ class Header:
         return self.keys[: self.name_at] + self.keys[self.name_at + 1 :]
 
     def split(self, line: str, fits: Callable[[Sequence[str]], bool]) -> tuple[str, list[str]] | None:
-        """A row's name and its other cells, which are counted from the two ends. None if it is no row."""
+        """Return a row's name and other cells, counted from the two ends, or None if the line is no row."""
         pieces = line.split(self.delimiter)
         if len(pieces) < len(self.labels):
             return None
@@ -88,7 +88,7 @@ class Header:
 
 
 def parse_header(line: str, wanted: Callable[[Sequence[str]], bool]) -> Header | None:
-    """`line` as a header, under the first delimiter that gives the `wanted` column keys."""
+    """Parse `line` as a header, with the first delimiter that gives the `wanted` column keys."""
     for delimiter in DELIMITERS:
         if delimiter not in line:
             continue
@@ -106,7 +106,7 @@ def parse_header(line: str, wanted: Callable[[Sequence[str]], bool]) -> Header |
 
 
 def is_total_row(last_name: str, times: Column) -> bool:
-    """Whether the last row is a sum that someone added in a spreadsheet, and no kernel of that name."""
+    """Return whether the last row is a sum added in a spreadsheet, rather than a kernel of that name."""
     # Under one row, `sum` is as likely a kernel that happens to take the same time.
     fewest_rows = 2 if last_name.endswith("Total") else 3
     if last_name.lower().removeprefix("grand ") not in ("total", "sum") or len(times) < fewest_rows:

@@ -26,7 +26,7 @@ def _bare(cell: str) -> str:
 
 
 def is_number(cell: str) -> bool:
-    """In any style. A mark for a missing value counts."""
+    """Return whether the cell is a number in any style, or a mark for a missing value."""
     if cell.isascii() and cell.isdigit():
         return True
     cell = _bare(cell)
@@ -53,7 +53,7 @@ class NumberStyle:
         self.point = max(votes, key=lambda point: votes[point]) if any(votes.values()) else presumed
 
     def plain(self, cell: str, column: str) -> str | None:
-        """The cell as `float` reads it; empty if the value is missing; None if it is no number."""
+        """Return the cell as text for `float`: empty if the value is missing, and None if it is no number."""
         if cell.isascii() and cell.isdigit():
             return cell
         cell = _bare(cell)

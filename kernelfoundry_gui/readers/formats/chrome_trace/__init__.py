@@ -1,1 +1,2 @@
-"""Chrome's JSON trace format, whichever profiler wrote it. A profiler's format gives its `Categories`."""
+"""Chrome's JSON trace format, from any profiler that supplies its `Categories`.
+`handles` reads the bytes lazily, `events` parses them, and `columns` builds a timeline with `times`."""

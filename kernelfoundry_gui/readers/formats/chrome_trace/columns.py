@@ -1,4 +1,4 @@
-"""Events to a timeline's columns."""
+"""Builds a timeline's columns from events."""
 
 import re
 from array import array
@@ -119,7 +119,7 @@ class TimelineBuilder:
         return Track(process, thread if tile is None else f"{thread}, tile {tile}", is_device)
 
     def _device_names(self) -> tuple[str, ...]:
-        """Those that ran something, if that is known: a machine can have an idle GPU too."""
+        """Return the names of the GPUs that ran something, or all if that is unknown. A GPU can be idle."""
         found = {pid: _DEVICE_NAME.search(text) for pid, text in self._process_names.items()}
         named = {pid: match[1] for pid, match in found.items() if match}
         busy = {str(pid) for pid, _, is_device, _ in self._tracks if is_device}
@@ -127,7 +127,6 @@ class TimelineBuilder:
 
 
 def _ended(begin: Event, end: Event) -> Event:
-    """Return the slice that lasts from one event to another."""
     times = parse_time(begin.ts), parse_time(end.ts)
     duration = (
         b"null" if NO_TIME in times or times[1] < times[0] else b"%d.%03d" % divmod(times[1] - times[0], 1000)
@@ -136,7 +135,6 @@ def _ended(begin: Event, end: Event) -> Event:
 
 
 def _instance_ids(slices: Sequence[Event]) -> Ints:
-    """Return each slice's GlobalInstanceId, or `NO_ID`."""
     try:
         return np.array([int(event.args.id) if event.args else NO_ID for event in slices], np.int64)
     except (TypeError, ValueError, OverflowError):

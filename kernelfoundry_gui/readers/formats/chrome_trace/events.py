@@ -1,4 +1,4 @@
-"""A trace's bytes to events, a block at a time, whatever the layout and the damage."""
+"""Parses a trace's bytes into events, a block at a time, whatever the layout and the damage."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -102,7 +102,7 @@ class EventScanner:
         self._may_lack_work = self._lost_work = False
 
     def scan(self, blocks: Iterable[bytes], *, to_end: bool = True) -> Iterator[list[Event]]:
-        """`to_end` is false where the blocks are only a part of the trace."""
+        """Yield batches of events. `to_end` is false where the blocks are only a part of the trace."""
         rest = b""
         for block in self._without_nuls(blocks):
             rest += block
@@ -175,7 +175,7 @@ class EventScanner:
         return [], text
 
     def _recover(self) -> None:
-        """Damage is counted only once something follows it: else it is the cut-off end."""
+        """Count the pending damage, now that something follows it. Until then it could be a cut-off end."""
         self._damaged += self._lost
         self._may_lack_work |= self._lost_work
         self._lost = self._lost_work = False
@@ -231,7 +231,7 @@ def _ends_closed(text: bytes) -> bool:
 
 
 def _with_unescaped_name(text: bytes, position: int) -> tuple[Event | None, int]:
-    """unitrace escapes nothing, so a quote in a kernel's name breaks that line's JSON."""
+    """Decode a line whose JSON is broken by a quote in a kernel's name, since unitrace escapes nothing."""
     starts_line = position < 3 or b"\n" in text[position - 3 : position]
     end = text.find(b"\n", position) if starts_line else -1
     line = text[position : max(end, 0)].rstrip(b", \r")

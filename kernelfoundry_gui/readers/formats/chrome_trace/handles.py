@@ -34,10 +34,10 @@ class JsonTrace(ABC):
 
     @abstractmethod
     def _blocks(self) -> Generator[tuple[bytes, float]]:
-        """The text in blocks, each with the share that has been read by then."""
+        """Yield the text in blocks, each with the share that has been read by then."""
 
     def _tail(self) -> bytes:
-        """The last block, if it can be had without reading the others."""
+        """Return the last block, or nothing if it cannot be had without reading the others."""
         return b""
 
     def preview(self) -> Timeline:
@@ -65,12 +65,11 @@ class JsonTrace(ABC):
             self._reading.release()
 
     def head(self) -> bytes:
-        """Return the first block of the trace's text."""
         with closing(self._blocks()) as blocks:
             return next(blocks, (b"", 0))[0]
 
     def mentions(self, text: bytes) -> bool:
-        """A byte search, which costs a small part of a parse."""
+        """Return whether the trace's bytes hold `text`. This search costs far less than a parse."""
         if text not in self._mentions:
             found, edge = False, b""
             with closing(self._readable_blocks()) as blocks:
@@ -143,7 +142,7 @@ class TextTrace(JsonTrace):
 
     @abstractmethod
     def _text(self) -> memoryview | None:
-        """None where it turns out that there is no trace."""
+        """Return the trace's text, or None if it turns out that there is no trace."""
 
     def _blocks(self) -> Generator[tuple[bytes, float]]:
         text = self._text() or memoryview(b"[]")

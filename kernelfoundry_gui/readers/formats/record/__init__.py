@@ -1,4 +1,5 @@
-"""KernelFoundry's records: a row of its database, or a file that holds one."""
+"""KernelFoundry's records: a row of its database, or a `file` that holds one.
+`record` turns the columns into runs, with `profiler_data` for counters and `wall_clock` for times."""
 
 from kernelfoundry_gui.readers.formats.file_format import FileFormat
 from kernelfoundry_gui.readers.formats.record.file import RecordFile, looks_like_record

@@ -42,7 +42,7 @@ def as_number(stored: object) -> float | None:
 
 
 def as_positive(stored: object) -> float | None:
-    """KernelFoundry stores -1 or NaN for a time or speed-up that it does not know."""
+    """Return the number if it is positive. KernelFoundry stores -1 or NaN for an unknown time or speed-up."""
     number = as_number(stored)
     return number if number and number > 0 else None
 
@@ -55,7 +55,7 @@ def as_integer(stored: object) -> int | None:
 
 
 def entry_from(row: Mapping[str, object], key: str, name: str | None = None) -> Entry:
-    """`name` stands in for a task or an id that the record lacks."""
+    """Return the row's entry. `name` stands in for a task or an id that the record lacks."""
     row_id, failure = as_integer(row.get("id")), failure_from(row)
     return Entry(
         key=key,
@@ -84,7 +84,6 @@ def failure_from(row: Mapping[str, object]) -> Failure | None:
 
 
 def log_from(row: Mapping[str, object]) -> str | None:
-    """Return the build and test output without its colour codes."""
     log = as_text(row.get("eval_log"))
     return log and _COLOUR_CODE.sub("", log)
 

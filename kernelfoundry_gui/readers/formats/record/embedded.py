@@ -15,7 +15,7 @@ from kernelfoundry_gui.readers.runs.provenance import provenance
 
 
 def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None = None) -> list[Run]:
-    """`texts` are metric files by their key, such as `ComputeBasic.metrics.100`. Blank ones are passed over."""
+    """Return the runs in metric texts, keyed like `ComputeBasic.metrics.100`. Blank texts are skipped."""
     files, problems = [], []
     for key, text in texts.items():
         if not text or text.isspace():

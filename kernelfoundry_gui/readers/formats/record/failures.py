@@ -29,7 +29,6 @@ def failure_reason(failure: Failure, log: str | None) -> str | None:
 
 
 def failure_sentence(failure: Failure, log: str | None) -> str:
-    """Return a sentence that says how the attempt failed, and why."""
     if reason := failure_reason(failure, log):
         return f"{FAILURE_SENTENCES[failure]}: {reason}"
     return FAILURE_SENTENCES[failure] + ("." if log and log.strip() else ", and no log was stored.")

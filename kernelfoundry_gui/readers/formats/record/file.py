@@ -64,7 +64,7 @@ class RecordFile:
 
     def record(self) -> Record:
         columns = self._columns(self._read())
-        # A copy lets go of the rest of the file.
+        # Copying lets the rest of the file be freed.
         held = {
             side: columns[name].copy() for side, name in DETAIL_OF.items() if len(columns.get(name, b"")) > 4
         }

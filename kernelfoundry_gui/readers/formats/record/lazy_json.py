@@ -16,11 +16,11 @@ _ESCAPE = re.compile(rb"\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)|\\.", re.I)
 
 
 class BadJson(ValueError):
-    """Says what is wrong with the text, as the end of a sentence."""
+    """Unusable JSON. The message says what is wrong, worded as the end of a sentence."""
 
 
 def members(text: bytes | Raw | None) -> Members:
-    """The members of an object, undecoded. Empty for `null`, and for SQL's NULL."""
+    """Return the members of an object, undecoded. JSON's `null` and SQL's NULL have none."""
     for _ in range(_MOST_WRAPPINGS + 1):
         if text is None or not len(text):
             return {}
@@ -65,7 +65,7 @@ def _decode(text: bytes | Raw, decoder: msgspec.json.Decoder[Any]) -> Any:
 
 
 def _standardised(text: bytes) -> bytes:
-    """Without what Python's `json` writes beyond the standard: NaN, Infinity and lone surrogates."""
+    """Replace what Python's `json` writes beyond the standard: NaN, Infinity and lone surrogates."""
 
     def token(match: re.Match[bytes]) -> bytes:
         found = match.group()

@@ -39,7 +39,7 @@ ByArch = dict[str | None, Members]
 
 @dataclass
 class StoredRuns:
-    """What could be read, and what could not."""
+    """The runs that could be read of one side of a record, and the errors for the rest."""
 
     runs: list[Run] = field(default_factory=list)
     problems: list[InputError] = field(default_factory=list)
@@ -57,7 +57,7 @@ def by_architecture(data: Members) -> ByArch:
 
 
 def references_in(data: ByArch) -> ByArch:
-    """The reference that old records keep beside the custom kernel's data."""
+    """Return the reference's data, which old records keep beside the custom kernel's."""
     return {
         arch: {
             key.removesuffix(REFERENCE_SUFFIX): raw
@@ -90,7 +90,7 @@ class _ArchReader:
         return runs or self._attempt(self._vtune, profilers.get("vtune"), self.origin)
 
     def _attempt(self, read: Callable[[Members, str], list[Run]], raw: Raw | None, origin: str) -> list[Run]:
-        """A damaged benchmark or architecture leaves the others usable."""
+        """Call `read` and record any error, so that other benchmarks and architectures stay usable."""
         try:
             return read(members(raw), origin)
         except BadJson as error:
@@ -141,7 +141,7 @@ def _vtune_runs(data: Members, origin: str) -> list[Run]:
 
 
 def _cut(trace: Trace | None, segment: Members) -> Trace | None:
-    """No trace is better than one that mixes benchmarks, so a segment without a range has none."""
+    """Cut the trace to the segment's time range. With no range, return None rather than mix benchmarks."""
     try:
         begin, end = map(nanoseconds, _TIME_RANGE.decode(segment.get("time_range", b"")))
     except (msgspec.DecodeError, ArithmeticError):

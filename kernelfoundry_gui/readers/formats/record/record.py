@@ -1,4 +1,4 @@
-"""A record's JSON columns to a profile."""
+"""Turns a record's JSON columns into runs."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -35,15 +35,15 @@ _NOT_PROFILED = "No profiler data was stored for this kernel."
 class Record:
     origin: str
     json: Mapping[str, bytes | Raw | None]
-    """`JSON_COLUMNS`, undecoded."""
+    """The values of `JSON_COLUMNS`, undecoded."""
     text: Mapping[str, object]
-    """`TEXT_COLUMNS`."""
+    """The values of `TEXT_COLUMNS`."""
     details: Mapping[str, Detail]
-    """For `CUSTOM` and `REFERENCE`, where a timeline may be stored."""
+    """For `CUSTOM` and `REFERENCE`, the function that fetches the column that may hold a timeline."""
     warnings: list[str] = field(default_factory=list)
 
     def profile(self, lent: Iterable[StoredRuns] = ()) -> EntryRuns:
-        """Return both sides. Without a profiled reference of its own, it takes the first that is `lent`."""
+        """Return both sides' runs. With no profiled reference, it takes the first usable one of `lent`."""
         custom = self._side(lambda: self._custom_data, self.origin, self.details.get(CUSTOM))
         if custom.problems and not custom.runs:
             raise custom.problems[0]

@@ -18,7 +18,7 @@ class InlineTrace(TextTrace):
 
     def __init__(self, origin: str, timeline: Raw) -> None:
         super().__init__(origin, CATEGORIES)
-        # A copy lets go of the rest of the record.
+        # Copying lets the rest of the record be freed.
         self._stored = timeline.copy()
 
     def _text(self) -> memoryview | None:

@@ -1,4 +1,5 @@
-"""What unitrace and oneprof write: metric tables, timing tables, kernel properties and traces."""
+"""What unitrace and oneprof write: metric tables, timing tables, kernel properties and traces.
+`scanner` passes each line to `rows` or `timing`, and `tables` turns the metric rows into launches."""
 
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, by_blocks
 from kernelfoundry_gui.readers.formats.unitrace.scanner import PROFILER, read, sniff

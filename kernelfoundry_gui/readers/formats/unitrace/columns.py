@@ -1,4 +1,4 @@
-"""Rows of plain numbers to compact columns.
+"""Parses rows of plain numbers into compact columns.
 
 A row here is what follows the name: a comma before each cell, then any trailing commas and line feeds.
 """
@@ -19,7 +19,7 @@ _NARROW_TYPES = tuple((np.iinfo(kind).max, kind) for kind in (np.uint8, np.uint1
 
 
 def parse_in_python(text: bytes, width: int, trailing: int) -> list[Column] | None:
-    """None unless every row has `width` cells that are numbers or empty."""
+    """Return the columns, or None unless every row has `width` cells that are numbers or empty."""
     rows = [line.split(b",") for line in text.splitlines() if line]
     if (
         not rows
@@ -48,7 +48,7 @@ def parse_in_python(text: bytes, width: int, trailing: int) -> list[Column] | No
 
 
 def parse_in_arrow(text: bytes, fractional: Sequence[bool], trailing: int) -> Any:
-    """A pyarrow table, or None on the same terms as `parse_in_python`. Runs without the interpreter lock."""
+    """Parse without the interpreter lock. Return a pyarrow table, or None if a row is not plain numbers."""
     import pyarrow as pa
     from pyarrow import csv
 
@@ -92,7 +92,7 @@ def from_arrow(table: Any, width: int) -> list[Column]:
 
 
 def compact(values: Column) -> Column:
-    """The same numbers in the least memory, no longer sharing that of a long `values`."""
+    """Return the same numbers in the least memory, without keeping a larger array alive."""
     if len(values) < _SHORT_COLUMN or is_constant(values):
         return values if values.base is None or is_constant(values) else values.copy()
     low, high = values.min(), values.max()
@@ -108,7 +108,7 @@ def compact(values: Column) -> Column:
 
 
 def is_constant(values: Column) -> bool:
-    """Whether it is stored as one value."""
+    """Return whether the column is stored as one repeated value."""
     return values.strides == (0,)
 
 

@@ -46,7 +46,7 @@ class _Spans:
         return take(values, self.starts) if is_constant(values) else np.fmax.reduceat(values, self.starts)
 
     def shares(self, weights: Column) -> Floats:
-        """Each row's part of its launch; equal parts where the weights are zero or missing."""
+        """Return each row's share of its launch. Shares are equal where the weights are zero or missing."""
         total = np.repeat(self.sum(weights), self.lengths)
         return np.where(total > 0, weights / total, np.repeat(1 / self.lengths, self.lengths))
 
@@ -57,7 +57,7 @@ class _Spans:
 def combine(
     rows: dict[str, Column], labels: dict[str, str], starts: Ints, side_by_side: bool
 ) -> dict[str, Column]:
-    """One row for each span of rows from one of `starts` to the next. Empties `rows`, to save memory.
+    """Merge the rows from each of `starts` to the next into one. This empties `rows`, to save memory.
 
     Samples follow one another. Sub-devices run `side_by_side`, so their times and clocks do not add up.
     """
@@ -91,7 +91,7 @@ def combine(
             elif unit in _COUNTS or not (unit or _is_percentage(key)):
                 result = spans.sum(values)
             elif side_by_side and key.endswith("_UTILIZATION"):
-                # Over the whole launch, as the slots are. Or the XVE count could not be recovered from it.
+                # Like the slots, this must cover the whole launch, or the XVE count cannot be recovered.
                 result = spans.mean(values, shares) * mean_clocks / elapsed[clock]
             else:
                 result = spans.mean(values, shares)
@@ -102,5 +102,5 @@ def combine(
 
 
 def _is_percentage(key: str) -> bool:
-    """For a column that has lost its unit."""
+    """Guess from its name whether a column that has lost its unit is a percentage."""
     return any(word in key for word in ("ACTIVE", "STALL", "BUSY", "OCCUPANCY", "UTILIZATION"))

@@ -59,7 +59,7 @@ def _kind(keys: Sequence[str]) -> HeaderKind | None:
 
 @lru_cache(maxsize=64)
 def read_header(line: str) -> tuple[HeaderKind, Header] | None:
-    """Layout C splits its header: `identity` names the launch, and `counters` follows it."""
+    """Return a header line's kind and columns. Layout C has two headers: `identity`, then `counters`."""
     header = parse_header(line, lambda keys: _kind(keys) is not None)
     kind = header and _kind(header.keys)
     if not (header and kind):
@@ -69,7 +69,7 @@ def read_header(line: str) -> tuple[HeaderKind, Header] | None:
 
 @dataclass(frozen=True)
 class MetricHeader:
-    """A flat header. Layout C's two are joined into one."""
+    """The header of a metric table. Layout C's two headers are joined into one."""
 
     header: Header
     spaced: bool = False
@@ -77,7 +77,7 @@ class MetricHeader:
 
     @cached_property
     def free_text(self) -> tuple[bool, ...]:
-        """Columns that someone added, which need not hold numbers."""
+        """Return, per column, whether someone added it, in which case it need not hold numbers."""
         columns = zip(self.header.value_labels, self.header.value_keys, strict=True)
         has_units = any(map(unit_of, self.header.labels))
         return tuple(

@@ -24,7 +24,7 @@ WHOLE_LINE = 0
 """The prefix of a row whose name has not been cut off."""
 
 SplitRows = dict[int, tuple[int, bytes | list[str]]]
-"""By place in the batch: the name, and the cells, or the row's own text if that is already plain."""
+"""Each row's name and cells by its place in the batch. A row that is already plain keeps its text."""
 
 _WORKERS = 2
 _LOCALISED = re.compile(r",|\..*\.")
@@ -71,7 +71,7 @@ class RowParser:
         self.names: dict[str, int] = {}
         self.known: dict[bytes, int] = {}
         self.quoted: dict[bytes, int] = {}
-        """The known prefixes that are in quotes, without them."""
+        """The known prefixes that are in quotes, with the quotes removed."""
         self._spellings = [b""]
         self._prefix_names = [-1]
         self._memory = 0
@@ -146,7 +146,7 @@ class RowParser:
         table.chunks.append(chunk)
 
     def _repair(self, batch: Batch) -> tuple[list[int], list[int], list[Column]]:
-        """The slow way, for a batch with damaged rows or a spreadsheet's numbers."""
+        """Parse a batch row by row, which is slow but handles damaged rows and a spreadsheet's numbers."""
         rows = self._split_rows(batch, keep_plain=self._style.point != ",")
         cells = _numeric_cells(rows, batch.header)
         native = batch.header.header.delimiter == "," and not any(map(_LOCALISED.search, cells))

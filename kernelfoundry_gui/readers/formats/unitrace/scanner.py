@@ -292,7 +292,7 @@ class _Scanner:
                 note(f"{self._origin}: a table with no Kernel column was left out.")
 
     def _on_counter_header(self) -> None:
-        """A second one since a launch was named means that a name was lost: its rows are nobody's."""
+        """Note a counter header. A second one for a launch means a name was lost: its rows get no launch."""
         if not self._awaits_counters:
             self._awaits_launch, self._launch = False, None
         self._awaits_counters = False
@@ -356,7 +356,7 @@ class _Scanner:
             batch.table.note_damage(line, None)
 
     def _unterminated(self, line: bytes) -> None:
-        """The last line has no line end: an editor dropped it, or the file was cut off."""
+        """Handle a last line with no line end: an editor dropped it, or the file was cut off."""
         batch = self._batch
         if batch is None or self._awaits_launch:
             if self._identity or (self._awaits_header and line.lower().startswith(b"kernel")):
@@ -394,7 +394,7 @@ def _name_end(line: bytes) -> int:
 
 
 def _is_mostly_cells(line: bytes, batch: Batch) -> bool:
-    """Tells a row, damaged or not, from a line of the program's output."""
+    """Return whether the line is a row, damaged or not, rather than the program's output."""
     header = batch.header.header
     cells = line.split(header.delimiter.encode())
     return (

@@ -1,4 +1,4 @@
-"""A file's raw rows to each device's launches."""
+"""Turns a file's raw rows into each device's launches."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -26,7 +26,7 @@ from kernelfoundry_gui.readers.formats.unitrace.rows import BREAK, NAME, RawTabl
 from kernelfoundry_gui.readers.runs.contents import MetricTable
 
 Rows = dict[str, Column]
-"""By name, the instance id or `NO_ID` of each launch that was left out."""
+"""A table's columns by key."""
 
 _IDLE_SAMPLES = "NoKernel("
 _DEFAULTS = {INSTANCE: NO_ID, TILE: 0, DEVICE: 0}
@@ -114,7 +114,7 @@ class _Builder:
     notes: list[str] = field(default_factory=list)
     has_short_launches: bool = False
     has_uncounted_damage: bool = False
-    """Some damaged row is not accounted for by a discarded launch."""
+    """True if a damaged row is not accounted for by a discarded launch."""
 
     def warnings(self) -> tuple[str, ...]:
         return tuple(f"{self.origin}: {note}" for note in self.notes)
@@ -124,7 +124,7 @@ class _Builder:
         return (f"{self.origin}: {_LOST_SAMPLES}",) if self.has_short_launches else ()
 
     def build(self, rows: Rows) -> tuple[Launches, dict[int, Launches]] | None:
-        """The whole launches, and each tile's where there are several. Empties `rows`, to save memory."""
+        """Return the whole launches, and each tile's if there are several. This consumes `rows`."""
         idle = np.array([name.startswith(_IDLE_SAMPLES) for name in self.names])
         if idle.any():
             _keep(rows, np.flatnonzero(~idle[rows[NAME]]))
@@ -198,7 +198,7 @@ class _Builder:
             rows.update(combine(rows, self.raw.labels, starts, side_by_side=False))
 
     def _combine_tiles(self, rows: Rows, good: Column, tiles: int, discarded: Counter[int]) -> int:
-        """Returns how many tiles a launch has: one, where the program launches on each tile apart."""
+        """Merge each launch's tiles and return their number, which is 1 if each tile is launched apart."""
         order = np.arange(len(good))
         if (rows[INSTANCE] != NO_ID).all():
             order = np.lexsort((rows[NAME], rows[INSTANCE]))
@@ -268,7 +268,7 @@ def _launch_of_sample(rows: Rows) -> Ints:
 
 
 def _changes(rows: Rows, *keys: str) -> Column:
-    """Where a row differs from the one before it. The first does."""
+    """Return, per row, whether it differs in `keys` from the row before. The first row always does."""
     changed = np.zeros(len(rows[NAME]), dtype=np.bool_)
     changed[:1] = True
     for key in keys:

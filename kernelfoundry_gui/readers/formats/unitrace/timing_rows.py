@@ -84,7 +84,7 @@ class _Figures:
 
 @dataclass
 class TimingRows:
-    """What one process's timing table holds."""
+    """The rows of one process's timing table."""
 
     rows: list[TimingRow] = field(default_factory=list)
     stated_ns: int | None = None

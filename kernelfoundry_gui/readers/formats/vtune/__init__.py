@@ -1,4 +1,5 @@
-"""VTune's gpu-hotspots report, and the `counters.json` that KernelFoundry makes of it."""
+"""VTune's gpu-hotspots report, and the `counters.json` that KernelFoundry makes of it.
+`report` splits either into rows, `damage` checks their times, and `tasks` turns them into launches."""
 
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, by_blocks
 from kernelfoundry_gui.readers.formats.vtune.report import is_counters_json, read, read_counters, sniff

@@ -1,4 +1,4 @@
-"""What damage did to a report, and what the redundancy of its time columns can mend."""
+"""Records damage to a report, and mends times from the columns that repeat them."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ class TaskRow(NamedTuple):
     name: str
     cells: dict[str, str]
     line: int | None = None
-    """None for a row of KernelFoundry's JSON."""
+    """The line number, or None for a row of KernelFoundry's JSON."""
 
     @property
     def is_outside_tasks(self) -> bool:
@@ -33,7 +33,7 @@ class Damage:
 
     origin: str
     notes: list[str] = field(default_factory=list)
-    """On damage that cost no measured time."""
+    """Sentences on damage that cost no measured time."""
     losses: list[str] = field(default_factory=list)
 
     def record(self, row: TaskRow, what: str, *, loses_time: bool) -> None:
@@ -43,7 +43,6 @@ class Damage:
         (self.losses if loses_time else self.notes).append(sentence)
 
     def gaps(self) -> tuple[str, ...]:
-        """Return the sentences on time that is lost or in doubt."""
         return self._first(self.losses, "time is lost or in doubt in")
 
     def warnings(self) -> tuple[str, ...]:
@@ -123,7 +122,6 @@ def _is_possible(total: float, calls: float) -> bool:
 
 
 def _seconds(value: float) -> str:
-    """Return a time in seconds as people read it."""
     return duration(value * 1e9)
 
 

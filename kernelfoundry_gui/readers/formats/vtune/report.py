@@ -1,4 +1,4 @@
-"""A report's text, or KernelFoundry's JSON, to rows of cells."""
+"""Splits a report's text, or KernelFoundry's JSON, into rows of cells."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence

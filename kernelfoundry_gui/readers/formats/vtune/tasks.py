@@ -1,4 +1,4 @@
-"""VTune's rows, one per computing task and shape, to launches."""
+"""Turns VTune's rows, one per computing task and shape, into launches."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -162,7 +162,7 @@ def _outside_tasks(
 
 
 def _blank_unsampled(columns: dict[str, Floats], count: int) -> None:
-    """A kernel that ran between two samples shows 100 % idle and zeros, which are not measurements."""
+    """Set to NaN the 100 % idle and zeros that VTune shows for a kernel that ran between two samples."""
     sampled = [key for key in columns if not _UNSAMPLED.match(key)]
     never = columns.get(_IDLE, np.zeros(count)) == 100
     for key in sampled:
@@ -177,7 +177,7 @@ def _whole(columns: Mapping[str, Floats], key: str, at: int) -> int | None:
 
 
 def _printed_name(name: str, cells: Mapping[str, str], simd: int | None) -> str:
-    """With the shape as unitrace would print it."""
+    """Return the kernel's name with its shape, as unitrace would print it."""
     kernel = parse_kernel(name)
     grid, local = _sizes(cells.get(_GLOBAL, "")), _sizes(cells.get(_LOCAL, ""))
     if kernel.is_transfer or kernel.suffix or not (simd or grid):
@@ -187,7 +187,7 @@ def _printed_name(name: str, cells: Mapping[str, str], simd: int | None) -> str:
 
 
 def _sizes(cell: str) -> str:
-    """`1024 x 16` as ` {1024; 16; 1}`."""
+    """Rewrite a work size such as `1024 x 16` as ` {1024; 16; 1}`."""
     if re.fullmatch(r"[0-9]{1,3}(?:[,.'’ \u00a0\u202f][0-9]{3})+", cell):
         cell = re.sub(r"[^0-9]", "", cell)
     elif re.fullmatch(r"[0-9]{1,18}[.,]0+", cell):
@@ -199,7 +199,7 @@ def _sizes(cell: str) -> str:
 def _launches(
     rows: Mapping[str, list[int]], columns: Mapping[str, Floats], labels: Mapping[str, str], origin: str
 ) -> Launches:
-    """Rows of one name and shape become one: times and counts add up, and rates are weighted by time."""
+    """Merge the rows of each name and shape: times and counts add up, and rates are weighted by time."""
     order = np.concatenate(list(rows.values()))
     lengths = np.array([len(own) for own in rows.values()])
     starts = np.cumsum(lengths) - lengths

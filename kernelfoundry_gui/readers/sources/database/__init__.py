@@ -1,4 +1,5 @@
-"""KernelFoundry's database, in SQLite or PostgreSQL. Importing this imports SQLAlchemy."""
+"""KernelFoundry's database. Importing this imports SQLAlchemy.
+`catalog` lists rows with `listing` or `index` and loads them with `stored`, from `sqlite` or `postgres`."""
 
 from kernelfoundry_gui.readers.sources.database.catalog import DatabaseCatalog
 

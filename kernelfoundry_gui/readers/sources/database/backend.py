@@ -38,7 +38,7 @@ class Backend(ABC):
 
     @abstractmethod
     def text_size(self, connection: Connection, name: str, row_id: int) -> int:
-        """About how many bytes a JSON cell of `kernels` holds, without reading it. 0 for NULL."""
+        """Return about how many bytes a JSON cell of `kernels` holds, or 0 for NULL, without reading it."""
 
     @abstractmethod
     def close(self) -> None: ...

@@ -22,7 +22,7 @@ _STAMPS_KEPT = 256
 
 
 class DatabaseCatalog:
-    """`source` is a SQLite file's path or URL, or a PostgreSQL URL. An entry's key is its row's id."""
+    """The catalog of a SQLite path or URL, or of a PostgreSQL URL. An entry's key is its row's id."""
 
     def __init__(self, source: str) -> None:
         address = parse_address(source)

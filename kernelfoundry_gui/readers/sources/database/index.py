@@ -32,7 +32,7 @@ _BATCH_ROWS = 2000
 _RECENT_ROWS = 5000
 
 _Place = tuple[float, float]
-"""Job and trial; infinite where unknown, so as to sort last."""
+"""A row's job and trial. An unknown one is infinite, so that it sorts last."""
 
 
 class IndexedListing(SqlListing):
@@ -85,7 +85,7 @@ class _Index:
     def __init__(self, backend: Backend, version: Hashable, previous: "_Index | None") -> None:
         self._backend = backend
         self.version = version
-        # By a row's id, task and time of writing together, so that another file's rows are not mistaken.
+        # The key hashes a row's id, task and timestamp, so that a replaced file's rows do not match.
         self._settled: dict[int, _Place] = previous._settled if previous else {}
         self._recent: dict[int, _Place] = {}
         self._identities: dict[int, int] = {}
@@ -96,7 +96,7 @@ class _Index:
 
     @cached_property
     def tasks(self) -> dict[int, str]:
-        """By id, in rising order."""
+        """Return each row's task by its id, in rising order of ids."""
 
         def fetch(kernels: Kernels) -> Sequence[Any]:
             query = kernels.select(ID, kernels["task_name"].label("task"), kernels["timestamp"].label("time"))
@@ -109,7 +109,7 @@ class _Index:
 
     @cached_property
     def outcomes(self) -> dict[int, tuple[str, float]]:
-        """By id: the text that is searched, and the speed-up that is ranked."""
+        """Return, by row id, the text that is searched and the speed-up that is ranked."""
         outcomes = {}
         names = ("job_name", "status", "improve_over_native")
         for row_id, job_name, stored_status, speedup in self._rows(list(self.tasks), names):
@@ -155,7 +155,7 @@ class _Index:
         return {row_id: kept(row_id)[identities[row_id]] for row_id in ids}
 
     def _rows(self, ids: list[int], names: Sequence[str]) -> Iterator[Sequence[Any]]:
-        """Each id with its cells, which are None for a row that is damaged or has just been deleted."""
+        """Yield each id with its cells, which are None for a row that is damaged or was just deleted."""
         for start in range(0, len(ids), _BATCH_ROWS):
             report_progress(self._backend.label, start / len(ids))
             batch = ids[start : start + _BATCH_ROWS]

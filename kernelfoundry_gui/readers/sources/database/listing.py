@@ -34,13 +34,13 @@ class SqlListing:
         return self._backend.query(ids)
 
     def job(self, entry: Entry) -> list[int]:
-        """In any order."""
+        """Return the ids of the rows of the entry's job, in any order."""
         return self._backend.query(
             lambda kernels: kernels.ids(kernels.select(ID).where(same_job(kernels, entry)))
         )
 
     def without_trial(self, task: str) -> list[int]:
-        """Return the ids of the task's rows that no search made. Damage leaves none."""
+        """Return the ids of the task's rows that have no trial, or none if the database is damaged."""
 
         def ids(kernels: Kernels) -> list[int]:
             return kernels.ids(kernels.select(ID).where(_task(kernels) == task, kernels["trial"].is_(None)))
@@ -52,7 +52,7 @@ class SqlListing:
 
 
 def same_job(kernels: Kernels, entry: Entry) -> ColumnElement[bool]:
-    """A job has one task. That is tested first, since in SQLite it lies before the large columns."""
+    """Match the rows of the entry's job. Its task is tested first: SQLite stores it before large columns."""
     task = func.coalesce(kernels.text("task_name"), entry.task) == entry.task
     return and_(true() if entry.task == UNNAMED_TASK else task, kernels["job_id"] == entry.job_id)
 

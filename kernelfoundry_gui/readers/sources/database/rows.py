@@ -19,7 +19,7 @@ def has_id(row_id: int) -> ColumnElement[bool]:
 
 
 class Kernels:
-    """The table on one connection."""
+    """The `kernels` table on one connection."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -27,11 +27,11 @@ class Kernels:
             self.columns = frozenset(result.keys())
 
     def __getitem__(self, name: str) -> ColumnElement[Any]:
-        """A column that the table lacks is NULL."""
+        """Return the named column, or NULL if the table lacks it."""
         return column(name) if name in self.columns else null()
 
     def text(self, name: str) -> ColumnElement[str]:
-        """JSON too, which the driver would otherwise decode."""
+        """Return the column cast to text, which keeps the driver from decoding JSON."""
         return cast(self[name], Text)
 
     def select(self, *columns: ColumnElement[Any]) -> Select[Any]:
@@ -46,7 +46,7 @@ class Kernels:
         return [row_id for row_id in self.connection.scalars(query) if isinstance(row_id, int)]
 
     def entries(self, ids: Sequence[int], names: Sequence[str] = ENTRY_COLUMNS) -> list[Entry]:
-        """In the order of `ids`, without those that are gone."""
+        """Return the entries in the order of `ids`, without the rows that are gone."""
         query = self.select(*(self[name].label(name) for name in names)).where(ID.in_(ids))
         rows = {row["id"]: dict(row) for row in self.connection.execute(query).mappings()}
         return [entry_from(rows[row_id], str(row_id)) for row_id in ids if row_id in rows]

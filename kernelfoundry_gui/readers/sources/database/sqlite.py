@@ -28,7 +28,7 @@ _Status = tuple[int, int, int] | None
 
 
 class SqliteFile(Backend):
-    """Each query has a connection of its own, so no lock is held and the file can be replaced."""
+    """A SQLite file. Each query opens its own connection, so no lock is held and it can be replaced."""
 
     def __init__(self, path: Path) -> None:
         self.label = printable(path)
@@ -106,7 +106,7 @@ class SqliteFile(Backend):
             self._headers = _header(self._path), _header(self._beside("-shm"))
 
     def _choose_file(self, statuses: tuple[_Status, ...]) -> tuple[Path, bool]:
-        """The file to open, and whether to go without locks.
+        """Return the file to open, and whether to open it without locks.
 
         In WAL mode even a read-only connection creates a missing log and index, and leaves them behind.
         """

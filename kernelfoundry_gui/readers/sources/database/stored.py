@@ -50,7 +50,7 @@ class StoredRecords:
         return profile
 
     def stamp(self, entry: Entry) -> Hashable:
-        """A checksum of what `load` reads, so that other rows can change without spoiling a cache."""
+        """Return a checksum of what `load` reads, so that other rows can change without spoiling a cache."""
         assert entry.row_id is not None
         own = self._row(entry.row_id)
         lender = None if _holds_reference(own) else next(self._lenders(entry), None)
@@ -59,7 +59,7 @@ class StoredRecords:
         return entry, lender, *(zlib.crc32(cell) if isinstance(cell, bytes) else cell for cell in cells)
 
     def _row(self, row_id: int) -> StoredRow:
-        """The JSON and text columns as bytes, and the sizes of the two that hold timelines."""
+        """Return the JSON and text columns as bytes, and the sizes of the two columns that hold timelines."""
 
         def fetch(kernels: Kernels) -> StoredRow | None:
             row = kernels.row(row_id, (*JSON_COLUMNS, *TEXT_COLUMNS))
@@ -94,7 +94,7 @@ class StoredRecords:
                 yield StoredRuns(problems=[error])
 
     def _lenders(self, entry: Entry) -> Iterator[int]:
-        """The job's other rows that hold a reference: the nearest earlier one first."""
+        """Yield the ids of the job's other rows that hold a reference, the nearest earlier one first."""
         if entry.job_id is None or entry.row_id is None:
             return
         own = entry.row_id
@@ -137,7 +137,7 @@ class StoredRecords:
         return [row_id for row_id in ids if row_id in found]
 
     def _cached_stats(self, entry: Entry) -> list[StoredRow]:
-        """The job's rows of `reference_performance`. Another job's may be of another reference."""
+        """Return the job's rows of `reference_performance`. Other jobs may have another reference."""
         names = ("gpu_arch", "runtime_stats")
 
         def fetch(connection: Connection) -> list[StoredRow]:
