@@ -4,6 +4,7 @@ import math
 from itertools import zip_longest
 
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.model.units import plural
 
 
 def work_groups(kernel: RunKernel) -> int | None:
@@ -26,7 +27,7 @@ def describe_launch(kernel: RunKernel) -> str | None:
     parts = []
     if shape.grid and shape.local:
         groups = work_groups(kernel)
-        grid = f"{groups:,} group{'' if groups == 1 else 's'} of" if groups else f"grid {_sizes(shape.grid)},"
+        grid = f"{plural(groups, 'group')} of" if groups else f"grid {_sizes(shape.grid)},"
         parts.append(f"{grid} {_sizes(shape.local)}")
     if shape.simd:
         parts.append("explicit SIMD" if shape.simd == 1 else f"SIMD{shape.simd}")

@@ -1,7 +1,6 @@
 """A computation's graph in layers, with its critical path marked."""
 
 import heapq
-import html
 import itertools
 import math
 from collections.abc import Iterator, Sequence
@@ -9,7 +8,7 @@ from typing import Any, NamedTuple
 
 from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.estimate import Estimate, OpCost
-from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, ON_SURFACE, figure, tint
+from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, ON_SURFACE, figure, plain, tint
 from kernelfoundry_gui.figures.theme import ALERT_COLOUR
 from kernelfoundry_gui.model.units import amount, duration, percent, size
 
@@ -212,11 +211,11 @@ def _fitted(text: str, pixels: float) -> str:
     while kept > 1 and _width(fitted) > pixels:
         kept -= 1
         fitted = f"{text[: kept // 2]}…{text[len(text) - (kept + 1) // 2 :]}"
-    return html.escape(fitted, quote=False)
+    return plain(fitted)
 
 
 def _hover(op: OpCost, total_ns: float | None) -> str:
-    name, kind, result = (html.escape(text[:_LONGEST_HOVER_TEXT], quote=False) for text in op[:3])
+    name, kind, result = (plain(text[:_LONGEST_HOVER_TEXT]) for text in op[:3])
     lines = [f"<b>{name}</b> {kind}", result]
     if op.bytes is None:
         return "<br>".join([*lines, "Not costed: there is no rule for it"])

@@ -27,7 +27,6 @@ def integer_heavy(subject: Subject) -> Finding | None:
     floating = max(loads["ALU0"], loads.get("ALU2", 0), loads["ALU1"] - integer)
     if integer < INTEGER_PCT or integer < INTEGER_OVER_FLOAT * floating:
         return None
-    gain, reason = subject.headroom(ALU1=loads["ALU1"] - integer)
     alu1 = subject.metrics.pipes["ALU1"]
     caveat = "" if alu1.types else " Data types were not collected, so all of ALU1 is taken as integer work."
     return Finding(
@@ -40,8 +39,7 @@ def integer_heavy(subject: Subject) -> Finding | None:
         "blocks: sycl::vec, intel_sub_group_block_read in OpenCL, or tensor descriptors in Triton.",
         integer / 100,
         subject.metrics.bound == "ALU1",
-        gain,
-        reason,
+        *subject.headroom(ALU1=loads["ALU1"] - integer),
     )
 
 
@@ -53,7 +51,6 @@ def fp64_slow(subject: Subject) -> Finding | None:
     fp64 = pipe.type_pct("FP64")
     if fp64 is None or fp64 < FP64_PCT:
         return None
-    gain, reason = subject.headroom(**{family.fp64_pipe: metrics.loads[family.fp64_pipe] - fp64})
     return Finding(
         "fp64-slow",
         f"FP64 takes {percent(fp64, 0)} of {family.fp64_pipe}, and {family.name} runs it far slower than FP32.",
@@ -62,8 +59,7 @@ def fp64_slow(subject: Subject) -> Finding | None:
         "In OpenCL, -cl-single-precision-constant does the first; in Triton, cast to tl.float32.",
         fp64 / 100,
         metrics.bound == family.fp64_pipe and pipe.types["FP64"].share >= 0.5,
-        gain,
-        reason,
+        *subject.headroom(**{family.fp64_pipe: metrics.loads[family.fp64_pipe] - fp64}),
     )
 
 

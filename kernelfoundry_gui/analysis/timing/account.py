@@ -63,12 +63,9 @@ class RunTime:
 
     def with_times(self, times_ns: Sequence[float | None]) -> float:
         """Return the run time that follows if the `counted` kernels took these times instead."""
-        scales = (
-            (time or kernel.time_ns or 1) / (kernel.time_ns or 1)
-            for kernel, time in zip(self.counted, times_ns, strict=True)
-        )
         return math.fsum(
-            self.kernel_ns[k.number] * scale for k, scale in zip(self.counted, scales, strict=True)
+            self.kernel_ns[kernel.number] * (time / (kernel.time_ns or 1) if time else 1)
+            for kernel, time in zip(self.counted, times_ns, strict=True)
         )
 
 

@@ -11,7 +11,7 @@ from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, 
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.analysis.timing.pattern import loops_of
 from kernelfoundry_gui.analysis.timing.speedup import Speedup, faster_or_slower, quotient
-from kernelfoundry_gui.analysis.timing.together import shared_ratio
+from kernelfoundry_gui.analysis.timing.together import own_time, shared_ratio
 from kernelfoundry_gui.model.launches import NO_ID
 from kernelfoundry_gui.model.units import duration, listed, plural
 
@@ -116,7 +116,7 @@ def _several_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
 
 def _overruled_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     """Doubt a user's count that the runs contradict: it may be mistyped, or set for another benchmark."""
-    recorded = [side.ledger.run_time(side.ledger.iterations) for side in speedup.sides.values()]
+    recorded = [own_time(side.ledger) for side in speedup.sides.values()]
     if any(side.iterations.evidence not in ("steps", "wall_clock") for side in recorded):
         return
     times = recorded[0].time_ns, recorded[1].time_ns
@@ -145,7 +145,7 @@ def reversed_by_counts(speedup: Speedup) -> str | None:
 def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     """Doubt a settled count where the sides, each taken alone, suggest different counts."""
     sides = speedup.sides.values()
-    alone = [side.ledger.run_time(side.ledger.iterations) for side in sides]
+    alone = [own_time(side.ledger) for side in sides]
     counts = [side.iterations.count for side in alone]
     if counts[0] == counts[1] or any(side.iterations.evidence == "user" for side in sides):
         return

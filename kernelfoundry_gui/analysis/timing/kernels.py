@@ -122,7 +122,8 @@ def list_kernels(
     sums = sum_by(labels, size, times * events.calls)
     is_mean = np.array([table.calls is not None for table in events.tables])[events.table[median]]
     several = is_mean & (count_by(labels, size, is_timed) > 1)
-    typical = np.where(several, sums / np.maximum(timed_calls, 1), times[median])
+    means = sums / np.maximum(timed_calls, 1)
+    typical = np.where(several, means, times[median])
     launched = count_by(labels, size, events.calls)
 
     order = np.flatnonzero(has_row)[np.argsort(labels[has_row], kind="stable")]
@@ -132,7 +133,7 @@ def list_kernels(
     by_first_launch = np.lexsort((first_by(labels, size, np.ones(len(labels), np.bool_)), names))
     part[by_first_launch] = np.arange(size) - np.searchsorted(names[by_first_launch], names[by_first_launch])
     has_counters = _has_counters(events, labels, size, names, counters)
-    others = _other_times(events, labels, median, typical, sums / np.maximum(timed_calls, 1), counters)
+    others = _other_times(events, labels, median, typical, means, counters)
 
     columns = (
         *(names, part + 1, median, events.table[median], has_counters),
