@@ -51,14 +51,8 @@ _BY_TEXT = (
         "is a VTune report of CPU functions",
         f"Collect gpu-hotspots, then: {EXPORT_COMMAND}",
     ),
-    (
-        r'^"?Kernel"?\s*[,;\t].*(?:GlobalInstanceId|SubDeviceId).*\[',
-        *_NO_TIME_COLUMN,
-    ),
-    (
-        r'^(?![^\n]*Kernel)[^\n]*GpuTime\[ns\]"?[,;\t]',
-        *_NO_KERNEL_COLUMN,
-    ),
+    (r'^"?Kernel"?\s*[,;\t].*(?:GlobalInstanceId|SubDeviceId).*\[', *_NO_TIME_COLUMN),
+    (r'^(?![^\n]*Kernel)[^\n]*GpuTime\[ns\]"?[,;\t]', *_NO_KERNEL_COLUMN),
     (
         r'^"?=== Device #\d+ Metrics ===|^"?== (?:Query )?Kernel Metrics ==',
         "ends before its first metric row",
@@ -81,7 +75,7 @@ _BY_SUFFIX = {
     **dict.fromkeys((".vtune", ".amplxe"), _VTUNE_RESULT),
 }
 _ARCHIVE_MAGIC = (b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9")
-_TAR_MAGIC_AT = 257
+TAR_MAGIC_AT = 257
 # Field 1 of a Perfetto trace, its length, then a field that packets begin with.
 _PERFETTO_START = re.compile(rb"\n[\x80-\xff]{0,3}[\x00-\x7f][\x0a\x12\x18\x32\x40\x50\x5a\x68\xe2\x9a\xa2]")
 _CONTROL = re.compile(rb"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
@@ -106,7 +100,7 @@ def other_profile(name: str, head: bytes) -> InputError | None:
 
 def unrelated(name: str, head: bytes, formats: list[str]) -> InputError:
     """Return the error for a file that no profiler wrote."""
-    if head.startswith(_ARCHIVE_MAGIC) or head.startswith(b"ustar", _TAR_MAGIC_AT):
+    if head.startswith(_ARCHIVE_MAGIC) or head.startswith(b"ustar", TAR_MAGIC_AT):
         return InputError(name, *_ARCHIVE)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         return workbook(name)

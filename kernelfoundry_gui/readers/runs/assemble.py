@@ -202,5 +202,4 @@ def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str
         properties=properties,
         worker=worker,
         warnings=tuple(w for m in unit.members for w in (*m.file.contents.warnings, *m.table.warnings)),
-        gaps=tuple(gap for m in unit.members for gap in m.file.contents.gaps),
     )

@@ -11,7 +11,7 @@ from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.timeline import Trace
 from kernelfoundry_gui.readers.runs.contents import Contents, MetricTable
 from kernelfoundry_gui.readers.runs.groups import VTUNE, group_order
-from kernelfoundry_gui.readers.runs.provenance import Provenance, closeness, compatible
+from kernelfoundry_gui.readers.runs.provenance import Provenance, compatible, is_same_process
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +109,7 @@ def timing_of(unit: ProcessTables, files: Sequence[RunFile]) -> tuple[RunFile, L
         if member.table.process < len(timings):
             return member.file, timings[member.table.process]
         for log in logs:
-            if closeness(log.where, member.file.where)[0]:
+            if is_same_process(log.where, member.file.where):
                 return log, log.contents.timings[0]
     # Any log but one that is known to come from another process.
     others = {file.where.pid for file in files if file.contents.tables} - {None}
@@ -132,7 +132,7 @@ def timing_of(unit: ProcessTables, files: Sequence[RunFile]) -> tuple[RunFile, L
 def own_trace(member: Member, units: Sequence[ProcessTables], traces: Sequence[RunFile]) -> Trace | None:
     """Return the trace of the table's process, or else of its folder if that holds no other metric group."""
     where = member.file.where
-    same_process = [trace for trace in traces if closeness(trace.where, where)[0]]
+    same_process = [trace for trace in traces if is_same_process(trace.where, where)]
     near = same_process or [
         trace
         for trace in traces

@@ -32,9 +32,8 @@ def provenance(path: PurePath) -> Provenance:
     return Provenance(path.name, folder, pid, rank, int(device[1]) if device else None)
 
 
-def closeness(first: Provenance, second: Provenance) -> tuple[bool, bool]:
-    """Return whether two files come from the same process, and whether they lie in the same folder."""
-    return (first.pid is not None and first.pid == second.pid, first.folder == second.folder)
+def is_same_process(first: Provenance, second: Provenance) -> bool:
+    return first.pid is not None and first.pid == second.pid
 
 
 def compatible(first: int | None, second: int | None) -> bool:

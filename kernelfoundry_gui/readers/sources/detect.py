@@ -77,23 +77,18 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
     if head.startswith(_ZIP_MAGIC):
         return DetectedFile(file, "zip")
     if head.startswith(EXPORTED_TRACE_START):
-        cause, remedy = (
-            "is a trace that kernelfoundry-gui wrote",
-            "Open it in Perfetto, or open its profile here.",
-        )
+        cause = "is a trace that kernelfoundry-gui wrote"
+        remedy = "Open it in Perfetto, or open its profile here."
         return DetectedFile(file, "unrelated", problem=InputError(file.name, cause, remedy))
     if known := next((candidate for candidate in FORMATS if candidate.begins(head)), None):
         try:
             entry = known.open_record(file).entry() if known.open_record else None
         except InputError as error:
             # A program can print JSON before the profiler prints its tables.
-            unusable = DetectedFile(
-                file, "unusable", problem=InputError(error.source, error.cause, error.remedy)
-            )
-            return _find_table(file, to_end) or unusable
+            copy = InputError(error.source, error.cause, error.remedy)
+            return _find_table(file, to_end) or DetectedFile(file, "unusable", problem=copy)
         return DetectedFile(file, known.holds, known, known.find_table(head), entry)
-    is_tar = head.startswith(b"ustar", 257)
-    if not (is_tar or unsupported.is_binary(head)):
+    if not (head.startswith(b"ustar", unsupported.TAR_MAGIC_AT) or unsupported.is_binary(head)):
         try:
             found = _find_table(file, to_end)
         except InputError as error:
@@ -103,13 +98,8 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
     if problem := unsupported.other_profile(file.name, head):
         return DetectedFile(file, "unusable", problem=problem)
     if worker := read_worker(head):
-        cause = "names a GPU, but holds no profile"
-        return DetectedFile(
-            file,
-            "worker",
-            worker=worker,
-            problem=InputError(file.name, cause, "Open it with the metric files."),
-        )
+        problem = InputError(file.name, "names a GPU, but holds no profile", "Open it with the metric files.")
+        return DetectedFile(file, "worker", worker=worker, problem=problem)
     names = [known.name for known in FORMATS if known.holds != "database"]
     return DetectedFile(file, "unrelated", problem=unsupported.unrelated(file.name, head, names))
 

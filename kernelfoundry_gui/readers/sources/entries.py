@@ -93,14 +93,14 @@ def _items(
     sides = {child.name.lower(): child for child in folder.folders.values() if child.name.lower() in SIDES}
     pair = [files for side in SIDES if side in sides and (files := _run_files(sides[side], worker))]
     own = None if taken else _run_files(folder, worker)
-    if len(pair) == len(SIDES):
+    paired = len(pair) == len(SIDES)
+    if paired:
         parts = [*parts, *sides.values()]
         graphs = [*folder.graphs, *(graph for side in SIDES for graph in sides[side].graphs)]
         yield run_item(str(key), folder.name, graphs, *pair)
     if own:
         # Beside a pair, the folder's name and key are the pair's. One file beside other runs keeps its own name.
         first = printable(own.files[0].file.location.name)
-        paired = len(pair) == len(SIDES)
         stray = len(own.files) == 1 and any(
             _has_run(child) for child in folder.folders.values() if child not in parts
         )
@@ -112,12 +112,9 @@ def _items(
 
 def _run_files(folder: Folder, inherited: Mapping[str, str]) -> SideFiles | None:
     files = list(_with_parts(folder))
-    if not any(found.is_of_run for found in files):
-        return None
-    kept = tuple(found for found in files if found.is_of_run)
-    return SideFiles(
-        kept + tuple(found for found in files if found.kind == "unusable"), worker_among(files) or inherited
-    )
+    usable = [found for found in files if found.is_of_run]
+    unusable = [found for found in files if found.kind == "unusable"]
+    return SideFiles((*usable, *unusable), worker_among(files) or inherited) if usable else None
 
 
 def _with_parts(folder: Folder) -> Iterator[DetectedFile]:

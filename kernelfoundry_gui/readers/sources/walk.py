@@ -103,10 +103,12 @@ class Walker:
         return folder
 
     def zip(self, file: InputFile) -> Folder:
-        if file not in self._zips_before:
+        if file in self._zips_before:
+            self._zips[file] = self._zips_before[file]
+        else:
             inner = Walker()
             self._zips[file] = inner._read_zip(file), inner.problems
-        folder, problems = self._zips.setdefault(file, self._zips_before.get(file) or self._zips[file])
+        folder, problems = self._zips[file]
         self.problems += problems
         return folder
 
@@ -150,10 +152,8 @@ class Walker:
 
     def _may_enter(self, name: str, depth: int) -> bool:
         if depth > limits.FOLDER_DEPTH and not self._was_too_deep:
-            self._was_too_deep, cause = (
-                True,
-                f"is nested more than {limits.FOLDER_DEPTH} folders deep, the limit",
-            )
+            self._was_too_deep = True
+            cause = f"is nested more than {limits.FOLDER_DEPTH} folders deep, the limit"
             self.problems.append(InputError(printable(name), cause, "Open a folder nearer to it."))
         return depth <= limits.FOLDER_DEPTH
 

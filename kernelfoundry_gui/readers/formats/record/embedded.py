@@ -24,11 +24,8 @@ def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None =
         try:
             files.append(RunFile(provenance(PurePosixPath(key)), unitrace.read(_blocks(text), name)))
         except InputError as error:
-            known = (
-                None
-                if unitrace.sniff(next(_blocks(text)))
-                else unsupported.other_profile(name, next(_blocks(text)))
-            )
+            head = next(_blocks(text))
+            known = None if unitrace.sniff(head) else unsupported.other_profile(name, head)
             problems.append(known or error)
     if not (files or problems):
         return []

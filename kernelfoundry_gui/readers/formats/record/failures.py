@@ -3,6 +3,7 @@
 import re
 
 from kernelfoundry_gui.model.catalog import FAILURE_SENTENCES, Failure
+from kernelfoundry_gui.model.cpp_names import clipped
 
 _LONGEST_REASON = 400
 _ANY_ERROR = re.compile(r"\w(?:Error|Exception)\b|\berror\b|\bfailed\b", re.I)
@@ -24,8 +25,7 @@ def failure_reason(failure: Failure, log: str | None) -> str | None:
     # A build or a crash ends the log. After other failures it goes on, so its last line is no reason.
     last = lines[-1:] if failure in ("did not build", "crashed") else []
     reasons = [*filter(_TELLING_LINES[failure].search, lines), *filter(_ANY_ERROR.search, lines), *last]
-    reason = next(iter(reasons), None)
-    return reason if reason is None or len(reason) <= _LONGEST_REASON else reason[: _LONGEST_REASON - 1] + "…"
+    return clipped(reasons[0], _LONGEST_REASON) if reasons else None
 
 
 def failure_sentence(failure: Failure, log: str | None) -> str:

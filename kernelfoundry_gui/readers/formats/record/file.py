@@ -33,8 +33,8 @@ _RECORD_KEY = re.compile(
     rb'|improve_over_native|runtime_stats|(?:vtune_)?counters\.json|\w{1,40}\.metrics\.[\w.]{1,40})"\s*:'
     rb'|(?:unitrace|vtune|ncu)(?:_ref)?"\s*:\s*\{|Computing Task:Total Time"\s*:)'
 )
-# Other tools have such keys too, so one alone is not enough.
-_COMMON_KEY = re.compile(rb'(?<!\\)"(task_name|gpu_arch|job_name|job_id|trial|uuid|Level_ID|Op_ID)"\s*:')
+# Other tools have this key too, so it alone is not enough.
+_TASK_KEY = re.compile(rb'(?<!\\)"task_name"\s*:')
 _FIRST_KEY_OF_LONG_TEXT = re.compile(rb'(?<!\\)"(?:prompt|answer)"\s*:\s*"(?:[^"\\]++|\\.)*+\\?\Z')
 _ROW_KEYS = {CUSTOM, REFERENCE, "task_name", "status", "eval_log", "output_code", "input_code"}
 
@@ -44,8 +44,7 @@ def looks_like_record(head: bytes) -> bool:
         return False
     if _RECORD_KEY.search(head):
         return True
-    common = set(_COMMON_KEY.findall(head))
-    return bool(_FIRST_KEY_OF_LONG_TEXT.search(head)) or (b"task_name" in common and b'"status"' in head)
+    return bool(_FIRST_KEY_OF_LONG_TEXT.search(head) or (_TASK_KEY.search(head) and b'"status"' in head))
 
 
 class RecordFile:

@@ -128,8 +128,7 @@ class _ArchReader:
 
 def _metric_runs(data: Members, origin: str, trace: Trace | None) -> list[Run]:
     texts = {key: value(raw) for key, raw in data.items() if _METRICS_KEY.search(key) and is_string(raw)}
-    texts = {key: text for key, text in texts.items() if text and not text.isspace()}
-    return runs_from_texts(texts, origin, trace) if texts else []
+    return runs_from_texts(texts, origin, trace)
 
 
 def _vtune_runs(data: Members, origin: str) -> list[Run]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelfoundry_gui.model.cpp_names import clipped
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import Column
 from kernelfoundry_gui.model.text import decode
@@ -50,8 +51,7 @@ class RawTable:
     def note_damage(self, line: bytes, name: int | None) -> None:
         self.damaged[name] += 1
         if not self.damage_example:
-            text = decode(line[:200]).strip()
-            self.damage_example = text if len(text) <= 80 else text[:79] + "…"
+            self.damage_example = clipped(decode(line[:200]).strip(), 80)
 
 
 @dataclass(eq=False)

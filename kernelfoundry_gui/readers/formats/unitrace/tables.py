@@ -61,7 +61,7 @@ def device_tables(
                 gaps.append(warnings[-1])
         group, before = raw.header.group, len(tables)
         for device, rows in _by_device(raw):
-            builder = _Builder(raw, names, origin, group, opencl)
+            builder = _Builder(raw, names, origin, opencl)
             if found := builder.build(rows):
                 own = (*gaps, *(damage if builder.has_uncounted_damage else ()), *builder.gaps())
                 tables.append(
@@ -109,7 +109,6 @@ class _Builder:
     raw: RawTable
     names: tuple[str, ...]
     origin: str
-    group: str
     opencl: bool
     notes: list[str] = field(default_factory=list)
     has_short_launches: bool = False
@@ -229,7 +228,7 @@ class _Builder:
             ids = np.sort(ids)
         grid_unit: GridUnit = "groups" if mode == "query" else "items" if self.opencl else "unknown"
         return Launches(
-            group=self.group,
+            group=self.raw.header.group,
             mode=mode,
             origin=self.origin,
             names=self.names,

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from kernelfoundry_gui.model.cpp_names import clipped
 from kernelfoundry_gui.model.units import duration, listed, plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.formats.cells.delimited import cut_off, is_total_row
@@ -164,5 +165,5 @@ def _merged(rows: list[_Figures]) -> dict[str, CallTimes]:
 
 
 def _named(names: list[str]) -> str:
-    short = (name if len(name) <= _LONGEST_NAME else f"{name[: _LONGEST_NAME - 1]}…" for name in names)
+    short = (clipped(name, _LONGEST_NAME) for name in names)
     return listed(list(dict.fromkeys(short)), _NAMES_LISTED)

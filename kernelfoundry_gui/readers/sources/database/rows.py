@@ -45,8 +45,8 @@ class Kernels:
     def ids(self, query: Select[Any]) -> list[int]:
         return [row_id for row_id in self.connection.scalars(query) if isinstance(row_id, int)]
 
-    def entries(self, ids: Sequence[int], names: Sequence[str] = ENTRY_COLUMNS) -> list[Entry]:
+    def entries(self, ids: Sequence[int]) -> list[Entry]:
         """Return the entries in the order of `ids`, without the rows that are gone."""
-        query = self.select(*(self[name].label(name) for name in names)).where(ID.in_(ids))
+        query = self.select(*(self[name].label(name) for name in ENTRY_COLUMNS)).where(ID.in_(ids))
         rows = {row["id"]: dict(row) for row in self.connection.execute(query).mappings()}
         return [entry_from(rows[row_id], str(row_id)) for row_id in ids if row_id in rows]

@@ -31,6 +31,8 @@ from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels, StoredR
 _EMPTY_JSON = ("", "null", "{}", '"null"')
 # The JSON text `null`, with what a database adds to it.
 _LONGEST_EMPTY_CELL = 16
+# Old records keep the reference under these keys, beside the custom kernel's data.
+_REFERENCE_KEYS = ("unitrace_ref", "vtune_ref")
 _BATCH_ROWS = 50
 _MOST_LENDERS = 3
 
@@ -120,12 +122,8 @@ class StoredRecords:
 
     def _with_reference(self, ids: list[int]) -> list[int]:
         def holders(kernels: Kernels) -> list[int]:
-            beside_custom = or_(
-                *(
-                    kernels.text(CUSTOM).contains(key, autoescape=True)
-                    for key in ("unitrace_ref", "vtune_ref")
-                )
-            )
+            custom = kernels.text(CUSTOM)
+            beside_custom = or_(*(custom.contains(key, autoescape=True) for key in _REFERENCE_KEYS))
             return kernels.ids(
                 kernels.select(ID).where(ID.in_(ids), _has_reference_column(kernels) | beside_custom)
             )
@@ -171,12 +169,8 @@ def _has_reference_column(kernels: Kernels) -> ColumnElement[bool]:
 
 
 def _holds_reference(row: StoredRow) -> bool:
-    custom = row[CUSTOM] or b""
-    return (
-        len(row[REFERENCE] or b"") > _LONGEST_EMPTY_CELL
-        or b"unitrace_ref" in custom
-        or b"vtune_ref" in custom
-    )
+    custom, reference = row[CUSTOM] or b"", row[REFERENCE] or b""
+    return len(reference) > _LONGEST_EMPTY_CELL or any(key.encode() in custom for key in _REFERENCE_KEYS)
 
 
 def _as_bytes(cell: str | bytes | None) -> bytes | None:
