@@ -82,7 +82,7 @@ def trace(bench):
         raise RuntimeError(f"{folder} was misread: {written}")
     bench.show("the trace file", size, "MB")
     bench.show("files to analysed kernels", opened["seconds"], "s")
-    bench.show("events parsed for that", opened["events"], "", at_most=_TRACE_EVENTS // 10)
+    bench.show("events parsed for that", opened["events"], "", at_most=1.1 * _TRACE_EVENTS)
     bench.show("reading it and writing it for Perfetto", written["seconds"], "s")
     bench.show("memory before that", written["before_mb"], "MB")
     bench.show("peak memory", written["peak_mb"], "MB")

@@ -74,11 +74,10 @@ def window(
         # Imported last, so that bad input is reported without the wait for NiceGUI.
         from kernelfoundry_gui.ui.context import AppContext
         from kernelfoundry_gui.ui.opening.places import remember_opened
-        from kernelfoundry_gui.ui.server.address import is_loopback
         from kernelfoundry_gui.ui.server.serve import serve
 
         remember_opened(sources or [], workspace.sources.labels.values())
-        context = AppContext(workspace, templates, showing_samples, not is_loopback(host), native)
+        context = AppContext(workspace, templates, showing_samples, native=native)
         serve(context, host=host, port=port, open_browser=not no_browser)
 
 

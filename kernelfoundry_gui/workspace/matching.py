@@ -42,7 +42,7 @@ def benchmark_doubt(run: Run, reference: Run, runs: Sequence[Run], references: S
         return f"{benchmark_note(run, reference)} Their problem sizes may differ: profile both sides on one."
     if lone := sorted(ours ^ theirs):
         names = listed([f"“{label}”" for label in lone], 3)
-        return f"Only one side ran {names}, where the result may be another. EntryRuns both on the same benchmarks."
+        return f"Only one side ran {names}, where the result may be another. Profile both on the same benchmarks."
     return None
 
 

@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.run import RunAnalysis, analyse_run
-from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
 from kernelfoundry_gui.analysis.timing.together import own_time, settle_together
 from kernelfoundry_gui.hardware.devices import Device, device_by_id
 from kernelfoundry_gui.hardware.identify import identify
@@ -22,7 +21,7 @@ from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.graphs import Graphs
 from kernelfoundry_gui.workspace.matching import benchmark_doubt, choose_run, match_reference
-from kernelfoundry_gui.workspace.pair import Pair, Side
+from kernelfoundry_gui.workspace.pair import Pair, Side, mean_speedup
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
 from kernelfoundry_gui.workspace.settings import config_folder
 from kernelfoundry_gui.workspace.sources import Sources
@@ -250,7 +249,7 @@ class Workspace:
             except (InputError, Cancelled):
                 return None
             pairs = [p for p in pairs if p.comparison and p.comparison.speedup.basis != "wall_clock"]
-            mean = geometric_mean(pair.speedup for pair in pairs)
+            mean = mean_speedup(pairs)
             return ListedSpeedup(mean, any(pair.doubts for pair in pairs)) if mean else None
 
         try:
