@@ -13,10 +13,10 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import options_as_keywords
 from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.model.warnings import warn
+from kernelfoundry_gui.views.captions import caption
 from kernelfoundry_gui.views.charts import ChartColumn, columns
 from kernelfoundry_gui.views.kernel import KernelView
 from kernelfoundry_gui.views.summary import Summary, summarise
-from kernelfoundry_gui.views.words import caption
 from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs
 from kernelfoundry_gui.workspace.matching import is_benchmark
 from kernelfoundry_gui.workspace.pair import Pair, Side
@@ -178,4 +178,4 @@ def _column(pair: Pair, shown: list[KernelView], options: RooflineOptions) -> Ch
 
 
 def _title(pair: Pair, shown: list[KernelView]) -> str:
-    return f"{caption(pair, *pair.sides)}: {' against '.join(one.metrics.name for one in shown)}"
+    return caption(pair, shown)

@@ -113,5 +113,5 @@ def _failures(runs: SelectedRuns, least: float, strict: bool) -> Iterator[str]:
             yield f"{where} has no speed-up to check."
         elif pair.speedup < least * (1 - _ROUNDING):
             yield f"{where}: the speed-up is {pair.speedup:.6g}, below {least:g}."
-        if strict:
-            yield from (f"{where} is in doubt. {doubt}" for doubt in pair.doubts)
+        # A check must not pass on the run before the one that it was meant for.
+        yield from (f"{where} is in doubt. {doubt}" for doubt in (pair.doubts if strict else pair.outdated))

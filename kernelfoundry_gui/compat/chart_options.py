@@ -137,7 +137,7 @@ def kernel_options(
             name += f" ({run_label(side.run)})" if len(pairs) > 1 else ""
             shown = KernelView(side, kernel)
             warnings += [f"{name}: {warning}" for warning in shown.warnings]
-            (column,) = columns(pair, [shown], templates, RooflineOptions(all_pipes=True))
+            (column,) = columns(pair, [shown], templates, RooflineOptions("slots", all_pipes=True))
             title = name + (", modelled data" if pair.modelled else "")
             charts[name] = {
                 "roofline_options": standalone(column.roofline, title, column.plot.notes),

@@ -3,7 +3,7 @@
 `reading` and `form` build a `Program`, `costing` makes it a `Graph`, and `timing` times that on a GPU.
 """
 
-from kernelfoundry_gui.estimate.form import FORM_DTYPES, PRESETS, Preset, manual_graph
+from kernelfoundry_gui.estimate.form import FORM_DTYPES, PRESETS, FormValues, Preset, manual_graph
 from kernelfoundry_gui.estimate.graph import Graph
 from kernelfoundry_gui.estimate.reading import read_graph
 from kernelfoundry_gui.estimate.result import Estimate, OpCost, Total
@@ -14,6 +14,7 @@ __all__ = [
     "FORM_DTYPES",
     "PRESETS",
     "Estimate",
+    "FormValues",
     "Geometry",
     "GeometryMatch",
     "Graph",

@@ -130,3 +130,18 @@ def _whole(name: str, value: object, least: int) -> int:
 def _check_dtype(dtype: str, allowed: tuple[str, ...]) -> None:
     if dtype not in allowed:
         raise InputError("data type", f"{dtype!r} is not offered here", f"Use one of {', '.join(allowed)}.")
+
+
+@dataclass(frozen=True)
+class FormValues:
+    """What was entered to describe a computation: a preset's sizes or, for any other kind, FLOPs and bytes."""
+
+    kind: str
+    sizes: Mapping[str, float | None]
+    dtype: str
+    matrix: bool = False
+
+    def graph(self) -> Graph:
+        if preset := PRESETS.get(self.kind):
+            return preset.graph(self.sizes, self.dtype)
+        return manual_graph(self.sizes["FLOPs"] or 0, self.dtype, self.sizes["bytes"] or 0, self.matrix)

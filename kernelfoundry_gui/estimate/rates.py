@@ -19,6 +19,7 @@ _VECTOR_ROOFS = {"f16": "FP16", "f32": "FP32", "f64": "FP64"}
 class Rate(NamedTuple):
     pipe: str
     roof: Roof
+    name: str
     stand_in: str | None = None
     """The roof that is used because the type has none."""
 
@@ -49,7 +50,7 @@ def rate_of(gpu: Gpu, ghz: float, unit: ExecutionUnit, dtype: str) -> Rate | Non
 def _listed(gpu: Gpu, ghz: float, name: str) -> Rate:
     roof = gpu.ops_roof(name, ghz)
     assert gpu.family and roof
-    return Rate(gpu.family.pipe_of(name), roof)
+    return Rate(gpu.family.pipe_of(name), roof, name)
 
 
 def _lane_rate(gpu: Gpu, ghz: float, dtype: str, per_lane: int, densest: int) -> Rate:
@@ -65,4 +66,4 @@ def _lane_rate(gpu: Gpu, ghz: float, dtype: str, per_lane: int, densest: int) ->
         source=f"{slots.source}; operations per slot: an optimistic estimate from the lane count",
         estimate=True,
     )
-    return Rate("ALU1", roof)
+    return Rate("ALU1", roof, f"{dtype} on ALU1")

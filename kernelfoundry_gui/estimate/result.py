@@ -63,6 +63,8 @@ class Estimate:
     """Each engine's least busy time; the floor is the largest. Empty without a device."""
     roofs: Mapping[str, Roof]
     """The rates used, by what they apply to: `matrix bf16`, `vector f32`, `DRAM`."""
+    highest_roof: tuple[str, Roof] | None
+    """The name and roof of the fastest type in which the graph has FLOPs."""
     unfused_ns: float | None
     """The sum of the ops' times, which is the graph's latency with one kernel per op.
 

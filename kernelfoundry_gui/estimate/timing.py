@@ -61,6 +61,12 @@ class _Machine:
             busy_ns += runs * ((1 - MEMORY_SHARE_OF_TDP) * compute + MEMORY_SHARE_OF_TDP * times["DRAM"])
         return self.watts * busy_ns * 1e-9
 
+    def highest_roof(self) -> tuple[str, Roof] | None:
+        named = (
+            (rate.name, rate.roof) for (unit, _), rate in self.rates.items() if unit in ("matrix", "vector")
+        )
+        return max(named, key=lambda one: one[1].per_ns, default=None)
+
     def roofs(self) -> dict[str, Roof]:
         pipes = {f"{unit} {dtype}": rate.roof for (unit, dtype), rate in self.rates.items()}
         return pipes | {"DRAM": self.dram} if self.dram else {}
@@ -110,6 +116,7 @@ def estimate_graph(graph: Graph, gpu: Gpu, ghz: float | None, *, strict: bool = 
         bound=_busiest(engine_ns),
         engine_ns=engine_ns,
         roofs=machine.roofs(),
+        highest_roof=machine.highest_roof(),
         unfused_ns=whole.time_ns if summable else None,
         energy_joules=machine.joules([(engine_ns, 1)]),
         unfused_energy_joules=machine.joules(kernels) if summable else None,

@@ -8,6 +8,7 @@ import textwrap
 from typing import Any
 
 from kernelfoundry_gui.figures.theme import FONT
+from kernelfoundry_gui.model.text import drawable
 
 Figure = dict[str, Any]
 
@@ -20,7 +21,7 @@ _HOVER_COLUMNS = 76
 
 def plain(text: str) -> str:
     """Escape text, since Plotly reads labels as markup."""
-    return html.escape(text, quote=False)
+    return html.escape(drawable(text), quote=False)
 
 
 def hover(title: str, *lines: str) -> str:

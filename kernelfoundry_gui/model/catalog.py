@@ -10,6 +10,7 @@ from kernelfoundry_gui.model.profile import EntryRuns
 Order = Literal["task", "newest", "speedup"]
 Failure = Literal["did not build", "crashed", "wrong shape", "wrong values", "wrong results", "timed out"]
 """How an attempt failed. `wrong results` is for a row that does not say in what way."""
+_LONGEST_IN_MENU = 60
 FAILURE_SENTENCES: dict[Failure, str] = {
     "did not build": "This kernel did not build",
     "crashed": "This kernel crashed",
@@ -50,6 +51,12 @@ class Entry:
     @property
     def label(self) -> str:
         return self.title if self.title == self.task else f"{self.task} {self.title}"
+
+    @property
+    def short_label(self) -> str:
+        """The label for a menu. It is cut in the middle, since attempts of one task differ at the end."""
+        label, half = self.label, _LONGEST_IN_MENU // 2
+        return label if len(label) <= _LONGEST_IN_MENU else f"{label[:half]}…{label[1 - half :]}"
 
 
 def with_relatives(job: Sequence[Entry], others: Iterable[Entry]) -> list[Entry]:
@@ -117,6 +124,14 @@ class Catalog(Protocol):
 
         `task` orders by task, job and trial; `speedup` by wall-clock speed-up, unknown and incorrect last.
         """
+
+    def position(self, key: str, search: str = "", order: Order = "task") -> int | None:
+        """Return the entry's index among `entries`, or None if the search hides it."""
+        return None
+
+    def files(self, key: str) -> tuple[Path, ...]:
+        """Return the files that hold the entry's custom side. A database's row has none."""
+        return ()
 
     def entry(self, key: str) -> Entry: ...
 

@@ -18,6 +18,20 @@ class KernelProperties:
     registers: int | None = None
 
 
+@dataclass(frozen=True)
+class Recording:
+    """One go of profiling, in a folder that has been profiled into more than once."""
+
+    id: str
+    """Its lowest process id, which stays the same as more recordings arrive."""
+    age: int
+    """How many recordings are newer."""
+    ended_ns: int
+    process_ids: frozenset[int]
+    later_failure: str | None = None
+    """Set on the newest recording if a process after it left no profile: what is wrong with that one's file."""
+
+
 @dataclass(frozen=True, eq=False)
 class Run:
     """One benchmark of one program, on one device, in one process."""
@@ -39,6 +53,7 @@ class Run:
     """The name of the run's device, tile, process or rank, where the profile has several."""
     is_part: bool = False
     """True for one tile of launches that another run holds whole. It is shown only on request."""
+    recording: Recording | None = None
     worker: Mapping[str, str] = field(default_factory=dict)
     """KernelFoundry's worker info, flat: `gpu_name`, `cpu_info` and so on."""
     wall_clock_ns: float | None = None

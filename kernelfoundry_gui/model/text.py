@@ -1,5 +1,8 @@
 """Decodes text, however a profiler, a spreadsheet or PowerShell saved it."""
 
+import re
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # The first that fits is taken. Latin-1 fits anything, such as a program's binary output between two tables.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
 
@@ -23,3 +26,8 @@ def marked_encoding(start: bytes) -> str | None:
 
     encoding, _ = identify_sig_or_bom(start)
     return "utf_8_sig" if encoding == "utf_8" else encoding
+
+
+def drawable(text: str) -> str:
+    """Replace the control characters that would make an SVG invalid."""
+    return _NOT_IN_XML.sub("\ufffd", text)

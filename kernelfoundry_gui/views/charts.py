@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from kernelfoundry_gui.analysis.ideal import Ideal
-from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.estimate import Estimate
 from kernelfoundry_gui.figures.bars import alu_bars, bar_scale
 from kernelfoundry_gui.figures.diagram import LinkUnit, Templates, difference_diagram, memory_diagram
@@ -19,8 +18,8 @@ from kernelfoundry_gui.figures.roofline import (
     with_ideal,
 )
 from kernelfoundry_gui.figures.theme import SIDE_COLOURS
+from kernelfoundry_gui.views.captions import caption
 from kernelfoundry_gui.views.kernel import KernelView
-from kernelfoundry_gui.views.words import caption
 from kernelfoundry_gui.workspace.pair import Pair
 
 _WIDE_ROOFLINE_HEIGHT = 380
@@ -56,19 +55,16 @@ def columns(
         floor = ideal.at_rated if at_rated else ideal.at_measured
     plots, scale = side_plots(metrics, options), bar_scale(metrics.values())
     if overlay and len(shown) == 2:
-        plot = with_ideal(overlay_plot(*plots.values()), shown[0].metrics, floor)
-        text = caption(pair, *pair.sides)
+        plot = with_ideal(overlay_plot(*plots.values()), floor)
+        text = caption(pair, shown)
         roofline = roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT, wide=True)
         diagram = difference_diagram(shown[0].metrics, shown[1].metrics, unit)
-        return [
-            ChartColumn(
-                text, plot, captioned(roofline, text), captioned(alu_bars(metrics, scale), text), diagram
-            )
-        ]
-    plots = {role: with_ideal(plot, metrics[role], floor) for role, plot in plots.items()}
+        roofline = captioned(roofline, caption(pair, shown, _drawn(floor, plot)))
+        return [ChartColumn(text, plot, roofline, captioned(alu_bars(metrics, scale), text), diagram)]
+    plots = {role: with_ideal(plot, floor) for role, plot in plots.items()}
     axes, made = fit_axes(plots.values()), []
     for one in shown:
-        text, plot = f"{one.metrics.name}: {caption(pair, one.side)}", plots[one.role]
+        text, plot = caption(pair, [one]), plots[one.role]
         roofline = (
             roofline_figure(plot, axes)
             if len(shown) > 1
@@ -76,17 +72,21 @@ def columns(
         )
         bars = alu_bars({one.role: one.metrics}, scale)
         diagram = memory_diagram(one.metrics, templates, unit, SIDE_COLOURS[one.role])
-        made.append(ChartColumn(text, plot, captioned(roofline, text), captioned(bars, text), diagram))
+        roofline = captioned(roofline, caption(pair, [one], _drawn(floor, plot)))
+        made.append(ChartColumn(text, plot, roofline, captioned(bars, text), diagram))
     return made
+
+
+def _drawn(floor: Estimate | None, plot: Plot) -> Estimate | None:
+    return floor if any(point.role == "ideal" for point in plot.points) else None
 
 
 def floor_roofline(pair: Pair, floor: Estimate) -> Figure:
     """Return both whole runs and the ideal point on one roofline, in FLOP/s."""
-    metrics: dict[str, KernelMetrics] = {
-        side.role: side.analysis.summed_metrics() for side in pair.profiled_sides
-    }
+    views = [KernelView(side, None) for side in pair.profiled_sides]
+    metrics = {view.role: view.metrics for view in views}
     plots = list(side_plots(metrics, RooflineOptions("ops", levels=("DRAM",))).values())
-    plot = with_ideal(overlay_plot(*plots) if len(plots) == 2 else plots[0], metrics["custom"], floor)
+    plot = with_ideal(overlay_plot(*plots) if len(plots) == 2 else plots[0], floor)
     return captioned(
-        roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT), caption(pair, *pair.sides)
+        roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT), caption(pair, views, floor)
     )

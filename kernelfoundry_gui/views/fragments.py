@@ -38,12 +38,18 @@ def side_title(side: Side) -> Markup:
     return render("side_title", side=side)
 
 
-def kernel_list(shown: KernelView, search: str = "", page: int = 0, clickable: bool = True) -> Markup:
+def kernel_list(
+    shown: KernelView, search: str = "", page: int | None = None, clickable: bool = True
+) -> Markup:
     analysis, words = shown.side.analysis, search.lower().split()
     aside = (k for k in (*analysis.kernels, *analysis.transfers) if not analysis.time.kernel_ns[k.number])
     kernels = [
         k for k in (*analysis.time.counted, *aside) if all(w in k.kernel.full_name.lower() for w in words)
     ]
+    if page is None:
+        page = (
+            next((at for at, kernel in enumerate(kernels) if kernel is shown.kernel), 0) // KERNELS_PER_PAGE
+        )
     page = min(page, max(len(kernels) - 1, 0) // KERNELS_PER_PAGE)
     start = page * KERNELS_PER_PAGE
     views = [KernelView(shown.side, kernel) for kernel in kernels[start : start + KERNELS_PER_PAGE]]

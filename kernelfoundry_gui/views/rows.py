@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from kernelfoundry_gui.analysis.differences import differences
+from kernelfoundry_gui.estimate import Estimate
 from kernelfoundry_gui.figures.bars import segments
 from kernelfoundry_gui.figures.roofline import Plot
+from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.views.kernel import KernelView
 
 Row = Mapping[str, object]
@@ -68,6 +70,22 @@ def counter_rows(shown: Sequence[KernelView]) -> list[dict[str, object]]:
 
 def launch_rows(shown: Sequence[KernelView]) -> Iterator[Row]:
     for one in shown:
-        for number, time in enumerate(one.kernel.times().tolist() if one.kernel else (), 1):
-            time_ns = time if math.isfinite(time) else None
-            yield {"side": one.role, "kernel": one.metrics.name, "launch": number, "time_ns": time_ns}
+        if one.kernel is None or one.kernel.is_averaged:
+            continue
+        ghz = one.kernel.clocks_ghz()
+        for index, time in enumerate(one.kernel.times().tolist()):
+            yield {"side": one.role, "kernel": one.metrics.name, "launch": index + 1, "time_ns": time} | {
+                "clock_mhz": None if ghz is None else round(1000 * float(ghz[index]), 3),
+                "clock": None if ghz is None else "measured",
+            }
+
+
+def attempt_row(entry: Entry, gpu_speedup: float | None) -> Row:
+    row = {"kernel": entry.label, "trial": entry.trial, "status": entry.status}
+    speedups = {"wall_clock_speedup": entry.wall_clock_speedup, "gpu_speedup": gpu_speedup}
+    return {**row, **speedups, "correct": entry.correct, "failure": entry.failure, "modelled": entry.modelled}
+
+
+def op_rows(floor: Estimate) -> list[Row]:
+    about = {"computation": floor.graph.source, "clock_mhz": floor.ghz and 1000 * floor.ghz}
+    return [op._asdict() | about for op in floor.ops]

@@ -1,15 +1,16 @@
 """Every run that a command covers, and what to know before trusting its figures."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.views.kernel import KernelView
 from kernelfoundry_gui.views.speedup import unprofiled_words
 from kernelfoundry_gui.views.words import MODELLED_WARNING, failure_words
 from kernelfoundry_gui.workspace.pair import Pair, Side, distinct_sides
-from kernelfoundry_gui.workspace.selection import run_label
+from kernelfoundry_gui.workspace.selection import recording_time, run_label
 
 
 class RunView(NamedTuple):
@@ -48,9 +49,21 @@ def pair_warnings(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) ->
         if pair.why_empty:
             warnings.append(f"{pair.item.entry.label}: {pair.why_empty}")
         warnings += [f"{side.label}: {failure_words(side)}" for side in pair.sides if side.failure]
-        warnings += filter(None, [unprofiled_words(pair)])
+        warnings += filter(None, [*pair.outdated, unprofiled_words(pair), *_about_recordings(pair)])
         warnings += [_where(pair, pairs) + warning for warning in pair.warnings]
     return list(dict.fromkeys(warnings))
+
+
+def _about_recordings(pair: Pair) -> Iterator[str]:
+    for side, recordings in ((pair.custom, pair.recordings), (pair.reference, pair.reference_recordings)):
+        if side and side.run.recording and len(recordings) > 1:
+            which = "an earlier one" if side.run.recording.age else "the newest"
+            others = [f"'process {min(one.process_ids)}'" for one in recordings if one != side.run.recording]
+            choice = f" For another, give {option('unit')} {listed(others, 3, between=' or ')}." * (
+                side is pair.custom
+            )
+            used = f"{which} is used ({recording_time(side.run.recording)})"
+            yield f"{side.label} was profiled {len(recordings):,} times, and {used}.{choice}"
 
 
 def _where(pair: Pair, pairs: Sequence[Pair]) -> str:

@@ -4,8 +4,7 @@ from kernelfoundry_gui.analysis.timing.account import RunTime
 from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
 from kernelfoundry_gui.model.catalog import FAILURE_SENTENCES, Failure
 from kernelfoundry_gui.model.units import duration, plural
-from kernelfoundry_gui.workspace.pair import Pair, Side
-from kernelfoundry_gui.workspace.selection import run_label
+from kernelfoundry_gui.workspace.pair import Side
 
 _EVIDENCE = {
     "user": "as you set",
@@ -50,9 +49,3 @@ def failure_words(side: Side) -> str:
 
 def with_failure(label: str, failure: Failure | None) -> str:
     return f"{label} ({failure})" if failure else label
-
-
-def caption(pair: Pair, *sides: Side) -> str:
-    """Return a figure's caption, so that it still says what it shows once it is saved from the page."""
-    names = " against ".join(with_failure(side.label, side.failure) for side in sides)
-    return names + f", {run_label(sides[0].run)}" * (len(pair.runs) > 1) + ", modelled data" * pair.modelled

@@ -7,7 +7,7 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import option
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.units import listed
-from kernelfoundry_gui.workspace.matching import is_benchmark
+from kernelfoundry_gui.workspace.matching import is_benchmark, is_unit
 from kernelfoundry_gui.workspace.pair import Pair
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection, benchmark_labels
 from kernelfoundry_gui.workspace.workspace import Workspace
@@ -45,7 +45,7 @@ def select_runs(
     for item in items:
         own = selection.changed(item=item.id, reference=workspace.reference)
         try:
-            runs = _runs_of(workspace, item, needs_profile)
+            runs = _runs_of(workspace, item, selection.unit, needs_profile)
             pairs += [workspace.pair(own.of_run(run)) for run in runs if _matches(run, selection)]
             seen += runs
         except InputError as error:
@@ -88,8 +88,8 @@ def _items(workspace: Workspace, label: str, row_id: int | None, only_one: bool)
     return items
 
 
-def _runs_of(workspace: Workspace, item: Item, needs_profile: bool) -> Sequence[Run]:
-    alone = workspace.pair(Selection(item.id, reference=NO_REFERENCE))
+def _runs_of(workspace: Workspace, item: Item, unit: str | None, needs_profile: bool) -> Sequence[Run]:
+    alone = workspace.pair(Selection(item.id, unit=unit, reference=NO_REFERENCE))
     if alone.why_empty and not any(run.is_profiled or not needs_profile for run in alone.runs):
         raise InputError(item.entry.label, " ".join([alone.why_empty, *alone.notes]))
     return alone.runs
@@ -99,9 +99,7 @@ def _matches(run: Run, selection: Selection) -> bool:
     return (
         (selection.benchmark is None or is_benchmark(run, selection.benchmark))
         and selection.arch in (None, run.arch)
-        and (
-            not run.is_part if selection.unit is None else selection.unit.lower() == (run.unit or "").lower()
-        )
+        and (not run.is_part if selection.unit is None else is_unit(run, selection.unit))
     )
 
 

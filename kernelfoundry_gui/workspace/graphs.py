@@ -1,11 +1,10 @@
 """Which graph and schedule belong to a benchmark."""
 
 from collections.abc import Hashable
-from contextlib import suppress
-from pathlib import Path
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
 
-from kernelfoundry_gui.estimate import Graph, Schedule, read_graph
-from kernelfoundry_gui.model.catalog import Entry
+from kernelfoundry_gui.estimate import FormValues, Graph, Schedule, read_graph
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.pair import Computation, Pair
@@ -18,7 +17,7 @@ class Graphs:
     def __init__(self, default: Path | None) -> None:
         """`default` describes every benchmark to which the user attaches nothing else."""
         self.default = default
-        self._chosen: dict[tuple[object, ...], dict[type, Graph | Schedule]] = {}
+        self._chosen: dict[tuple[object, ...], Computation] = {}
         self._files: Cache[Graph | Schedule | InputError] = Cache(_CACHED_GRAPHS)
         if default:
             self.read(default)
@@ -40,27 +39,21 @@ class Graphs:
             raise InputError(result.source, result.cause, result.remedy)
         return result
 
-    def stamp(self, entry: Entry) -> Hashable:
-        """Return a value that changes when any file that `attached` may read changes."""
-        versions = []
-        for path in filter(None, (self.default, *entry.graphs)):
-            with suppress(OSError):
-                versions.append((path, _version(path)))
-        return tuple(versions)
-
-    def attach(self, pair: Pair, found: Graph | Schedule | None) -> None:
+    def attach(self, pair: Pair, found: Graph | Schedule | None, entered: FormValues | None = None) -> None:
         """Attach a graph or schedule to this benchmark in all the job's attempts. None removes both."""
-        if found is None:
-            self._chosen.pop(_problem_of(pair), None)
-        else:
-            self._chosen.setdefault(_problem_of(pair), {})[type(found)] = found
+        before = self._chosen.pop(_problem_of(pair), Computation())
+        if isinstance(found, Graph):
+            self._chosen[_problem_of(pair)] = replace(before, graph=found, entered=entered)
+        elif found:
+            self._chosen[_problem_of(pair)] = replace(before, schedule=found)
 
     def was_attached(self, pair: Pair) -> bool:
         return _problem_of(pair) in self._chosen
 
     def attached(self, pair: Pair) -> Computation:
         """Return what the user attached, else what `--graph` gave, else the files beside the profile."""
-        found: list[Graph | Schedule] = list(self._chosen.get(_problem_of(pair), {}).values())
+        chosen = self._chosen.get(_problem_of(pair), Computation())
+        found = [chosen.graph, chosen.schedule]
         problems = []
         for path in [*([self.default] if self.default else []), *_beside(pair)]:
             try:
@@ -71,6 +64,7 @@ class Graphs:
             next((graph for graph in found if isinstance(graph, Graph)), None),
             next((schedule for schedule in found if isinstance(schedule, Schedule)), None),
             tuple(problems),
+            chosen.entered,
         )
 
 
@@ -80,13 +74,16 @@ def _version(path: Path) -> Hashable:
 
 
 def _problem_of(pair: Pair) -> tuple[object, ...]:
-    entry = pair.item.entry
-    return (
-        pair.item.source_id,
-        entry.task,
-        entry.key if entry.job_id is None else entry.job_id,
-        pair.benchmark,
+    entry, path = pair.item.entry, PurePosixPath(pair.item.entry.key)
+    # A lone `custom` folder is listed under its parent once its reference appears.
+    own = (
+        (entry.task, entry.job_id)
+        if entry.job_id is not None
+        else path.parent
+        if path.name == "custom"
+        else path
     )
+    return pair.item.source_id, own, pair.benchmark
 
 
 def _beside(pair: Pair) -> list[Path]:

@@ -1,14 +1,46 @@
 """Choosing a run, and the reference run that goes with it."""
 
+import re
 from collections.abc import Callable, Sequence
 
-from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.profile import Recording, Run
 from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.workspace.selection import Selection, benchmark_labels, short_benchmark
+
+_PROCESS = re.compile(r"(?:, )?process (\d{1,9})\b", re.IGNORECASE)
 
 
 def is_benchmark(run: Run, label: str | None) -> bool:
     return label in (run.benchmark, short_benchmark(run.benchmark))
+
+
+def recordings_of(runs: Sequence[Run]) -> tuple[Recording, ...]:
+    """Return the runs' recordings, the newest first."""
+    return tuple(dict.fromkeys(run.recording for run in runs if run.recording))
+
+
+def recorded(runs: Sequence[Run], recording_id: str | None, unit: str | None = None) -> tuple[Run, ...]:
+    """Return the runs of the recording with this id, or with the process that `unit` names, or the newest."""
+    recordings, process = recordings_of(runs), _PROCESS.search(unit or "")
+    named = [one for one in recordings if one.id == recording_id]
+    named += [one for one in recordings if process and int(process[1]) in one.process_ids]
+    chosen = next(iter([*named, *recordings]), None)
+    return tuple(run for run in runs if run.recording == chosen)
+
+
+def recorded_before(runs: Sequence[Run], recording: Recording | None) -> tuple[Run, ...]:
+    """Return the runs of the recording that came before this one."""
+    earlier = [one for one in recordings_of(runs) if recording and one.age > recording.age]
+    return recorded(runs, earlier[0].id) if earlier else ()
+
+
+def is_unit(run: Run, unit: str | None) -> bool:
+    """Return whether `unit` names the run. It may add the process, which tells the recordings apart."""
+    asked, own = (unit or "").lower(), (run.unit or "").lower()
+    process = _PROCESS.search(asked)
+    if process and run.recording and int(process[1]) in run.recording.process_ids and "process" not in own:
+        asked = _PROCESS.sub("", asked).strip(", ")
+    return asked == own
 
 
 def choose_run(runs: Sequence[Run], selection: Selection) -> Run:
@@ -18,7 +50,7 @@ def choose_run(runs: Sequence[Run], selection: Selection) -> Run:
         lambda run: run.arch == selection.arch,
         lambda run: is_benchmark(run, selection.benchmark),
         lambda run: run.benchmark == selection.benchmark,
-        lambda run: run.unit == selection.unit,
+        lambda run: is_unit(run, selection.unit),
         lambda run: not run.is_part,
     )
 

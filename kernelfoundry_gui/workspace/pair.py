@@ -10,11 +10,11 @@ from kernelfoundry_gui.analysis.ideal import Ideal, ideal
 from kernelfoundry_gui.analysis.quality import run_warnings
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
-from kernelfoundry_gui.estimate import Graph, Schedule
+from kernelfoundry_gui.estimate import FormValues, Graph, Schedule
 from kernelfoundry_gui.model.catalog import Failure
-from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.profile import Recording, Run
 from kernelfoundry_gui.model.units import duration
-from kernelfoundry_gui.workspace.selection import Item
+from kernelfoundry_gui.workspace.selection import Item, recording_time
 
 ROLES: tuple[str, ...] = ("custom", "reference")
 
@@ -26,6 +26,8 @@ class Computation:
     graph: Graph | None = None
     schedule: Schedule | None = None
     problems: tuple[str, ...] = ()
+    entered: FormValues | None = None
+    """What the user typed, where the graph came from the form."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,14 @@ class Side:
     correct: bool | None = None
     failure: Failure | None = None
     failure_reason: str | None = None
+    origin: str = ""
+    """What to add to the label where the other side has the same one."""
+
+    @property
+    def title(self) -> str:
+        """The label with what tells it from the other side, and from the profile's other recordings."""
+        recording = self.run.recording
+        return self.label + self.origin + (f", run of {recording_time(recording)}" if recording else "")
 
     @property
     def run(self) -> Run:
@@ -55,8 +65,11 @@ class Pair:
     custom: Side | None = None
     reference: Side | None = None
     runs: tuple[Run, ...] = ()
-    """All of the item's runs, to choose from."""
+    """The item's runs, to choose from."""
     reference_runs: tuple[Run, ...] = ()
+    recordings: tuple[Recording, ...] = ()
+    """Each go of profiling in the item's folder, the newest first. `runs` are of one of them."""
+    reference_recordings: tuple[Recording, ...] = ()
     why_empty: str | None = None
     notes: tuple[str, ...] = ()
     swapped: bool = False
@@ -95,6 +108,21 @@ class Pair:
         return self.custom.run.benchmark if self.custom else None
 
     @property
+    def has_previous_run(self) -> bool:
+        return bool(self.custom and self.custom.run.recording in self.recordings[:-1])
+
+    @property
+    def outdated(self) -> list[str]:
+        """A sentence for each side whose figures are from before a run that failed."""
+        return [
+            f"The {'newest run' if side is self.custom else 'newest run of the reference'} left no profile: it "
+            f"crashed, or is still running. These figures are from before it, {recording_time(recording)}. "
+            f"{recording.later_failure}"
+            for side in (self.custom, self.reference)
+            if side and (recording := side.run.recording) and recording.later_failure
+        ]
+
+    @property
     def modelled(self) -> bool:
         return self.item.entry.modelled or any(side.item.entry.modelled for side in self.sides)
 
@@ -131,7 +159,7 @@ class Pair:
             for role, found in self.ideals.items()
             if found.is_impossible
         ]
-        return [*filter(None, [self.benchmark_doubt]), *self.comparison.doubts, *impossible]
+        return [*self.outdated, *filter(None, [self.benchmark_doubt]), *self.comparison.doubts, *impossible]
 
     @cached_property
     def explanation(self) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Any, Self
 
 import msgspec
@@ -9,9 +10,10 @@ import msgspec
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import option
-from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.profile import Recording, Run
 
 NO_REFERENCE = "none"
+PREVIOUS_RUN = "previous"
 
 Index = Annotated[int, msgspec.Meta(ge=0, le=10**12)]
 _Count = Annotated[int, msgspec.Meta(ge=1, le=10**12)]
@@ -36,12 +38,18 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     benchmark: str | None = None
     arch: str | None = None
     unit: str | None = None
+    recording: str | None = None
+    """A `Recording.id`. None is the newest, whichever that is by then."""
     device: str | None = None
+    last_device: str | None = None
+    """The device that was chosen earlier. It counts only where the profile names none, and fits it."""
     iterations: _Count | None = None
     reference: str | None = None
-    """Another item's id, or `NO_REFERENCE`."""
+    """Another item's id, `PREVIOUS_RUN` or `NO_REFERENCE`."""
+    reference_recording: str | None = None
     reference_run: Index | None = None
     reference_device: str | None = None
+    reference_last_device: str | None = None
     reference_iterations: _Count | None = None
     totals: bool = False
     """Compare all of each side's time, whatever loops it has."""
@@ -52,7 +60,10 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
 
     def of_run(self, run: Run) -> Self:
         """Return this selection, moved to another of its item's runs."""
-        return self.changed(benchmark=run.benchmark, arch=run.arch, unit=run.unit, reference_run=None)
+        recording = run.recording.id if run.recording and run.recording.age else None
+        return self.changed(
+            benchmark=run.benchmark, arch=run.arch, unit=run.unit, recording=recording, reference_run=None
+        )
 
     def counting(self, iterations: str | None) -> Self:
         """Return this selection with the iterations that the user typed: `N`, or `N,M` for the two sides."""
@@ -84,3 +95,13 @@ def benchmark_labels(runs: tuple[Run, ...]) -> dict[str, str]:
 
 def run_label(run: Run) -> str:
     return ", ".join(part for part in (short_benchmark(run.benchmark), run.arch, run.unit) if part)
+
+
+def recording_time(recording: Recording) -> str:
+    return f"{datetime.fromtimestamp(max(recording.ended_ns, 0) // 10**9):%b %d %H:%M:%S}"
+
+
+def recording_label(recording: Recording) -> str:
+    """Return a recording's name in a menu. Copied files share one time, so earlier ones have their process."""
+    which = f"process {recording.id}" if recording.age else "newest"
+    return f"{recording_time(recording)}, {which}"

@@ -19,10 +19,18 @@ from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
+from kernelfoundry_gui.workspace.device_memory import DeviceMemory
 from kernelfoundry_gui.workspace.graphs import Graphs
-from kernelfoundry_gui.workspace.matching import benchmark_doubt, choose_run, match_reference
+from kernelfoundry_gui.workspace.matching import (
+    benchmark_doubt,
+    choose_run,
+    match_reference,
+    recorded,
+    recorded_before,
+    recordings_of,
+)
 from kernelfoundry_gui.workspace.pair import Pair, Side, mean_speedup
-from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
+from kernelfoundry_gui.workspace.selection import NO_REFERENCE, PREVIOUS_RUN, Item, Selection
 from kernelfoundry_gui.workspace.settings import config_folder
 from kernelfoundry_gui.workspace.sources import Sources
 
@@ -37,6 +45,10 @@ _LIST_LOAD_SECONDS = 0.5
 class _Loaded:
     profile: EntryRuns
     analyses: dict[tuple[Run, str | None], RunAnalysis] = field(default_factory=dict)
+
+
+class LostReference(InputError):
+    """The reference cannot be read, though the kernel that is compared with it can."""
 
 
 class ListedSpeedup(NamedTuple):
@@ -83,8 +95,8 @@ class Workspace:
             self._reference = self._reference_item(reference, reference_id)
             self.graphs = Graphs(graph)
             on_failure.pop_all()
-        self.device_choices: dict[str, str] = {}
-        """The device chosen for each profile that does not name its own, by item id."""
+        self.device_memory = DeviceMemory(self.sources)
+        self._has_code: Cache[bool] = Cache(_CACHED_SPEEDUPS)
         self._profiles: Cache[_Loaded] = Cache(_CACHED_PROFILES, _CACHED_BYTES, _weigh)
         self._speedups: Cache[ListedSpeedup | None] = Cache(_CACHED_SPEEDUPS)
         # Every click makes a new pair, and comparing is slow where there are many kernels.
@@ -119,15 +131,25 @@ class Workspace:
         """Return the files that are read, which no export may replace."""
         return [*self.sources.inputs(), *self._device_files, *filter(None, [self.graphs.default])]
 
-    def stamp(self, selection: Selection) -> Hashable:
-        """Return a value that changes whenever the selection's profiles or graphs may have changed."""
-        return self._profile_stamps(selection), self.graphs.stamp(self.sources.item(selection.item).entry)
+    def has_code(self, item: Item) -> bool:
+        """Return whether source code or a log was stored with the item."""
 
-    def _profile_stamps(self, selection: Selection) -> tuple[tuple[str, Hashable], ...]:
-        ids = (selection.item, selection.reference or self.reference)
-        return tuple(
-            (item_id, self._stamp(item_id)) for item_id in ids if item_id and item_id != NO_REFERENCE
-        )
+        def look() -> bool:
+            code = self.sources.catalog(item.source_id).source_code(item.entry.key)
+            return bool(code.custom or code.reference or code.log)
+
+        return self._has_code.get(item.id, self._stamp(item.id), look)
+
+    def origins(self, items: Sequence[Item]) -> dict[str, str]:
+        """Return by id what to add to each item's label: its source, if another source has that label too."""
+        sources: dict[str, set[str]] = {}
+        for item in items:
+            sources.setdefault(item.entry.label, set()).add(item.source_id)
+        names = self.sources.short_names
+        return {
+            item.id: f" in {names.get(item.source_id, '?')}" * (len(sources[item.entry.label]) > 1)
+            for item in items
+        }
 
     def _stamp(self, item_id: str) -> Hashable:
         source_id, _, key = item_id.partition(":")
@@ -139,7 +161,9 @@ class Workspace:
             item.id, self._stamp(item.id), lambda: _Loaded(catalog.load(item.entry.key))
         )
 
-    def _analysis(self, item: Item, loaded: _Loaded, run: Run, device_id: str | None) -> RunAnalysis:
+    def _analysis(
+        self, loaded: _Loaded, run: Run, device_id: str | None, last_id: str | None = None
+    ) -> RunAnalysis:
         def on(device: Device | None) -> RunAnalysis:
             key = run, device.id if device else None
             if key not in loaded.analyses:
@@ -149,10 +173,10 @@ class Workspace:
         analysis = on(
             device_by_id(device_id, self.devices, "The chosen device") if device_id else self.device
         )
-        remembered = self.devices.get(self.device_choices.get(item.id, ""))
-        # The choice was made for whatever was at this path then, or for another of its architectures.
-        if remembered and analysis.gpu.device is None and not on(remembered).gpu.warnings:
-            return on(remembered)
+        last = self.devices.get(last_id or "")
+        # That choice was made for whatever was at this path then, or for another of its architectures.
+        if last and analysis.gpu.device is None and not on(last).gpu.warnings:
+            return on(last)
         return analysis
 
     def _named_device(self, analysis: RunAnalysis) -> Device | None:
@@ -165,18 +189,24 @@ class Workspace:
         profile = loaded.profile
         if not profile.runs:
             return Pair(item, why_empty=profile.why_empty or "There is no profile.", notes=profile.warnings)
-        run = choose_run(profile.runs, selection)
-        analysis = self._analysis(item, loaded, run, selection.device)
+        runs = recorded(profile.runs, selection.recording, selection.unit)
+        run = choose_run(runs, selection)
+        analysis = self._analysis(loaded, run, selection.device, selection.last_device)
         pair = Pair(
             item,
             _entry_side("custom", item, profile, analysis),
-            runs=profile.runs,
+            runs=runs,
+            recordings=recordings_of(profile.runs),
             why_empty=None if run.is_profiled else profile.why_empty or "This benchmark was not profiled.",
             notes=profile.warnings,
             compare=self._compare,
             find_computation=self.graphs.attached,
         )
-        pair = _timed(self._with_reference(pair, loaded, selection), selection)
+        try:
+            pair = self._with_reference(pair, loaded, selection)
+        except InputError as error:
+            raise LostReference(error.source, error.cause, error.remedy) from error
+        pair = _timed(pair, selection)
         return replace(pair, swapped=True) if selection.swapped and pair.reference else pair
 
     def _with_reference(self, pair: Pair, loaded: _Loaded, selection: Selection) -> Pair:
@@ -187,39 +217,47 @@ class Workspace:
             return pair
         item, notes = pair.item, list(pair.notes)
         runs = loaded.profile.reference_runs
-        if other_id:
+        if other_id == PREVIOUS_RUN:
+            runs = recorded_before(loaded.profile.runs, custom.run.recording)
+            notes += [] if runs else ["There is no earlier run to compare with."]
+        elif other_id:
             item = self.sources.item(other_id)
             loaded = self._load(item)
             runs = loaded.profile.runs
             notes += [
                 f"Reference: {note}" for note in (*loaded.profile.warnings, loaded.profile.why_empty) if note
             ]
+        recordings, runs = recordings_of(runs), recorded(runs, selection.reference_recording)
         run, note = match_reference(custom.run, pair.runs, runs)
         if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):
             run, note = runs[selection.reference_run], None
-        pair = replace(pair, reference_runs=runs, notes=(*notes, *([note] if note else [])))
+        notes += [note] if note else []
+        pair = replace(pair, reference_runs=runs, reference_recordings=recordings, notes=tuple(notes))
         if run is None:
             return pair
-        analysis = self._reference_analysis(custom, item, loaded, run, selection)
+        analysis = self._reference_analysis(custom, loaded, run, selection)
         if other_id:
             side = _entry_side("reference", item, loaded.profile, analysis)
         else:
             side = Side("reference", loaded.profile.reference_label, item, analysis)
+        origins = self.origins([pair.item, item])
         return replace(
-            pair, reference=side, benchmark_doubt=benchmark_doubt(custom.run, run, pair.runs, runs)
+            pair,
+            custom=replace(custom, origin=origins[pair.item.id]),
+            reference=replace(side, origin=origins[item.id]),
+            benchmark_doubt=benchmark_doubt(custom.run, run, pair.runs, runs),
         )
 
     def _reference_analysis(
-        self, custom: Side, item: Item, loaded: _Loaded, run: Run, selection: Selection
+        self, custom: Side, loaded: _Loaded, run: Run, selection: Selection
     ) -> RunAnalysis:
         """Analyse the reference on the custom side's chosen device, unless it has another of its own."""
-        if selection.reference_device:
-            return self._analysis(item, loaded, run, selection.reference_device)
-        has_own_choice = item != custom.item and item.id in self.device_choices
-        analysis = self._analysis(item, loaded, run, None if has_own_choice else selection.device)
+        if selection.reference_device or selection.reference_last_device:
+            return self._analysis(loaded, run, selection.reference_device, selection.reference_last_device)
+        analysis = self._analysis(loaded, run, selection.device, selection.last_device)
         named = self._named_device(analysis) if analysis.gpu.warnings else None
         if named and named is not self._named_device(custom.analysis):
-            return self._analysis(item, loaded, run, named.id)
+            return self._analysis(loaded, run, named.id)
         return analysis
 
     def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:
@@ -253,7 +291,7 @@ class Workspace:
             return ListedSpeedup(mean, any(pair.doubts for pair in pairs)) if mean else None
 
         try:
-            stamp = self._profile_stamps(Selection(item.id))
+            stamp = tuple((side, self._stamp(side)) for side in (item.id, self.reference) if side)
         except InputError:
             return None
         # With both sides loaded, computing is cheap, and replaces the None of a load that was given up.

@@ -54,6 +54,7 @@ class LaunchCounters:
         loads = _loads(run, gpu) if run.groups else {}
         self._loads = {name if name == _DRAM_RATE else f"{name} % of peak": loads[name] for name in loads}
         self._tracks = [name for name in self._loads if name != _DRAM_RATE or "DRAM" not in loads]
+        self.percent_tracks = [name for name in self._tracks if name != _DRAM_RATE]
         self.has_load: NDArray[np.bool_] = (slices.rows != NO_ROW) & bool(self._tracks)
 
     def args(self, slices: Ints) -> list[dict[str, Any]]:

@@ -21,7 +21,8 @@ class Slices:
     timeline: Timeline
     rows: Ints
     """Per slice, its row of the run's first group, or `NO_ROW`."""
-    rebuilt: bool
+    remark: str | None
+    """How the slices came about, where they are not those of a trace."""
     warnings: tuple[str, ...]
 
 
@@ -39,11 +40,11 @@ def slices_of(run: Run) -> Slices:
         np.full(len(timeline), NO_ROW) if table is None else launch_rows(timeline, table, same_process=True)
     )
     empty = () if len(timeline) else ("There is no launch or trace event to show.",)
-    return Slices(timeline, rows, False, (*timeline.warnings, *empty))
+    return Slices(timeline, rows, None, (*timeline.warnings, *empty))
 
 
 def _rebuilt(table: Launches, host: Timeline) -> Slices:
-    warnings = list(host.warnings)
+    warnings, remark = list(host.warnings), "rebuilt from launches"
     timed = (table.time_ns >= 0) & (table.time_ns < _LONGEST_NS)
     calls = np.ones(len(table), np.int64) if table.calls is None else np.maximum(table.calls, 0)
     if untimed := int(calls[~timed].sum()):
@@ -51,6 +52,7 @@ def _rebuilt(table: Launches, host: Timeline) -> Slices:
     calls = calls * timed
     if table.calls is not None and (total := calls.sum(dtype=np.float64)) > MOST_AVERAGE_SLICES:
         calls = np.maximum(calls / total * MOST_AVERAGE_SLICES, calls > 0).astype(np.int64)
+        remark += f", only {calls.sum():,} of {total:,.0f}"
         warnings.append(
             f"The timeline shows {calls.sum():,} of {total:,.0f} launches: each kernel's share, and at least one."
         )
@@ -72,7 +74,7 @@ def _rebuilt(table: Launches, host: Timeline) -> Slices:
         duration_ns=np.concatenate([duration, host.duration_ns]),
         instance_id=np.concatenate([table.instance_id[rows], host.instance_id]),
     )
-    return Slices(timeline, np.concatenate([rows, np.full(len(host), NO_ROW)]), True, tuple(warnings))
+    return Slices(timeline, np.concatenate([rows, np.full(len(host), NO_ROW)]), remark, tuple(warnings))
 
 
 def _query_starts(table: Launches, rows: Ints, duration: Ints) -> Ints | None:

@@ -6,7 +6,7 @@ from kernelfoundry_gui.workspace.selection import run_label
 
 
 def trace_side(side: Side, pair: Pair) -> TraceSide:
-    name = side.role.title() + ("" if side.label == side.role else f": {side.label}")
+    name = side.role.title() + ("" if side.title == side.role else f": {side.title}")
     details = [run_label(side.run)] * (len(pair.runs) > 1)
     details += [*filter(None, [side.failure])] + ["modelled"] * side.item.entry.modelled
     return TraceSide(name + (f" ({', '.join(details)})" if details else ""), side.run, side.analysis.gpu)

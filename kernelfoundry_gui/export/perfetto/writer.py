@@ -55,7 +55,7 @@ def write_trace(sides: Sequence[TraceSide], out: BinaryIO) -> TraceStats:
 
 
 def _process(side: TraceSide, slices: Slices, pid: int, thread_ids: Iterator[int]) -> Iterator[list[_Event]]:
-    label = f"{side.label} (rebuilt from launches)" if slices.rebuilt else side.label
+    label = f"{side.label} ({slices.remark})" if slices.remark else side.label
     yield [{"ph": "M", "name": "process_name", "pid": pid, "args": {"name": _valid(label)}}]
     timeline = slices.timeline
     if not len(timeline):
@@ -124,6 +124,14 @@ def _load_tracks(
         yield [
             {"ph": "C", "pid": pid, "name": "Load", "ts": _microseconds(time), "args": load}
             for time, load in zip(times[done : done + _BATCH_EVENTS].tolist(), loads, strict=True)
+        ]
+    if len(times) and (tracks := counters.percent_tracks):
+        # Perfetto scales each track to its own highest value, and JSON cannot ask for anything else.
+        # A last sample of 100 that lasts no time gives them all one scale.
+        end = _microseconds(int(times[-1]))
+        yield [
+            {"ph": "C", "pid": pid, "name": "Load", "ts": end, "args": dict.fromkeys(tracks, v)}
+            for v in (100, 0)
         ]
 
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import re
 from collections.abc import Iterator, Mapping
 from html import escape
 from xml.etree.ElementTree import Element
@@ -13,6 +12,7 @@ from kernelfoundry_gui.figures.diagram.errors import TemplateError
 from kernelfoundry_gui.figures.diagram.html_labels import pixels
 from kernelfoundry_gui.figures.diagram.placeholders import UNDEFINED, fill_text, parse_text
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.text import drawable
 from kernelfoundry_gui.model.units import NOT_COLLECTED
 
 SEE_DOCS = "docs/templates.md describes templates."
@@ -21,7 +21,6 @@ _LARGEST_SCALE = 1.8
 _LAYOUT = "display: block; width: 100%; height: auto; margin: 0 auto; overflow: hidden"
 _WHITE_PAGE = "background: #fff; border-radius: 6px"
 _FALSE = ("", "0", "0.0", "False", NOT_COLLECTED, UNDEFINED)
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # On the outermost element these would draw outside the diagram's box, or change how the page lays it out.
 _ROOT_PROPERTIES = PROPERTIES - {"filter", "display", "clip-path"}
 
@@ -58,7 +57,7 @@ class Template:
             styles.append(_WHITE_PAGE)
         style = escape("; ".join(filter(None, styles)))
         frame = f'xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" style="{style}"'
-        return _NOT_IN_XML.sub("\ufffd", "".join(_markup(root, ids, f" {frame}")))
+        return drawable("".join(_markup(root, ids, f" {frame}")))
 
     def _frame(self, root: Element) -> None:
         styles = declarations(root.get("style", "")).items()

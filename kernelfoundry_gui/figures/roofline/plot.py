@@ -1,6 +1,6 @@
 """What a roofline shows, as plain values."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
@@ -16,11 +16,14 @@ DRAM_IDLE_PCT = 5
 # Without a roof to go by, DRAM is idle where a cache moves this many times its bytes.
 _IDLE_BYTES_FACTOR = 20
 _CARRIES_SHARE = 0.25
+# An XMX slot does many times a vector slot's work, so a few of them already are what the kernel is for.
+_XMX_WEIGHT = 4
 
 
 @dataclass(frozen=True)
 class RooflineOptions:
-    unit: RateUnit = "slots"
+    unit: RateUnit | None = None
+    """None leaves the choice to the data."""
     by_type: bool = False
     all_pipes: bool = False
     levels: tuple[str, ...] = ()
@@ -63,17 +66,35 @@ class Plot:
 
 def side_plots(sides: Mapping[str, KernelMetrics], options: RooflineOptions) -> dict[str, Plot]:
     """Return a plot for each role. All show the same pipes and levels, so that they compare at a glance."""
-    pipes = [
-        p for p in PIPES if options.all_pipes or any(p in _busy_pipes(m, options) for m in sides.values())
-    ]
+    unit = options.unit or _natural_unit(sides.values())
+    pipes = [p for p in PIPES if options.all_pipes or any(p in _busy_pipes(m, unit) for m in sides.values())]
     levels = [level for level in LEVELS if level in options.levels] or [
         level for level in LEVELS if any(level in _default_levels(metrics) for metrics in sides.values())
     ]
-    return {role: _plot(role, metrics, pipes, levels, options) for role, metrics in sides.items()}
+    return {
+        role: _plot(role, metrics, pipes, levels, unit, options.by_type) for role, metrics in sides.items()
+    }
 
 
-def _busy_pipes(metrics: KernelMetrics, options: RooflineOptions) -> list[str]:
-    drawable = [pipe for pipe in PIPES if pipe_series(metrics, pipe, options.unit, False)]
+def _natural_unit(sides: Collection[KernelMetrics]) -> RateUnit:
+    """Return operations where floating-point or XMX work is a side's load, and all sides can be drawn so."""
+
+    def drawable(metrics: KernelMetrics, unit: RateUnit) -> bool:
+        return any(pipe_series(metrics, pipe, unit, False) for pipe in PIPES)
+
+    hides_a_side = any(drawable(metrics, "slots") and not drawable(metrics, "ops") for metrics in sides)
+    return "ops" if any(map(_is_mostly_arithmetic, sides)) and not hides_a_side else "slots"
+
+
+def _is_mostly_arithmetic(metrics: KernelMetrics) -> bool:
+    slots = {pipe: load.slots_per_ns or 0 for pipe, load in metrics.pipes.items()}
+    # On Xe2, FP64 shares the integer pipe.
+    doubles = sum(part.slots_per_ns or 0 for part in metrics.pipes["ALU1"].types.values() if part.ops_per_ns)
+    return max(slots["ALU0"], _XMX_WEIGHT * slots["ALU2"], doubles) > slots["ALU1"] - doubles
+
+
+def _busy_pipes(metrics: KernelMetrics, unit: RateUnit) -> list[str]:
+    drawable = [pipe for pipe in PIPES if pipe_series(metrics, pipe, unit, False)]
     busy = [pipe for pipe in drawable if metrics.loads.get(pipe, BUSY_PCT) >= BUSY_PCT]
     return busy or sorted(drawable, key=lambda pipe: metrics.loads[pipe])[-1:] or ["ALU0"]
 
@@ -89,15 +110,15 @@ def _default_levels(metrics: KernelMetrics) -> list[str]:
 
 
 def _plot(
-    role: str, metrics: KernelMetrics, pipes: list[str], levels: list[str], options: RooflineOptions
+    role: str, metrics: KernelMetrics, pipes: list[str], levels: list[str], unit: RateUnit, by_type: bool
 ) -> Plot:
-    series = [one for pipe in pipes for one in pipe_series(metrics, pipe, options.unit, options.by_type)]
+    series = [one for pipe in pipes for one in pipe_series(metrics, pipe, unit, by_type)]
     points = [point for one in series for level in levels if (point := _point(role, metrics, one, level))]
-    roofs = {one.roof_name: one.roof for one in series} or _idle_roofs(metrics, options.unit)
+    roofs = {one.roof_name: one.roof for one in series} or _idle_roofs(metrics, unit)
     ceilings = [Ceiling(name, roof, False) for name, roof in roofs.items() if roof]
     ceilings += [Ceiling(level, roof, True) for level in levels if (roof := metrics.memory[level].roof)]
-    notes = tuple(_notes(metrics, series, levels, options))
-    return Plot(options.unit, tuple(points), tuple(ceilings), (), notes, tuple(levels))
+    notes = tuple(_notes(metrics, series, levels, unit, by_type))
+    return Plot(unit, tuple(points), tuple(ceilings), (), notes, tuple(levels))
 
 
 def chosen_plot(metrics: KernelMetrics, chosen: Sequence[tuple[Series, str]]) -> Plot:
@@ -128,7 +149,7 @@ def _point(role: str, metrics: KernelMetrics, series: Series, level: str) -> Poi
 
 
 def _notes(
-    metrics: KernelMetrics, series: list[Series], levels: list[str], options: RooflineOptions
+    metrics: KernelMetrics, series: list[Series], levels: list[str], unit: RateUnit, by_type: bool
 ) -> list[str]:
     """Return notes that say why something that a reader would look for is not drawn."""
     dram, alu1 = metrics.memory["DRAM"], metrics.pipes["ALU1"]
@@ -144,7 +165,7 @@ def _notes(
         )
         return [f"No ALU work, so there is no point to draw{moved}."]
     notes = []
-    if options.unit == "ops" and alu1.slots_per_ns and (not series or (alu1.utilization.value or 0) >= 20):
+    if unit == "ops" and alu1.slots_per_ns and (not series or (alu1.utilization.value or 0) >= 20):
         busy = f" ({percent(alu1.utilization.value, 0)} busy)" if alu1.utilization.value else ""
         notes.append(f"Integer and MATH work on ALU1{busy} has no FLOPs. Switch to slots/s to see it.")
     for level in levels:
@@ -153,7 +174,7 @@ def _notes(
             notes.append(f"{level}: {traffic.utilization.explanation}")
         elif traffic.gb_per_s == 0:
             notes.append(f"No {level} traffic, so it has no points.")
-    if options.by_type and not any(pipe.types for pipe in metrics.pipes.values()):
+    if by_type and not any(pipe.types for pipe in metrics.pipes.values()):
         groups = " or ".join(metrics.gpu.groups_for("types")) or "per-type"
         notes.append(f"Data types were not collected: profile with unitrace's {groups} group.")
     if metrics.gpu.device is None:
@@ -190,7 +211,7 @@ def overlay_plot(custom: Plot, reference: Plot) -> Plot:
     )
 
 
-def with_ideal(plot: Plot, metrics: KernelMetrics, floor: Estimate | None) -> Plot:
+def with_ideal(plot: Plot, floor: Estimate | None) -> Plot:
     """Add the computation's floor to a plot in operations."""
     if plot.unit != "ops" or floor is None or not (floor.intensity and floor.floor_gflops):
         return plot
@@ -199,19 +220,21 @@ def with_ideal(plot: Plot, metrics: KernelMetrics, floor: Estimate | None) -> Pl
     ceilings = list(plot.ceilings)
     # A reference that leaves XMX idle has no roof that high.
     below = all(c.is_memory or c.roof.per_ns < 0.99 * point.per_ns for c in ceilings)
-    if below and (roof := metrics.gpu.ops_roof("XMX_FP16", metrics.roof_ghz)):
-        ceilings.append(Ceiling(type_name("XMX_FP16"), roof, False))
+    if below and (highest := floor.highest_roof):
+        ceilings.append(Ceiling(type_name(highest[0]), highest[1], False))
     return replace(plot, points=(*plot.points, point), ceilings=tuple(ceilings))
 
 
 def lineage_plot(steps: Sequence[tuple[str, str, KernelMetrics]], options: RooflineOptions) -> Plot:
     """Plot a path through (key, label, metrics), oldest first, on the pipe that the last step uses most."""
     last = steps[-1][2]
-    drawable = [pipe for pipe in PIPES if pipe_series(last, pipe, options.unit, False)] or ["ALU0"]
+    unit = options.unit or _natural_unit([metrics for _, _, metrics in steps])
+    drawable = [pipe for pipe in PIPES if pipe_series(last, pipe, unit, False)] or ["ALU0"]
     pipe = max(drawable, key=lambda name: last.loads.get(name, 0))
-    plain = RooflineOptions(options.unit)
-    plots = [(key, label, _plot("custom", metrics, [pipe], ["DRAM"], plain)) for key, label, metrics in steps]
+    plots = [
+        (key, label, _plot("custom", metrics, [pipe], ["DRAM"], unit, False)) for key, label, metrics in steps
+    ]
     points = [replace(plot.points[0], name=label, key=key) for key, label, plot in plots if plot.points]
     notes = [f"{label} has no {pipe} work or no DRAM traffic." for _, label, plot in plots if not plot.points]
     arrows = tuple(pairwise(points))
-    return Plot(options.unit, tuple(points), plots[-1][2].ceilings, arrows, (f"{pipe} against DRAM.", *notes))
+    return Plot(unit, tuple(points), plots[-1][2].ceilings, arrows, (f"{pipe} against DRAM.", *notes))

@@ -11,6 +11,7 @@ from kernelfoundry_gui.readers.runs.gaps import table_gaps, timing_gaps, unreada
 from kernelfoundry_gui.readers.runs.groups import VTUNE
 from kernelfoundry_gui.readers.runs.labels import distinct_labels, file_label, unit_labels
 from kernelfoundry_gui.readers.runs.pairing import (
+    SAME_RUN_NS,
     Member,
     ProcessTables,
     RunFile,
@@ -20,9 +21,6 @@ from kernelfoundry_gui.readers.runs.pairing import (
     timing_of,
 )
 from kernelfoundry_gui.readers.runs.trace_parts import of_device
-
-# The processes of one run write their files within this of each other.
-_SAME_RUN_NS = 5 * 10**9
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +135,7 @@ def _kept_apart(unit: ProcessTables, everyone: Mapping[ProcessTables, RunWithTra
 def _superseded(
     unit: ProcessTables, units: Sequence[ProcessTables], labels: Sequence[str | None]
 ) -> list[str]:
-    """Warn if a later run lies beside this one. unitrace names files by process id, so old runs remain."""
+    """Warn of a later file that may be a newer run. Without a process id, it may as well be another size."""
 
     def place(lead: Member) -> tuple[object, ...]:
         return lead.file.where.folder.parent, lead.file.where.rank, lead.device, lead.table.launches.group
@@ -145,7 +143,8 @@ def _superseded(
     later = [
         (other.lead.file.changed_ns, label)
         for other, label in zip(units, labels, strict=True)
-        if other.lead.file.changed_ns > unit.lead.file.changed_ns + _SAME_RUN_NS
+        if None in (unit.lead.file.where.pid, other.lead.file.where.pid)
+        and other.lead.file.changed_ns > unit.lead.file.changed_ns + SAME_RUN_NS
         and place(other.lead) == place(unit.lead)
     ]
     if not later:

@@ -13,6 +13,9 @@ from kernelfoundry_gui.readers.runs.contents import Contents, MetricTable
 from kernelfoundry_gui.readers.runs.groups import VTUNE, group_order
 from kernelfoundry_gui.readers.runs.provenance import Provenance, compatible, is_same_process
 
+# Processes that run together write their files within this of each other.
+SAME_RUN_NS = 5 * 10**9
+
 
 @dataclass(frozen=True, eq=False)
 class RunFile:

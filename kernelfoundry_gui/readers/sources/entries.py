@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.readers.files import printable
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS, VTUNE
-from kernelfoundry_gui.readers.runs.provenance import PROCESS_SUFFIX, RESULT_TRACE
+from kernelfoundry_gui.readers.runs.provenance import PROCESS_SUFFIX, RESULT_TRACE, provenance
 from kernelfoundry_gui.readers.sources.detect import DetectedFile
 from kernelfoundry_gui.readers.sources.walk import Folder
 
@@ -107,14 +107,21 @@ def _items(
         own_key, name = key / first if paired else key, first if paired or stray else folder.name
         yield run_item(str(own_key), name, folder.graphs, own)
     for name, child in folder.folders.items():
-        yield from _items(child, key / name, worker if child in parts else {}, child in parts)
+        is_near = child in parts or child in sides.values()
+        yield from _items(child, key / name, worker if is_near else {}, child in parts)
 
 
 def _run_files(folder: Folder, inherited: Mapping[str, str]) -> SideFiles | None:
     files = list(_with_parts(folder))
     usable = [found for found in files if found.is_of_run]
-    unusable = [found for found in files if found.kind == "unusable"]
+    unusable = [found for found in files if found.kind == "unusable" or _is_left_by_a_process(found)]
     return SideFiles((*usable, *unusable), worker_among(files) or inherited) if usable else None
+
+
+def _is_left_by_a_process(found: DetectedFile) -> bool:
+    """Return whether this is an empty file with a process id in its name, as a crashed program leaves."""
+    is_empty = found.kind == "unrelated" and not found.file.size
+    return is_empty and provenance(found.file.location).pid is not None
 
 
 def _with_parts(folder: Folder) -> Iterator[DetectedFile]:

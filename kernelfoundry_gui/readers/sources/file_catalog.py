@@ -10,11 +10,11 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.readers.formats.record.file import RecordFile
 from kernelfoundry_gui.readers.formats.record.profiler_data import StoredRuns
-from kernelfoundry_gui.readers.runs.assemble import assemble
-from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
 from kernelfoundry_gui.readers.runs.pairing import RunFile
+from kernelfoundry_gui.readers.runs.processes import FailedFile
 from kernelfoundry_gui.readers.runs.provenance import provenance
-from kernelfoundry_gui.readers.sources.entries import EntryFiles, SideFiles
+from kernelfoundry_gui.readers.runs.recordings import recorded_runs
+from kernelfoundry_gui.readers.sources.entries import SIDES, EntryFiles, SideFiles
 from kernelfoundry_gui.readers.sources.scans import Scan
 from kernelfoundry_gui.readers.sources.walk import Walker
 
@@ -49,6 +49,7 @@ class FileCatalog(Catalog):
             scan = self._look(walker)
             self.scan, self._items = scan, {item.entry.key: item for item in scan.items}
         files = tuple(found.file for found in scan.files if found.kind not in ("unrelated", "database"))
+        files += tuple(found.file for item in scan.items for found in item.files if found.kind == "unrelated")
         return hash((files, tuple(map(_workers, scan.items)), tuple(walker.graphs), self.warnings()))
 
     def stamp(self, key: str) -> Hashable:
@@ -67,6 +68,15 @@ class FileCatalog(Catalog):
         elif order == "speedup":
             items.sort(key=_by_speedup)
         return [item.entry for item in items[offset : offset + limit]]
+
+    def position(self, key: str, search: str = "", order: Order = "task") -> int | None:
+        keys = [entry.key for entry in self.entries(search, order, limit=len(self._items))]
+        return keys.index(key) if key in keys else None
+
+    def files(self, key: str) -> tuple[Path, ...]:
+        item = self._item(key)
+        own = item.custom.files if item.custom else item.files
+        return tuple(found.file.location.absolute() for found in own)
 
     def entry(self, key: str) -> Entry:
         return self._item(key).entry
@@ -93,7 +103,11 @@ class FileCatalog(Catalog):
         return _record(item).source_code() if item.record else SourceCode()
 
     def _item(self, key: str) -> EntryFiles:
-        if item := self._items.get(key):
+        # A folder's key changes when its second side appears or goes, and a link should outlive that.
+        path = PurePosixPath(key)
+        pair = self._items.get(str(path.parent)) if path.name.lower() in SIDES else None
+        lone = self._items.get(str(path / SIDES[0]))
+        if item := self._items.get(key) or lone or (pair if pair and pair.reference else None):
             return item
         raise InputError(self._label, f"has no profile named {key}", "It may have been moved or removed.")
 
@@ -113,18 +127,17 @@ class FileCatalog(Catalog):
 
 
 def _load_runs(side: SideFiles) -> tuple[Run, ...]:
-    files, problems = [], []
+    files, failed = [], []
     for found in side.files:
         file, where = found.file, provenance(found.file.location.absolute())
         try:
             if found.format and found.format.read:
                 files.append(RunFile(where, found.format.read(file), file.changed, file.size))
             elif found.problem:
-                problems.append(found.problem)
+                failed.append(FailedFile(where, found.problem, file.changed, found.kind == "unrelated"))
         except InputError as error:
-            problems.append(error)
-    parts = assemble(files, problems, side.worker)
-    return tuple(run for part in parts for run in split_by_benchmark(part.run, part.traces))
+            failed.append(FailedFile(where, error, file.changed))
+    return tuple(recorded_runs(files, failed, side.worker))
 
 
 def _job_of(item: EntryFiles) -> Hashable:

@@ -29,13 +29,17 @@ async function drawInTurn(chart) {
 }
 
 export default {
+  // Plotly gets an element of its own: Vue rewrites the outer one's classes, and Plotly's styles need its own.
   render() {
-    return Vue.h("div", { class: "kf-chart", style: { height: `${this.layoutHeight ?? 0}px` } });
+    const label = { "data-name": this.name, role: "figure", "aria-label": this.name };
+    const style = { height: `${this.layoutHeight ?? 0}px` };
+    return Vue.h("div", { class: "kf-chart", style }, Vue.h("div", { ref: "plot", style: "height: 100%", ...label }));
   },
-  props: { figure: String, layoutHeight: Number, library: String },
+  props: { name: String, figure: String, layoutHeight: Number, library: String },
   async mounted() {
     if (!window.Plotly) await loadPlotly(this.library);
     if (!this.$el.isConnected) return;
+    this.plot = this.$refs.plot;
     this.ready = true;
     this.show();
     this.visibility = new IntersectionObserver(
@@ -43,13 +47,17 @@ export default {
       { scrollMargin: "100px" },
     );
     this.visibility.observe(this.$el);
-    kfPlots.resizing.observe(this.$el);
+    // A chart that was hidden and is now below the fold would otherwise keep its old figure.
+    this.unhiding = new ResizeObserver(() => this.figure !== this.drawn && this.show());
+    this.unhiding.observe(this.$el);
+    kfPlots.resizing.observe(this.plot);
   },
   unmounted() {
     this.ready = false;
     this.visibility?.disconnect();
-    kfPlots.resizing.unobserve(this.$el);
-    if (this.drawn) Plotly.purge(this.$el);
+    this.unhiding?.disconnect();
+    if (this.plot) kfPlots.resizing.unobserve(this.plot);
+    if (this.drawn) Plotly.purge(this.plot);
   },
   watch: {
     figure() {
@@ -67,11 +75,12 @@ export default {
       else this.timer = setTimeout(() => this.$el.offsetParent && this.draw(), 400);
     },
     draw() {
-      if (!this.ready || !this.figure || this.figure === this.drawn) return;
+      // A hidden chart has no width, and its text no size. It is drawn when it comes into view.
+      if (!this.ready || !this.figure || this.figure === this.drawn || !this.plot.offsetParent) return;
       const first = !this.drawn;
       this.drawn = this.figure;
-      kfPlots.draw(this.$el, JSON.parse(this.figure));
-      if (first) this.$el.on("plotly_click", ({ points }) => this.$emit("pick", points[0]?.customdata ?? null));
+      kfPlots.draw(this.plot, JSON.parse(this.figure));
+      if (first) this.plot.on("plotly_click", ({ points }) => this.$emit("pick", points[0]?.customdata ?? null));
     },
   },
 };

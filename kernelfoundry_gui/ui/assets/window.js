@@ -1,4 +1,4 @@
-// Keys, the back button, and keyboard focus across redrawn lists.
+// Keys, the back button, and the scrolling and keyboard focus of redrawn lists.
 (() => {
   if (window.kfWindow) return;
   window.kfWindow = true;
@@ -6,15 +6,59 @@
 
   addEventListener("popstate", () => inWindow() && emitEvent("kf_back", location.search));
 
-  addEventListener("keydown", (event) => {
+  const SCROLL_KEYS = { PageDown: 0.85, PageUp: -0.85 };
+
+  function onKey(event) {
     if (!inWindow() || event.ctrlKey || event.metaKey || event.altKey) return;
-    const typing = event.target.closest("input, textarea, .q-select, .q-dialog, .q-menu");
-    if (typing) return event.key === "Escape" && event.target.closest(".kf-search") && event.target.blur();
-    if (event.key === "/") {
-      event.preventDefault();
-      document.querySelector(".kf-sidebar input").focus();
-    } else if (/^[jksvoe1-6?]$/i.test(event.key)) emitEvent("kf_key", event.key.toLowerCase());
-  });
+    const { key, target } = event;
+    // A closed drop-down keeps the focus after a choice, and would take a shortcut for a search of its options.
+    const typing = target.closest(".q-select") ? target.ariaExpanded === "true" : target.closest("input, textarea");
+    if (typing || document.querySelector(".q-dialog")) {
+      return key === "Escape" && target.closest(".kf-search") && target.blur();
+    }
+    const main = document.querySelector(".kf-main");
+    if (key === "/") document.querySelector(".kf-sidebar input").focus();
+    else if (key in SCROLL_KEYS && !target.closest(".kf-code")) main.scrollBy(0, SCROLL_KEYS[key] * main.clientHeight);
+    else if (/^[jksvoe1-9?]$/i.test(key)) emitEvent("kf_key", key.toLowerCase());
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  }
+  addEventListener("keydown", onKey, { capture: true });
+
+  addEventListener("click", ({ target }) => target.closest?.(".kf-skip") && document.querySelector(".kf-main").focus());
+
+  // A row that has just become the selected one is brought into view, in its own list only.
+  const revealed = new WeakMap();
+  function reveal() {
+    for (const list of document.querySelectorAll(".kf-list, .kf-kernels")) {
+      const row = list.querySelector('[aria-current="true"]');
+      const holder = list.closest(".kf-fragment") ?? list;
+      const last = revealed.get(holder);
+      const key = `${row?.dataset.arg} ${list.querySelector("[data-arg]")?.dataset.arg}`;
+      if (!list.clientHeight || (last?.key === key && last.list === list)) continue;
+      // A redrawn list of GPU kernels is a new element, which starts at its top.
+      list.scrollTop = last?.list !== list ? (last?.top ?? 0) : row ? list.scrollTop : 0;
+      const seen = { key, list, top: list.scrollTop };
+      list.onscroll = () => (seen.top = list.scrollTop);
+      revealed.set(holder, seen);
+      if (!row || last?.key === key) continue;
+      const [frame, place] = [list, row].map((element) => element.getBoundingClientRect());
+      const head = list.querySelector(".kf-list-head")?.offsetHeight ?? 0;
+      if (place.top < frame.top + head || place.bottom > frame.bottom) {
+        list.scrollTop += place.top - frame.top - (frame.height - place.height) / 2;
+      }
+    }
+  }
+  let isRevealing = false;
+  new MutationObserver(() => {
+    if (isRevealing) return;
+    isRevealing = true;
+    requestAnimationFrame(() => {
+      isRevealing = false;
+      reveal();
+    });
+  }).observe(document.body, { childList: true, subtree: true });
 
   // Replacing a fragment's HTML drops the focused button, so its twin takes the focus over.
   let focused;

@@ -48,9 +48,11 @@ class _Offer:
 _offers: TabKeys[_Offer] = TabKeys(MOST_PER_TAB, _Offer.discard)
 
 
-def download(name: str, write: Writer, media_type: str) -> None:
+def download(name: str, write: Writer, media_type: str) -> asyncio.Task[None]:
     """Start a download from an event handler. An `InputError` is notified in the page."""
-    background_tasks.create(_deliver(ui.context.client, file_name(name), write, media_type), name="download")
+    return background_tasks.create(
+        _deliver(ui.context.client, file_name(name), write, media_type), name="download"
+    )
 
 
 async def written_path(name: str, write: Writer, media_type: str) -> str:

@@ -6,14 +6,12 @@ from starlette.responses import RedirectResponse
 
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.window.window import Window
-from kernelfoundry_gui.workspace.settings import load_settings
 
 # Listing a large database for the first time can take a while.
 _RESPONSE_SECONDS = 120
 
 
 def register_pages(context: AppContext) -> None:
-    context.workspace.device_choices.update(load_settings().devices)
     # `roofline_page` shows these sources unless it is given one.
     app.state.kernelfoundry_context = context
 

@@ -1,18 +1,14 @@
 """The tabs under the headline, one module each. A tab is built when it is first shown."""
 
-from collections.abc import Callable
-
-from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.counters import CountersTab
 from kernelfoundry_gui.ui.tabs.history import HistoryTab
 from kernelfoundry_gui.ui.tabs.ideal import IdealTab
 from kernelfoundry_gui.ui.tabs.launches import LaunchesTab
 from kernelfoundry_gui.ui.tabs.overview import OverviewTab
 from kernelfoundry_gui.ui.tabs.source import SourceTab
-from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Tab
 
-TABS: dict[str, Callable[[AppContext, Go], Tab]] = {
+TABS: dict[str, type[Tab]] = {
     "overview": OverviewTab,
     "launches": LaunchesTab,
     "counters": CountersTab,

@@ -13,22 +13,27 @@ class CountersTab:
     def __init__(self, _context: AppContext, go: Go) -> None:
         self._rows: list[dict[str, object]] = []
         self._picker = KernelPicker(go)
-        with Section("Raw counters") as self._section:
-            self._table: PagedTable[dict[str, object]] = PagedTable(self._section, "Search counters")
-        with self._section.header:
-            csv_button("counters", lambda: self._rows, self._picker.is_modelled)
+        with Section("Raw counters") as section:
+            self._table = PagedTable(section, "Search counters", go)
+        with section.header:
+            csv_button("counters", lambda: self._picker.captioned(self._rows))
+
+    @staticmethod
+    def has_content(view: View) -> bool:
+        return any(side.run.groups for side in view.pair.profiled_sides)
 
     def prepare(self, view: View) -> Update:
         update_picker, rows = self._picker.prepare(view), counter_rows(view.shown)
+        update_table = self._table.prepare(
+            view.state,
+            rows,
+            lambda row: f"{row['counter']} {row['group']}",
+            lambda page: render("counters", rows=page, shown=view.shown, any_rows=bool(rows)),
+        )
 
         def update() -> None:
             self._rows = rows
             update_picker()
-            self._section.set_visibility(bool(view.shown))
-            self._table.show_rows(
-                rows,
-                lambda row: f"{row['counter']} {row['group']}",
-                lambda page: render("counters", rows=page, shown=view.shown, any_rows=bool(rows)),
-            )
+            update_table()
 
         return update

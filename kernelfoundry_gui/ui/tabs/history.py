@@ -17,9 +17,9 @@ from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, Section, box, csv_button
 from kernelfoundry_gui.views.charts import captioned
-from kernelfoundry_gui.views.rows import Row
+from kernelfoundry_gui.views.rows import Row, attempt_row
 from kernelfoundry_gui.views.words import with_failure
-from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
+from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection, run_label
 
 _REDRAW_SECONDS = 0.5
 _LONGEST_LINEAGE = 12
@@ -31,10 +31,7 @@ class HistoryTab:
         self._view: View | None = None
         self._attempts: list[Item] = []
         self._speedups: dict[str, float | None] = {}
-        self._empty = ui.label("Only a KernelFoundry job with several attempts has a history.").classes(
-            "kf-empty"
-        )
-        with box("kf-columns kf-cards") as self._cards:
+        with box("kf-columns kf-cards"):
             with Section("Attempts") as section:
                 self._chart = Chart("history", self._open)
                 self._status = ui.label().classes("kf-muted kf-small")
@@ -42,30 +39,27 @@ class HistoryTab:
                 self._lineage = Chart("lineage", self._open)
                 self._lineage_notes = ui.label().classes("kf-muted kf-small")
         with section.header:
-            csv_button("attempts", self._rows, lambda: bool(self._view and self._view.pair.modelled))
+            csv_button("attempts", self._rows)
+
+    @staticmethod
+    def has_content(view: View) -> bool:
+        return len(view.attempts) > 1
 
     def _open(self, key: object) -> None:
         if self._view:
-            self._go(**self._view.state.picking(f"{self._view.pair.item.source_id}:{key}"))
+            self._go(item=f"{self._view.pair.item.source_id}:{key}")
 
     def _rows(self) -> list[Row]:
-        return [
-            {"kernel": entry.label, "trial": entry.trial, "status": entry.status}
-            | {"wall_clock_speedup": entry.wall_clock_speedup, "gpu_speedup": self._speedups.get(entry.key)}
-            for entry in (attempt.entry for attempt in self._attempts)
-        ]
+        return [attempt_row(item.entry, self._speedups.get(item.entry.key)) for item in self._attempts]
 
     def prepare(self, view: View) -> Update:
-        attempts = self._workspace.sources.job(view.pair.item)
-
         def update() -> None:
-            same_job = self._attempts[:1] == attempts[:1]
-            self._view, self._attempts, self._speedups = view, attempts, self._speedups if same_job else {}
-            self._empty.set_visibility(len(attempts) < 2)
-            self._cards.set_visibility(len(attempts) > 1)
-            if len(attempts) > 1:
-                self._draw(view)
-                background_tasks.create(self._load_gpu_times(view), name="history")
+            known = self._speedups if self._attempts[:1] == view.attempts[:1] else {}
+            keys = (attempt.entry.key for attempt in view.attempts)
+            self._view, self._attempts = view, view.attempts
+            self._speedups = {key: known[key] for key in keys if key in known}
+            self._draw(view)
+            background_tasks.create(self._load_gpu_times(view), name="history")
 
         return update
 
@@ -104,7 +98,9 @@ class HistoryTab:
 
     def _lineage_figure(self, view: View) -> tuple[Figure | None, str]:
         item, own, steps, notes = view.pair.item, view.pair.custom, [], []
-        choices = Selection(item.id, device=view.state.device, reference=NO_REFERENCE)
+        choices = Selection(
+            item.id, device=view.state.device, last_device=view.state.last_device, reference=NO_REFERENCE
+        )
         choices = choices.of_run(own.run) if own else choices
         line = lineage([attempt.entry for attempt in self._attempts], item.entry)
         if len(line) > _LONGEST_LINEAGE:
@@ -124,4 +120,6 @@ class HistoryTab:
             return None, " ".join(notes)
         plot = lineage_plot(steps, view.state.roofline)
         figure = roofline_figure(plot, fit_axes([plot]), 400)
-        return captioned(figure, self._caption(view)), " ".join([*plot.notes, *notes])
+        clock = "rated" if view.state.rated else "measured"
+        about = f"Lineage of {self._caption(view)}: whole runs{f', {run_label(own.run)}' if own else ''}, {clock} clock"
+        return captioned(figure, about), " ".join([*plot.notes, *notes])

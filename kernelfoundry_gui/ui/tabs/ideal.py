@@ -2,14 +2,16 @@
 
 from nicegui import ui
 
-from kernelfoundry_gui.estimate import Graph, OpCost, Schedule
+from kernelfoundry_gui.estimate import FormValues, Graph, Schedule
 from kernelfoundry_gui.figures.graph import graph_figure
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.graph_form import GraphForm
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, Fragment, PagedTable, Section, csv_button, text_button
+from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.rows import Row, op_rows
 
 _INVITATION = (
     "Counters show how busy the GPU is, not whether the work was needed. "
@@ -21,27 +23,34 @@ class IdealTab:
     def __init__(self, context: AppContext, go: Go) -> None:
         self._graphs, self._go = context.workspace.graphs, go
         self._view: View | None = None
-        self._ops: tuple[OpCost, ...] = ()
-        with Section("Computation") as self._computation:
+        with Section("Computation") as computation:
             self._source = ui.label()
-            GraphForm(self._attach)
-        with self._computation.header:
+            self._form = GraphForm(self._attach)
+        with computation.header:
             self._detach = text_button("Remove", "Remove what was attached here", lambda: self._attach(None))
-        self._measured = Section("Measured against needed")
+        self._measured = Section("Measured against needed").classes("kf-stacks-when-narrow")
         with self._measured.columns():
             self._table, self._roofline = Fragment(), Chart("ideal-roofline")
         with Section("Schedule") as self._schedule_section:
             self._schedule = Fragment()
-        with Section("Graph") as self._graph_section:
+        with Section("Graph").classes("kf-stacks-when-narrow") as self._graph_section:
             self._totals, self._picture = Fragment(), Chart("graph")
         with Section("Ops") as self._ops_section:
-            self._op_table: PagedTable[OpCost] = PagedTable(self._ops_section, "Search ops")
+            self._op_table = PagedTable(self._ops_section, "Search ops", go)
         with self._ops_section.header:
-            csv_button("ops", lambda: (op._asdict() for op in self._ops), lambda: False)
+            csv_button("ops", self._op_rows)
 
-    def _attach(self, found: Graph | Schedule | None) -> None:
+    @staticmethod
+    def has_content(view: View) -> bool:
+        return bool(view.shown)
+
+    def _op_rows(self) -> list[Row]:
+        floor = self._view.floor if self._view else None
+        return op_rows(floor) if floor else []
+
+    def _attach(self, found: Graph | Schedule | None, entered: FormValues | None = None) -> None:
         if self._view:
-            self._graphs.attach(self._view.pair, found)
+            self._graphs.attach(self._view.pair, found, entered)
             self._go()
 
     def prepare(self, view: View) -> Update:
@@ -52,11 +61,19 @@ class IdealTab:
             self._schedule: view.schedule_check(),
         }
         roofline = view.floor_roofline()
-        picture = graph_figure(estimate) if estimate and len(estimate.ops) > 1 else None
+        picture = None
+        if estimate and len(estimate.ops) > 1:
+            picture = captioned(graph_figure(estimate), estimate.graph.source)
+        update_ops = self._op_table.prepare(
+            view.state,
+            estimate.ops if estimate else (),
+            lambda op: f"{op.name} {op.kind}",
+            lambda page: render("ops", ops=page),
+        )
 
         def update() -> None:
-            self._view, self._ops = view, estimate.ops if estimate else ()
-            self._computation.set_visibility(bool(view.shown))
+            self._view = view
+            self._form.show((pair.item.id, pair.benchmark), pair.computation.entered)
             self._source.set_text(
                 f"{estimate.graph.source} ({estimate.graph.format})" if estimate else _INVITATION
             )
@@ -68,8 +85,6 @@ class IdealTab:
             self._schedule_section.set_visibility(schedule is not None)
             for section in (self._measured, self._graph_section, self._ops_section):
                 section.set_visibility(estimate is not None)
-            self._op_table.show_rows(
-                self._ops, lambda op: f"{op.name} {op.kind}", lambda page: render("ops", ops=page)
-            )
+            update_ops()
 
         return update

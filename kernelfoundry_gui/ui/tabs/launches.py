@@ -10,10 +10,10 @@ from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, NumberField, Section, box, csv_button
+from kernelfoundry_gui.views.captions import caption
 from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.kernel import KernelView
 from kernelfoundry_gui.views.rows import launch_rows
-from kernelfoundry_gui.views.words import caption
 from kernelfoundry_gui.workspace.pair import ROLES
 
 
@@ -24,7 +24,7 @@ class LaunchesTab:
         self._picker = KernelPicker(go)
         self._section = Section("Time and clock of each launch")
         with self._section.header:
-            csv_button("launches", lambda: launch_rows(self._shown), self._picker.is_modelled)
+            csv_button("launches", lambda: self._picker.captioned(launch_rows(self._shown)))
         self._cells, self._charts, self._numbers, self._notes = {}, {}, {}, {}
         with self._section.columns():
             for role in ROLES:
@@ -39,6 +39,12 @@ class LaunchesTab:
         with Section("Distribution") as self._distribution_section:
             self._distribution = Chart("distribution")
 
+    @staticmethod
+    def has_content(view: View) -> bool:
+        return any(
+            not kernel.is_averaged for side in view.pair.profiled_sides for kernel in side.analysis.kernels
+        )
+
     def _inspect(self, role: str, launch: object) -> None:
         self._go(**{f"{role}_launch": launch if isinstance(launch, int) and launch >= 0 else None})
 
@@ -49,17 +55,14 @@ class LaunchesTab:
         update_picker, shown = self._picker.prepare(view), {one.role: one for one in view.shown}
         series = view.launch_series()
         figures = {
-            role: captioned(launches_figure(series, role), caption(view.pair, shown[role].side))
+            role: captioned(launches_figure(series, role), caption(view.pair, [shown[role]]))
             for role in series
         }
-        both = (
-            captioned(distribution_figure(series), caption(view.pair, *view.pair.sides)) if series else None
-        )
+        both = captioned(distribution_figure(series), caption(view.pair, view.shown)) if series else None
 
         def update() -> None:
             self._shown = view.shown
             update_picker()
-            self._section.set_visibility(bool(shown))
             for role in ROLES:
                 self._cells[role].set_visibility(role in shown)
                 self._charts[role].show(figures.get(role))

@@ -8,11 +8,12 @@ from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
-from kernelfoundry_gui.ui.window.state import FRESH_RUN, Go
+from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Fragment, Section, box, csv_button, text_button
 from kernelfoundry_gui.views import fragments, rows
-from kernelfoundry_gui.views.charts import ChartColumn, columns
+from kernelfoundry_gui.views.captions import captioned_rows
+from kernelfoundry_gui.views.charts import ChartColumn
 from kernelfoundry_gui.views.fragments import benchmarks
 from kernelfoundry_gui.views.rows import Row
 from kernelfoundry_gui.workspace.pair import ROLES, Pair
@@ -33,6 +34,10 @@ class OverviewTab:
         self._build_pipes_and_memory()
         self._build_tables()
 
+    @staticmethod
+    def has_content(view: View) -> bool:
+        return view.pair.custom is not None
+
     def _build_roofline(self) -> None:
         go, self._roofline = self._go, Section("Roofline")
         with self._roofline.header:
@@ -47,7 +52,7 @@ class OverviewTab:
                 "rate": Choice("Unit", {"slots": "slots/s", "ops": "FLOP/s"}, lambda rate: go(rate=rate)),
                 "rated": Choice("Clock", {False: "Measured clock", True: "Rated"}, lambda on: go(rated=on)),
             }
-            csv_button("roofline", self._roofline_rows, self._picker.is_modelled)
+            csv_button("roofline", lambda: self._picker.captioned(self._roofline_rows()))
         self._roofline_cells, self._rooflines, self._notes = [], [], []
         with self._roofline.columns():
             for role in ROLES:
@@ -60,9 +65,7 @@ class OverviewTab:
         self._pipes, self._memory = Section("XVE pipes, percent of peak"), Section("Memory")
         with self._pipes.header:
             csv_button(
-                "pipes",
-                lambda: rows.bar_rows(self._view.shown if self._view else []),
-                self._picker.is_modelled,
+                "pipes", lambda: self._picker.captioned(rows.bar_rows(self._view.shown if self._view else []))
             )
         with self._pipes.columns():
             self._bars = [Chart(f"{role}-bars") for role in ROLES]
@@ -91,11 +94,11 @@ class OverviewTab:
             with Section(title) as section:
                 self._tables[title] = (
                     section,
-                    Fragment(lambda _, label: self._go(benchmark=label or None, **FRESH_RUN)),
+                    Fragment(lambda _, label: self._go(benchmark=label or None)),
                 )
             if title in downloads:
                 with section.header:
-                    csv_button(title.lower(), downloads[title], self._picker.is_modelled)
+                    csv_button(title.lower(), downloads[title])
 
     def _roofline_rows(self) -> list[Row]:
         names = (
@@ -106,7 +109,12 @@ class OverviewTab:
         )
 
     def _difference_rows(self) -> list[Row]:
-        return list(rows.difference_rows(self._view.compared)) if self._view else []
+        view = self._view
+        return (
+            list(captioned_rows(rows.difference_rows(view.compared), view.pair, view.compared))
+            if view
+            else []
+        )
 
     def _benchmark_rows(self) -> list[Row]:
         return [row | {"doubts": " ".join(row["doubts"])} for row in compare_json(self._pairs)["comparisons"]]
@@ -119,13 +127,8 @@ class OverviewTab:
         self._go(levels=".".join(name for name in LEVELS if name in chosen))
 
     def prepare(self, view: View) -> Update:
-        state, pair, shown = view.state, view.pair, view.shown
-        update_picker, made = self._picker.prepare(view), []
-        if any(one.metrics.has_counters for one in shown):
-            ideal = pair.ideals.get("custom")
-            made = columns(
-                pair, shown, self._context.templates, state.roofline, state.links, state.overlay, ideal
-            )
+        pair, shown = view.pair, view.shown
+        update_picker, made = self._picker.prepare(view), view.columns(shown, self._context.templates)
         pairs = view.benchmarks
         findings = [fragments.findings(one) for one in shown]
         tables = {
@@ -152,6 +155,7 @@ class OverviewTab:
             section.set_visibility(bool(self._columns))
         for name, choice in self._choices.items():
             choice.press(getattr(view.state, name))
+        self._choices["rate"].press(*(column.plot.unit for column in self._columns))
         self._choices["overlay"].set_visibility(len(view.shown) == 2)
         self._choices["rated"].set_visibility(any(one.metrics.clock.value for one in view.shown))
         self._levels.press(*self._drawn_levels())

@@ -14,17 +14,21 @@ class SourceTab:
         self._sources = context.workspace.sources
         self._content = Fragment()
 
+    @staticmethod
+    def has_content(view: View) -> bool:
+        return view.has_code
+
     def prepare(self, view: View) -> Update:
         item, other = view.pair.item, view.pair.reference
         catalog = self._sources.catalog(item.source_id)
         code = catalog.source_code(item.entry.key)
-        listings = [(item.entry.label, code_block(code.custom, code.language))]
+        listings = [(item.entry.label, item.entry.failure, code_block(code.custom, code.language))]
         if other and (other.item != item or view.state.reference):
             theirs = self._sources.catalog(other.item.source_id).source_code(other.item.entry.key)
-            listings.append((other.label, code_block(theirs.custom, theirs.language)))
+            listings.append((other.title, other.failure, code_block(theirs.custom, theirs.language)))
         else:
-            listings.append(("", code_block(code.reference, code.reference_language or "python")))
-        parent = parents(catalog.job(item.entry.key)).get(item.entry.key)
+            listings.append(("", None, code_block(code.reference, code.reference_language or "python")))
+        parent = parents([attempt.entry for attempt in view.attempts]).get(item.entry.key)
         html = render(
             "source",
             listings=listings[::-1] if view.pair.swapped else listings,

@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
+import os
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from nicegui import background_tasks, ui
@@ -10,21 +12,22 @@ from nicegui import background_tasks, ui
 from kernelfoundry_gui.export.perfetto.sides import trace_side
 from kernelfoundry_gui.export.perfetto.writer import TraceSide
 from kernelfoundry_gui.export.report import write_report
-from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.errors import AccessError, InputError
 from kernelfoundry_gui.model.progress import Cancelled
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.server.downloads import download
 from kernelfoundry_gui.ui.tabs import TAB_NAMES, TABS
-from kernelfoundry_gui.ui.window.loading import Job, in_thread
-from kernelfoundry_gui.ui.window.state import State
+from kernelfoundry_gui.ui.window.loading import Job
+from kernelfoundry_gui.ui.window.navigation import moved
+from kernelfoundry_gui.ui.window.state import TYPED_CHOICES, State
 from kernelfoundry_gui.ui.window.styling import add_styling
 from kernelfoundry_gui.ui.window.toolbar import Toolbar, export_button
 from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
 from kernelfoundry_gui.ui.window.view import Tab, Update, View, load_view
 from kernelfoundry_gui.ui.window.widgets import Choice, Fragment, box, text_button
 from kernelfoundry_gui.views.fragments import notices
-from kernelfoundry_gui.views.page import Page
 from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.workspace.selection import PREVIOUS_RUN
 
 _PROGRESS_SECONDS = 0.3
 _RETRYING = "This is the last version that could be read; reading is tried again when the source changes."
@@ -34,14 +37,15 @@ _log = logging.getLogger(__name__)
 
 class Panel:
     def __init__(
-        self, context: AppContext, state: State, on_change: Callable[[State], None] | None = None
+        self, context: AppContext, state: State, on_change: Callable[[State, bool], None] | None = None
     ) -> None:
+        """`on_change` gets each new state, and whether it is a step that Back should undo."""
         add_styling()
         self.context, self.state, self._on_change = context, state, on_change
         self.view: View | None = None
         self._job: Job[tuple[View, list[Update]]] | None = None
         self._tabs: dict[str, tuple[ui.element, Tab]] = {}
-        self._failed = self.has_problem = False
+        self.has_problem = self.may_recover = False
         with box("kf kf-panel") as self.element:
             with box("kf-top", "header"):
                 with box("kf-toolbar"):
@@ -56,8 +60,8 @@ class Panel:
                     )
                     text_button("Cancel", "Cancel loading", self.cancel)
                 self._error = Fragment(lambda *_: self.reload())
-                self._headline = Fragment(lambda _, basis: self.go(**self.state.on_basis(basis == "totals")))
-                self._device_question = Fragment(lambda _, device: self._toolbar.choose_device(device))
+                self._headline = Fragment(self._follow_link)
+                self._device_question = Fragment(lambda _, device: self.go(device=device))
                 self._notices = Fragment()
             self._tab_bar = Choice("Views", TAB_NAMES, lambda tab: self.go(tab=tab)).classes("kf-tabs")
             self._body = box("kf-body")
@@ -67,18 +71,37 @@ class Panel:
 
     def go(self, **changes: Any) -> None:
         """Apply the changes to the state and show it. With no changes, the same state is redrawn."""
-        self.move_to(self.state.changed(**changes))
+        state = moved(self.context.workspace, self.state, changes)
+        self.move_to(state, is_step=not changes.keys() <= TYPED_CHOICES)
 
-    def move_to(self, state: State) -> None:
+    def move_to(self, state: State, is_step: bool = True) -> None:
+        self._set_state(state, is_step)
+        self.reload()
+
+    def _set_state(self, state: State, is_step: bool) -> None:
         if state != self.state:
             self.state = state
             if self._on_change:
-                self._on_change(state)
-        self.reload()
+                self._on_change(state, is_step)
 
     def swap(self) -> None:
         if self.view and self.view.pair.right:
-            self.go(**self.state.swapped_sides())
+            self.move_to(self.state.with_sides_swapped())
+
+    def _follow_link(self, action: str, argument: str) -> None:
+        if action == "swap":
+            self.swap()
+        elif action == "basis":
+            self.go(totals=argument == "totals", iterations=None, reference_iterations=None)
+        elif action == "previous":
+            self.go(reference=PREVIOUS_RUN)
+        elif action == "newest":
+            self.go(recording=None, unit=None)
+
+    @property
+    def tabs(self) -> list[str]:
+        """The names of the tabs that have something to show."""
+        return _filled_tabs(self.view) if self.view else []
 
     def reload(self, quietly: bool = False, problem: InputError | None = None) -> asyncio.Task[None]:
         """Load and show the state in the background. `problem` says why it has no item, if it has none."""
@@ -93,18 +116,6 @@ class Panel:
         if self._job:
             self._job.cancel()
 
-    async def reload_if_changed(self) -> None:
-        def stamp() -> object:
-            try:
-                return self.context.workspace.stamp(self.state)
-            except InputError:
-                return None
-
-        # History shows other rows, which have stamps of their own.
-        stale = self._failed or self.state.tab == "history"
-        if stale or (self.view and await in_thread(stamp) != self.view.stamp):
-            await self.reload(quietly=True)
-
     def _tab(self, name: str) -> Tab:
         if name not in self._tabs:
             with self._body, box(f"kf-tab kf-tab-{name}") as holder:
@@ -112,8 +123,10 @@ class Panel:
             holder.set_visibility(False)
         return self._tabs[name][1]
 
-    def _prepare(self, state: State, tab: Tab) -> tuple[View, list[Update]]:
+    def _prepare(self, state: State, tab_name: str, tab: Tab) -> tuple[View, list[Update]]:
         view = load_view(self.context.workspace, state)
+        if _tab_to_show(view) not in (tab_name, None):
+            return view, []
         pair = view.pair
         gpu = pair.custom.analysis.gpu if pair.custom and pair.custom.run.groups else None
         parts = {
@@ -126,10 +139,15 @@ class Panel:
             for fragment, html in parts.items():
                 fragment.show(html)
 
-        return view, [self._toolbar.prepare(view), update, tab.prepare(view)]
+        return view, [
+            self._toolbar.prepare(view),
+            update,
+            *([tab.prepare(view)] if _tab_to_show(view) else []),
+        ]
 
-    async def _load(self, quietly: bool, problem: InputError | None) -> None:
-        state = self.state if self.state.tab in TABS else self.state.changed(tab=State().tab)
+    async def _load(self, quietly: bool, problem: InputError | None, tab_name: str | None = None) -> None:
+        state = self.state
+        tab_name = tab_name or (state.tab if state.tab in TABS else State().tab)
         if self.element.is_deleted:
             return
         if not state.item:
@@ -137,14 +155,20 @@ class Panel:
             self._job = None
             self._show_failure(str(problem or ""))
             return
-        tab, previous = self._tab(state.tab), self._job
+        tab, previous = self._tab(tab_name), self._job
         # A load of the same profile goes on, since the new job needs it too.
         if previous and previous.subject != (state.item, state.reference):
             previous.cancel()
-        self._job = job = Job(lambda: self._prepare(state, tab), (state.item, state.reference), previous)
+        self._job = job = Job(
+            lambda: self._prepare(state, tab_name, tab), (state.item, state.reference), previous
+        )
         while not (await asyncio.wait([job.result], timeout=_PROGRESS_SECONDS))[0] and self._job is job:
             self._show_progress(job, quietly)
-        if self._job is not job or self.element.is_deleted:
+        if self._job is not job or self.state != state or self.element.is_deleted:
+            return
+        if not job.result.exception() and not job.result.result()[1]:
+            # The tab that was asked for is empty here. The state keeps it, for the next kernel that fills it.
+            await self._load(quietly, problem, _tab_to_show(job.result.result()[0]))
             return
         self._job = None
         self._progress.set_visibility(False)
@@ -161,13 +185,15 @@ class Panel:
             self.element.classes("kf-stale")
 
     def _finish(self, job: Job[tuple[View, list[Update]]], quietly: bool) -> None:
+        self.may_recover = False
         try:
             self.view, updates = job.result.result()
         except Cancelled:
             self._show_failure("Loading was cancelled.")
         except InputError as error:
-            self._failed = True
-            if quietly and self.view:
+            self.may_recover = isinstance(error, AccessError)
+            # A file that is still there may be only half written.
+            if quietly and self.view and (self.may_recover or any(map(os.path.exists, self.view.files))):
                 self._notices.show(notices([f"{error} {_RETRYING}"]))
             else:
                 self._show_failure(str(error))
@@ -177,17 +203,17 @@ class Panel:
                 f"This kernel could not be shown, through a fault of ours ({type(error).__name__})."
             )
         else:
-            self._failed = False
+            self._set_state(self.view.state, is_step=False)
             self._error.show("")
             for update in updates:
                 update()
-            self._show_tab(self.view.state.tab)
+            self._show_tab(_tab_to_show(self.view))
 
     def _show_tab(self, name: str | None) -> None:
         self._actions.set_visibility(bool(self.view and self.view.pair.left))
         self._trace.set_enabled(bool(self.view and self.view.pair.profiled_sides))
         self._tab_bar.set_visibility(name is not None)
-        self._tab_bar.press(name)
+        self._tab_bar.press(name, among=self.tabs)
         for tab_name, (holder, _) in self._tabs.items():
             holder.set_visibility(tab_name == name)
 
@@ -211,5 +237,14 @@ class Panel:
     def export(self) -> None:
         if not (self.view and self.view.pair.left):
             return
-        page, templates = Page(self.view.pair, self.view.benchmarks, self.view.focus), self.context.templates
+        page, templates = replace(self.view, overlay=False), self.context.templates
         download(f"{self._file_name()}.html", lambda out: write_report(page, templates, out), "text/html")
+
+
+def _filled_tabs(view: View) -> list[str]:
+    return [name for name, tab in TABS.items() if tab.has_content(view)]
+
+
+def _tab_to_show(view: View) -> str | None:
+    filled = _filled_tabs(view)
+    return view.state.tab if view.state.tab in filled else next(iter(filled), None)

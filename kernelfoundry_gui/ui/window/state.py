@@ -8,16 +8,33 @@ import msgspec
 
 from kernelfoundry_gui.figures.roofline import RooflineOptions
 from kernelfoundry_gui.views.kernel import Focus
-from kernelfoundry_gui.workspace.selection import Index, Selection
+from kernelfoundry_gui.workspace.pair import ROLES
+from kernelfoundry_gui.workspace.selection import PREVIOUS_RUN, Index, Selection
 
-# What belongs to one reference, run or profile, and so does not carry over to the next.
-FRESH_REFERENCE = dict.fromkeys(
-    ("reference_run", "reference_device", "reference_iterations", "reference_launch")
-)
-FRESH_RUN = dict.fromkeys(
-    ("reference_run", "iterations", "reference_iterations", "custom_launch", "reference_launch")
-)
-FRESH_PROFILE: dict[str, Any] = FRESH_REFERENCE | FRESH_RUN | {"device": None, "totals": False}
+_SIDE_CHOICES = ("kernel", "launch", "filter", "page")
+_OF_CUSTOM, _OF_REFERENCE = (tuple(f"{role}_{name}" for name in _SIDE_CHOICES) for role in ROLES)
+_WHICH_REFERENCE = ("reference_recording", "reference_device", "reference_last_device")
+_OF_RUN = ("reference_run", "iterations", "reference_iterations", "custom_launch", "reference_launch", "page")
+# When a choice changes, those that were made within it go back to their defaults.
+_MADE_WITHIN = {
+    "item": (*_OF_RUN, *_OF_CUSTOM, *_OF_REFERENCE, "unit", "recording", "device", "last_device", "totals"),
+    "reference": (*_OF_REFERENCE, *_WHICH_REFERENCE, "reference_run", "reference_iterations"),
+    "recording": _OF_RUN,
+    "reference_recording": ("reference_run", "reference_iterations", "reference_launch"),
+    "reference_run": ("reference_iterations", "reference_launch"),
+    "benchmark": _OF_RUN,
+    "arch": (*_OF_RUN, "device"),
+    "unit": _OF_RUN,
+    "device": ("last_device",),
+    "reference_device": ("reference_last_device",),
+    "custom_kernel": ("custom_launch",),
+    "reference_kernel": ("reference_launch",),
+    "custom_filter": ("custom_page",),
+    "reference_filter": ("reference_page",),
+    "search": ("page",),
+    "tab": ("search", "page"),
+}
+TYPED_CHOICES = {"custom_filter", "reference_filter", "search"}
 
 
 class Go(Protocol):
@@ -27,16 +44,24 @@ class Go(Protocol):
 
 
 class State(Selection, frozen=True, omit_defaults=True):
-    """A selection, and how it is displayed."""
+    """A selection, and how it is displayed. A kernel, launch, filter or page is of the side with that role."""
 
     tab: str = "overview"
     custom_kernel: str | None = None
     reference_kernel: str | None = None
     custom_launch: Index | None = None
     reference_launch: Index | None = None
+    custom_filter: str = ""
+    reference_filter: str = ""
+    custom_page: Index | None = None
+    """The page of the kernel list. None is the one with the kernel that is shown."""
+    reference_page: Index | None = None
+    search: str = ""
+    """What is searched for in the tab's table."""
+    page: Index = 0
     overlay: bool = False
     rated: bool = False
-    rate: Literal["slots", "ops"] = "slots"
+    rate: Literal["slots", "ops"] | None = None
     detail: Literal["busy", "pipes", "types"] = "busy"
     levels: str = ""
     """Memory levels, joined by dots. Empty leaves the choice to the data."""
@@ -57,26 +82,20 @@ class State(Selection, frozen=True, omit_defaults=True):
         values = {name: int(v) if isinstance(v, bool) else v for name, v in msgspec.to_builtins(self).items()}
         return urlencode(values, safe=":/", errors="replace")
 
-    def picking(self, item_id: str) -> dict[str, Any]:
-        """Return the changes that show another kernel. A chosen reference stays, to compare many with one."""
-        return {
-            "item": item_id,
-            "reference": None if self.reference == item_id else self.reference,
-        } | FRESH_PROFILE
+    def after(self, **changes: Any) -> "State":
+        """Return the state after the user's changes, without the choices that those have made void."""
+        new = {name for name, value in changes.items() if value != getattr(self, name)}
+        void = [choice for name in new for choice in _MADE_WITHIN.get(name, ())]
+        # A pinned reference stays, so that many kernels can be compared with one.
+        if "item" in new and self.reference in (None, PREVIOUS_RUN, self.item, changes["item"]):
+            void += ["reference", *_WHICH_REFERENCE]
+        state = self.with_sides_swapped() if self.swapped and new & {"item", "reference"} else self
+        return state.changed(**{name: getattr(State(), name) for name in void} | changes)
 
-    def on_basis(self, totals: bool) -> dict[str, Any]:
-        """Return the changes that switch between comparing totals and the detected iterations."""
-        return {"totals": totals, "iterations": None, "reference_iterations": None}
-
-    def swapped_sides(self) -> dict[str, Any]:
-        """Return the changes that swap the sides. Each side keeps the kernel that it shows."""
-        return {
-            "swapped": not self.swapped,
-            "custom_kernel": self.reference_kernel,
-            "reference_kernel": self.custom_kernel,
-            "custom_launch": self.reference_launch,
-            "reference_launch": self.custom_launch,
-        }
+    def with_sides_swapped(self) -> "State":
+        """Return the state with the sides in each other's place. Each keeps the kernel that it shows."""
+        names = dict(zip(_OF_CUSTOM + _OF_REFERENCE, _OF_REFERENCE + _OF_CUSTOM, strict=True))
+        return self.changed(swapped=not self.swapped, **{to: getattr(self, of) for to, of in names.items()})
 
     @property
     def focus(self) -> dict[str, Focus]:

@@ -1,107 +1,147 @@
-"""The choices above the headline: reference, benchmark, architecture, unit and device."""
+"""The choices above the headline: reference, run, benchmark, architecture, unit and device."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 
 from nicegui import ui
 
 from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.profile import Recording
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.window.state import FRESH_REFERENCE, FRESH_RUN, Go
+from kernelfoundry_gui.ui.window.state import Go, State
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Fragment, Select, icon_button
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.words import with_failure
-from kernelfoundry_gui.workspace.selection import NO_REFERENCE, benchmark_labels, run_label
-from kernelfoundry_gui.workspace.settings import remember_device
+from kernelfoundry_gui.workspace.pair import Pair, Side
+from kernelfoundry_gui.workspace.selection import (
+    NO_REFERENCE,
+    PREVIOUS_RUN,
+    Item,
+    benchmark_labels,
+    recording_label,
+    run_label,
+)
 
-_STORED = ""
+# The option that leaves a choice to the default.
+_DEFAULT = ""
 _MOST_REFERENCES = 40
 
 
 class Toolbar:
     def __init__(self, context: AppContext, go: Go, swap: Callable[[], None]) -> None:
-        self._workspace, self._go = context.workspace, go
-        self._view: View | None = None
+        self._workspace = context.workspace
+
+        def select(label: str, choice: str, classes: str = "", **also: None) -> Select:
+            return Select(label, lambda to: go(**{choice: None if to == _DEFAULT else to}, **also), classes)
+
         self._title = Fragment().classes("kf-title")
-        self._reference = Select(
-            "Against", lambda item: go(reference=item or None, **FRESH_REFERENCE), "kf-wide kf-against"
-        )
-        self._reference_run = Select("Its benchmark", lambda index: go(reference_run=index))
+        self._recording = select("Run", "recording", "kf-wide", unit=None)
+        self._reference = select("Against", "reference", "kf-wide kf-against")
+        self._reference_recording = select("Its run", "reference_recording", "kf-wide")
+        self._reference_run = select("Its benchmark", "reference_run")
         self._swap = icon_button("swap_horiz", "Swap sides (S)", swap)
-        self._benchmark = Select("Benchmark", lambda label: go(benchmark=label, **FRESH_RUN))
-        self._arch = Select("Architecture", lambda arch: go(arch=arch, device=None, **FRESH_RUN))
-        self._unit = Select("Process or tile", lambda unit: go(unit=unit, **FRESH_RUN))
-        self._device = Select("Device", self.choose_device, "kf-wide")
-        self._other_device = Select(
-            "Reference's device", lambda device: go(reference_device=device), "kf-wide"
+        self._benchmark = select("Benchmark", "benchmark")
+        self._arch = select("Architecture", "arch")
+        self._unit = select("Process or tile", "unit")
+        self._device = select("Device", "device", "kf-wide", last_device=None)
+        self._other_device = select(
+            "Reference's device", "reference_device", "kf-wide", reference_last_device=None
         )
         self.hide()
 
-    def hide(self, title: str = "") -> None:
-        self._title.show(render("title", title=title, modelled=False))
-        choices = (self._benchmark, self._arch, self._unit, self._device, self._other_device)
-        for element in (self._reference, self._reference_run, self._swap, *choices):
+    def hide(self) -> None:
+        self._title.show("")
+        for element in (
+            *(self._recording, self._reference, self._reference_recording, self._reference_run, self._swap),
+            *(self._benchmark, self._arch, self._unit, self._device, self._other_device),
+        ):
             element.set_visibility(False)
-
-    def choose_device(self, device_id: str) -> None:
-        if self._view is None or device_id not in self._workspace.devices:
-            return
-        item_id = self._view.pair.item.id
-        self._workspace.device_choices[item_id] = device_id
-        remember_device(item_id, device_id)
-        self._go(device=device_id)
-
-    def _references(self, view: View) -> dict[str, str]:
-        """Return the references on offer: the job's attempts, then other kernels. Any other can be pinned."""
-        sources, item = self._workspace.sources, view.pair.item
-        others = [*sources.job(item)[-_MOST_REFERENCES:], *sources.page(limit=_MOST_REFERENCES)[0]]
-        others += [view.pair.reference.item] if view.pair.reference else []
-        stored = "the given reference" if self._workspace.reference else "its own reference"
-        listed = {
-            other.id: with_failure(other.entry.label, other.entry.failure)
-            for other in others
-            if other.entry.status != "error" and (other.id != item.id or len(view.pair.runs) > 1)
-        }
-        return {_STORED: stored, NO_REFERENCE: "nothing"} | listed
 
     def prepare(self, view: View) -> Update:
         pair, state = view.pair, view.state
         references = self._references(view) if pair.custom else {}
-        if references and not (state.reference or pair.reference_runs):
-            references[_STORED] = "no stored reference"
+        title = render("title", entry=pair.item.entry, modelled=pair.modelled)
 
         def update() -> None:
-            self._view = view
             if pair.custom is None:
-                self.hide(pair.item.entry.label)
-            self._title.show(render("title", title=pair.item.entry.label, modelled=pair.modelled))
-            if pair.custom is None:
-                return
-            run, gpu = pair.custom.run, pair.custom.analysis.gpu
-            self._reference.offer(references, state.reference or _STORED)
-            by_hand = (
-                pair.reference is None or state.reference_run is not None or state.reference == pair.item.id
-            )
-            runs = dict(enumerate(map(run_label, pair.reference_runs))) if by_hand else {}
-            self._reference_run.offer(
-                runs, pair.reference_runs.index(pair.reference.run) if pair.reference else None, 1
-            )
-            self._swap.set_visibility(pair.reference is not None)
-            same_arch = tuple(other for other in pair.runs if other.arch == run.arch)
-            self._benchmark.offer(benchmark_labels(same_arch), run.benchmark)
-            self._arch.offer(_as_options(other.arch for other in pair.runs), run.arch)
-            self._unit.offer(_as_options(other.unit for other in same_arch), run.unit)
-            self._device.offer(self._devices(gpu), gpu.device and gpu.device.id)
-            other = pair.reference.analysis.gpu if pair.reference else gpu
-            differs = other.device is not gpu.device or state.reference_device is not None
-            self._other_device.offer(
-                self._devices(other) if differs else {}, other.device and other.device.id
-            )
+                self.hide()
+            else:
+                self._offer_runs(pair, pair.custom)
+                self._offer_references(pair, state, references)
+                self._offer_devices(pair, pair.custom.analysis.gpu, state)
+            self._title.show(title)
 
         return update
 
-    def _devices(self, gpu: Gpu) -> dict[str, str]:
-        return {device.id: device.name for device in (*gpu.candidates, *self._workspace.devices.values())}
+    def _references(self, view: View) -> dict[str, str]:
+        """Return the references on offer: the job's attempts, then other kernels. Any other can be pinned."""
+        pair, state = view.pair, view.state
+        own = "the given reference" if self._workspace.reference else "its own reference"
+        options = {_DEFAULT: own if state.reference or pair.reference_runs else "no stored reference"}
+        options |= {PREVIOUS_RUN: "its previous run"} if pair.has_previous_run else {}
+        options[NO_REFERENCE] = "nothing"
+        others = [
+            *view.attempts[-_MOST_REFERENCES:],
+            *self._workspace.sources.page(limit=_MOST_REFERENCES)[0],
+        ]
+        others += [pair.reference.item] if pair.reference else []
+        has_several_runs = len(pair.runs) > 1 or len(pair.recordings) > 1
+        options |= self._names(
+            item
+            for item in others
+            if item.id == state.reference
+            or (item.entry.status != "error" and (item.id != pair.item.id or has_several_runs))
+        )
+        if state.reference:
+            options.setdefault(state.reference, "one that is gone")
+        return options
+
+    def _names(self, items: Iterable[Item]) -> dict[str, str]:
+        listed = {item.id: item for item in items}
+        origins = self._workspace.origins(list(listed.values()))
+        return {
+            key: with_failure(item.entry.short_label + origins[key], item.entry.failure)
+            for key, item in listed.items()
+        }
+
+    def _offer_runs(self, pair: Pair, custom: Side) -> None:
+        run = custom.run
+        same_arch = tuple(other for other in pair.runs if other.arch == run.arch)
+        self._recording.offer(*_recordings(pair.recordings, run.recording))
+        self._benchmark.offer(benchmark_labels(same_arch), run.benchmark)
+        self._arch.offer(_as_options(other.arch for other in pair.runs), run.arch)
+        self._unit.offer(_as_options(other.unit for other in same_arch), run.unit)
+
+    def _offer_references(self, pair: Pair, state: State, references: dict[str, str]) -> None:
+        other = pair.reference.run if pair.reference else None
+        self._reference.offer(references, state.reference or _DEFAULT)
+        recordings = () if state.reference == PREVIOUS_RUN else pair.reference_recordings
+        self._reference_recording.offer(*_recordings(recordings, other.recording if other else None))
+        is_own = state.reference == pair.item.id and len(pair.runs) > 1
+        by_hand = other is None or state.reference_run is not None or is_own
+        runs = dict(enumerate(map(run_label, pair.reference_runs))) if by_hand else {}
+        self._reference_run.offer(runs, pair.reference_runs.index(other) if other else None, 1)
+        self._swap.set_visibility(other is not None)
+        self._swap.props["aria-pressed"] = str(pair.swapped).lower()
+
+    def _offer_devices(self, pair: Pair, gpu: Gpu, state: State) -> None:
+        self._device.offer(
+            self._devices(gpu, state.device or state.last_device), gpu.device and gpu.device.id
+        )
+        other = pair.reference.analysis.gpu if pair.reference else gpu
+        chosen = (state.reference_device or state.reference_last_device) if pair.reference else None
+        offered = self._devices(other, chosen) if chosen or other.device is not gpu.device else {}
+        self._other_device.offer(offered, other.device and other.device.id)
+
+    def _devices(self, gpu: Gpu, chosen: str | None) -> dict[str, str]:
+        devices = {device.id: device.name for device in (*gpu.candidates, *self._workspace.devices.values())}
+        return ({_DEFAULT: "Clear this choice"} if chosen else {}) | devices
+
+
+def _recordings(recordings: Sequence[Recording], shown: Recording | None) -> tuple[dict[str, str], str]:
+    """Return the options and the value of a menu of runs. The newest is the default, so it follows new ones."""
+    options = {one.id if one.age else _DEFAULT: recording_label(one) for one in recordings}
+    return options, shown.id if shown and shown.age else _DEFAULT
 
 
 def _as_options(values: Iterable[str | None]) -> dict[str, str]:

@@ -1,8 +1,8 @@
 """The few components that the pages are made of."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 import msgspec
 from nicegui import ui
@@ -10,6 +10,7 @@ from nicegui import ui
 from kernelfoundry_gui.export.tables import to_csv
 from kernelfoundry_gui.figures.plotly_parts import Figure
 from kernelfoundry_gui.ui.server.downloads import download
+from kernelfoundry_gui.ui.window.state import Go, State
 from kernelfoundry_gui.ui.window.styling import plotly_url
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.rows import Row
@@ -44,7 +45,7 @@ class Chart(ui.element, component="../assets/chart.js"):
     def __init__(self, name: str, on_pick: Callable[[Any], object] | None = None) -> None:
         super().__init__()
         self.props["library"] = plotly_url()
-        self.props.update({"data-name": name, "role": "figure", "aria-label": name})
+        self.props["name"] = name
         if on_pick:
             self.on("pick", lambda event: None if event.args in (None, "", []) else on_pick(event.args))
 
@@ -65,11 +66,11 @@ class Choice(Fragment):
         super().__init__(lambda _, text: on_choice(by_text[text]) if text in by_text else None)
         self.classes("kf-choice").props.update({"role": "group", "aria-label": label, "title": label})
 
-    def press(self, *values: object) -> None:
+    def press(self, *values: object, among: Collection[object] | None = None) -> None:
+        """Draw the buttons, or only those `among` the given ones, with these values pressed."""
         button = '<button data-act="choose" data-arg="{}" aria-pressed="{}">{}</button>'
-        self.show(
-            "".join(button.format(v, str(v in values).lower(), text) for v, text in self._options.items())
-        )
+        shown = ((value, text) for value, text in self._options.items() if among is None or value in among)
+        self.show("".join(button.format(value, str(value in values).lower(), text) for value, text in shown))
 
 
 class Select(ui.select):
@@ -90,10 +91,22 @@ class Select(ui.select):
             self._offering = False
 
 
-def search_box(label: str, on_search: Callable[[str], object]) -> ui.input:
-    field = ui.input(placeholder=label, on_change=lambda event: on_search(event.value or ""))
-    field.props("dense outlined clearable debounce=150").classes("kf-search").props["aria-label"] = label
-    return field
+class SearchBox(ui.input):
+    """A field that calls `on_search` for what the user types, but not for the text that `show` sets."""
+
+    _showing = False
+
+    def __init__(self, label: str, on_search: Callable[[str], object]) -> None:
+        super().__init__(
+            placeholder=label, on_change=lambda event: self._showing or on_search(event.value or "")
+        )
+        self.props("dense outlined clearable debounce=150").classes("kf-search").props["aria-label"] = label
+
+    def show(self, text: str) -> None:
+        if text != (self.value or ""):
+            self._showing = True
+            self.set_value(text)
+            self._showing = False
 
 
 def icon_button(icon: str, label: str, on_click: Callable[[], object]) -> ui.button:
@@ -108,14 +121,12 @@ def text_button(text: str, label: str, on_click: Callable[[], object] | None = N
     return button.on("click", on_click) if on_click else button
 
 
-def csv_button(name: str, rows: Callable[[], Iterable[Row]], modelled: Callable[[], bool]) -> None:
+def csv_button(name: str, rows: Callable[[], Iterable[Row]]) -> None:
     def save() -> None:
-        mark = {"modelled": True} if modelled() else {}
-        # Without a BOM, Excel would read the file in the local code page.
+        # The rows are those of the moment of the click. Without a BOM, Excel reads the local code page.
+        shown = rows()
         download(
-            f"{name}.csv",
-            lambda out: out.write(to_csv({**row, **mark} for row in rows()).encode("utf-8-sig", "replace")),
-            "text/csv",
+            f"{name}.csv", lambda out: out.write(to_csv(shown).encode("utf-8-sig", "replace")), "text/csv"
         )
 
     text_button("CSV", f"Download {name} as CSV", save)
@@ -163,32 +174,32 @@ class NumberField(ui.element):
         field.on("change", lambda e: self._changed(str(e.args)), js_handler="(e) => emit(e.target.value)")
 
 
-class PagedTable(Fragment, Generic[_Row]):
+class PagedTable(Fragment):
     """A searchable table that sends the browser only one page of rows at a time."""
 
-    def __init__(self, section: Section, search_label: str) -> None:
-        super().__init__(lambda _, page: self._draw(int(page)))
-        self._rows: Sequence[_Row] = ()
-        self._searched: Callable[[_Row], str] = str
-        self._table: Callable[[Sequence[_Row]], str] = lambda _: ""
-        self._page = 0
+    def __init__(self, section: Section, search_label: str, go: Go) -> None:
+        super().__init__(lambda _, page: go(page=int(page)))
         with section.header:
-            self._search = search_box(search_label, lambda _: self._draw(0))
+            self._search = SearchBox(search_label, lambda text: go(search=text))
 
-    def show_rows(
-        self, rows: Sequence[_Row], text: Callable[[_Row], str], table: Callable[[Sequence[_Row]], str]
-    ) -> None:
-        """Show these rows. `text` gives a row's searchable text, and `table` renders a page of rows."""
-        self._rows, self._searched, self._table = rows, text, table
-        self._draw(self._page)
+    def prepare(
+        self,
+        state: State,
+        rows: Sequence[_Row],
+        text: Callable[[_Row], str],
+        table: Callable[[Sequence[_Row]], str],
+    ) -> Callable[[], None]:
+        """`text` gives a row's searchable text, and `table` renders a page of rows."""
+        words = state.search.lower().split()
+        found = [row for row in rows if all(word in text(row).lower() for word in words)]
+        page = max(min(state.page, (len(found) - 1) // _ROWS_PER_PAGE), 0)
+        start = page * _ROWS_PER_PAGE
+        visible = found[start : start + _ROWS_PER_PAGE]
+        pager = render("pager", page=page, start=start, count=len(visible), total=len(found), clickable=True)
+        html = str(table(visible)) + str(pager)
 
-    def _draw(self, page: int) -> None:
-        words = (self._search.value or "").lower().split()
-        rows = [row for row in self._rows if all(word in self._searched(row).lower() for word in words)]
-        self._page = max(min(page, (len(rows) - 1) // _ROWS_PER_PAGE), 0)
-        start = self._page * _ROWS_PER_PAGE
-        visible = rows[start : start + _ROWS_PER_PAGE]
-        pager = render(
-            "pager", page=self._page, start=start, count=len(visible), total=len(rows), clickable=True
-        )
-        self.show(str(self._table(visible)) + str(pager))
+        def update() -> None:
+            self._search.show(state.search)
+            self.show(html)
+
+        return update

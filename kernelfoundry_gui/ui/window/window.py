@@ -14,9 +14,10 @@ from kernelfoundry_gui.ui.opening.drop import accept_drops
 from kernelfoundry_gui.ui.opening.open_dialog import open_dialog
 from kernelfoundry_gui.ui.tabs import TAB_NAMES
 from kernelfoundry_gui.ui.window.loading import in_thread
+from kernelfoundry_gui.ui.window.navigation import remember_devices, with_last_devices
 from kernelfoundry_gui.ui.window.panel import Panel
 from kernelfoundry_gui.ui.window.sidebar import KernelList
-from kernelfoundry_gui.ui.window.state import FRESH_REFERENCE, State
+from kernelfoundry_gui.ui.window.state import State
 from kernelfoundry_gui.ui.window.styling import Theme
 from kernelfoundry_gui.ui.window.widgets import Fragment, box, icon_button
 from kernelfoundry_gui.views.render import render
@@ -32,7 +33,8 @@ _KEYS = {
     "J, K": "Next, previous kernel",
     "S": "Swap sides",
     "V": "Overlay or side by side",
-    f"1 to {len(TAB_NAMES)}": "Go to a tab",
+    f"1 to {len(TAB_NAMES)}": "Go to the first tab, the second, and so on",
+    "PageDown, PageUp": "Scroll the charts",
     "O": "Open a source",
     "E": "Export a report",
     "?": "This list",
@@ -47,6 +49,7 @@ class Window:
         self._dark = Theme(_THEMES[self._theme])
         ui.colors(primary="#1b72b1")
         with box("kf kf-window") as self._root:
+            ui.html("Skip to the charts", tag="button").classes("kf-skip")
             with box("kf-sidebar", "nav").props('aria-label="Kernels"'):
                 with box("kf-brand"):
                     ui.label("kernelfoundry-gui")
@@ -54,13 +57,10 @@ class Window:
                         _THEME_ICONS[self._theme], "Change the theme", self._next_theme
                     )
                     icon_button("keyboard", "Keyboard shortcuts (?)", self._show_keys)
-                self._list = KernelList(context.workspace, self._pick, self._pin)
-                if context.showing_samples:
-                    hint = "These are modelled samples. To see your own, drop a profile here or press Open."
-                    ui.label(hint).classes("kf-hint")
+                self._list = KernelList(context, self._pick, self._pin)
                 opener = ui.button("Open…", icon="folder_open", color=None, on_click=self._open)
                 opener.props("flat no-caps dense").classes("kf-button")
-            with box("kf-main", "main"):
+            with box("kf-main", "main").props("tabindex=-1"):
                 self.panel = Panel(context, State(), self._moved)
         accept_drops(context, self._opened)
         ui.on("kf_key", self._key)
@@ -84,8 +84,14 @@ class Window:
             item = state.item or await in_thread(lambda: self._default_item(query.get("id")))
         except InputError as error:
             item, problem = "", error
-        self.panel.state = state.changed(item=item)
-        self._list.mark(self.panel.state)
+        is_default = bool(item) and not state.item
+        state = with_last_devices(self._context.workspace, state.changed(item=item)) if is_default else state
+        remember_devices(self._context.workspace, self.panel.state, state)
+        self.panel.state = state
+        self._list.mark(state)
+        if is_default:
+            # The first kernel may be another one tomorrow, so the URL names it.
+            self._moved(state, is_step=False)
         return self.panel.reload(problem=problem)
 
     def _default_item(self, row: str | None) -> str:
@@ -97,50 +103,54 @@ class Window:
         items = [item for item in self._list.items if item.id != workspace.reference] or self._list.items
         return next((item.id for item in items if item.entry.status != "error"), items[0].id if items else "")
 
-    def _moved(self, state: State) -> None:
+    def _moved(self, state: State, is_step: bool) -> None:
         self._list.mark(state)
-        self._root.client.run_javascript(f"history.pushState(null, '', './?' + {json.dumps(state.query())})")
+        method = "pushState" if is_step else "replaceState"
+        self._root.client.run_javascript(f"history.{method}(null, '', './?' + {json.dumps(state.query())})")
 
     async def _back(self, event: GenericEventArguments) -> None:
         await self._restore(dict(parse_qsl(str(event.args).removeprefix("?"))))
 
     def _pick(self, item_id: str) -> None:
-        self.panel.go(**self.panel.state.picking(item_id))
+        self.panel.go(item=item_id)
 
     def _pin(self, item_id: str) -> None:
         state = self.panel.state
-        self.panel.go(reference=None if state.reference == item_id else item_id, **FRESH_REFERENCE)
+        self.panel.go(reference=None if state.reference == item_id else item_id)
 
     async def _open(self) -> None:
         await open_dialog(self._context, self._opened)
 
-    async def _opened(self, source_ids: list[str]) -> None:
+    async def _opened(self, source_ids: list[str], as_reference: bool = False) -> None:
+        """Show the first kernel of the sources that were opened. With none, a source was closed."""
         self._version = await in_thread(self._sources.version)
+        state, open_ids = self.panel.state, self._sources.labels
+        if source_ids and not as_reference:
+            self._list.clear_search()
         await self._list.refresh()
-        state = self.panel.state
-        if source_ids:
-            items, _ = await in_thread(lambda: self._sources.page(limit=1, among=source_ids))
-        elif state.item.partition(":")[0] in self._sources.labels:
-            still_open = (state.reference or "").partition(":")[0] in self._sources.labels
-            self.panel.go(reference=state.reference if still_open else None)
-            return
+        if source_ids or state.item.partition(":")[0] not in open_ids:
+            items, _ = await in_thread(lambda: self._sources.page(limit=1, among=source_ids or None))
+            first = items[0].id if items else ""
+            if as_reference and state.item:
+                self.panel.go(reference=first or None)
+            else:
+                self.panel.move_to(with_last_devices(self._context.workspace, State(item=first)))
         else:
-            items = self._list.items
-        self.panel.move_to(State(item=items[0].id if items else ""))
+            self.panel.go()
 
     async def _watch(self) -> None:
         version = await in_thread(self._sources.version)
-        if version == self._version or self.panel.is_loading:
+        if (version == self._version and not self.panel.may_recover) or self.panel.is_loading:
             return
         self._version = version
         await self._list.refresh()
-        if not self.panel.state.item and self._list.items and not self.panel.has_problem:
+        if self.panel.state.item:
+            await self.panel.reload(quietly=True)
+        elif self._list.items and not self.panel.has_problem:
             self._pick(self._list.items[0].id)
-        else:
-            await self.panel.reload_if_changed()
 
     async def _key(self, event: GenericEventArguments) -> None:
-        key, tabs = str(event.args), {str(number): name for number, name in enumerate(TAB_NAMES, 1)}
+        key, tabs = str(event.args), {str(number): name for number, name in enumerate(self.panel.tabs, 1)}
         if key in ("j", "k"):
             await self._list.step(1 if key == "j" else -1)
         elif key in tabs:

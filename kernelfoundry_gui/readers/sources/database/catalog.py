@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from functools import lru_cache
 from pathlib import Path
 
-from kernelfoundry_gui.model.catalog import Entry, Order, SourceCode, with_relatives
+from kernelfoundry_gui.model.catalog import Catalog, Entry, Order, SourceCode, with_relatives
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns
 from kernelfoundry_gui.readers.formats.record.columns import CODE_COLUMNS, entry_from, source_code_from
@@ -21,7 +21,7 @@ _BATCH_ROWS = 500
 _STAMPS_KEPT = 256
 
 
-class DatabaseCatalog:
+class DatabaseCatalog(Catalog):
     """The catalog of a SQLite path or URL, or of a PostgreSQL URL. An entry's key is its row's id."""
 
     def __init__(self, source: str) -> None:

@@ -1,0 +1,143 @@
+"""The processes that wrote a folder's files, and whether two of them ran at the same time."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import PurePath
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS, Member, RunFile
+from kernelfoundry_gui.readers.runs.provenance import Provenance
+
+# A longer trace is not parsed only to learn when it was recorded.
+_DATED_TRACE_BYTES = 32 * 10**6
+# A trace that ends this near its file's time has not been copied since.
+_SAME_CLOCK_NS = 600 * 10**9
+
+
+@dataclass(frozen=True, eq=False)
+class FailedFile:
+    where: Provenance
+    problem: InputError
+    changed_ns: int
+    is_empty: bool = False
+    """Child processes leave empty files too, so one alone is not worth a warning."""
+
+
+@dataclass(eq=False)
+class Process:
+    pid: int
+    rank: int | None
+    files: list[RunFile] = field(default_factory=list)
+    failed: list[FailedFile] = field(default_factory=list)
+
+    @property
+    def _all_files(self) -> list[RunFile | FailedFile]:
+        return [*self.files, *self.failed]
+
+    @cached_property
+    def ended_ns(self) -> int:
+        return max(file.changed_ns for file in self._all_files)
+
+    @property
+    def folder(self) -> PurePath:
+        """The folder that unitrace was told to write to."""
+        folder = self._all_files[0].where.folder
+        return folder.parent if f".{self.pid}" in folder.name else folder
+
+    @cached_property
+    def _members(self) -> list[Member]:
+        return [Member(file, table) for file in self.files for table in file.contents.tables]
+
+    @cached_property
+    def groups(self) -> set[str]:
+        return {member.table.launches.group for member in self._members}
+
+    @cached_property
+    def measured(self) -> set[tuple[object, ...]]:
+        """What the process measured. Profiling again measures the same things, and so shows as a repeat."""
+        if self._members:
+            return {(member.table.launches.group, self.rank, member.device) for member in self._members}
+        if any(file.contents.timings for file in self.files):
+            return {("times", self.rank)}
+        lost_its_counters = any("metrics" in file.where.name for file in self.failed)
+        return {("trace", self.rank)} if self._busy_trace and not lost_its_counters else set()
+
+    @cached_property
+    def _traces(self) -> dict[RunFile, InputError | None]:
+        """Each trace, with the reason why it has no GPU work."""
+        reasons: dict[RunFile, InputError | None] = {}
+        for file in (file for file in self.files if file.contents.trace):
+            try:
+                absence = file.contents.why_no_work(True)
+                reasons[file] = absence.error if absence else None
+            except InputError as error:
+                reasons[file] = error
+        return reasons
+
+    @property
+    def _busy_trace(self) -> RunFile | None:
+        return next((file for file, reason in self._traces.items() if reason is None), None)
+
+    @property
+    def problem(self) -> InputError | None:
+        """Why the process left no profile. A metric file says it best."""
+        failed = sorted(self.failed, key=lambda file: "metrics" not in file.where.name)
+        return next(filter(None, [*(file.problem for file in failed), *self._traces.values()]), None)
+
+    @property
+    def ended_cleanly(self) -> bool:
+        traces = [file.contents.trace for file in self.files if file.contents.trace]
+        return any(trace.preview().complete and not trace.preview().gaps for trace in traces)
+
+    @cached_property
+    def traced_span(self) -> tuple[int, int] | None:
+        """When the process ran, by its trace. unitrace counts from the epoch, so this outlives a copy."""
+        file = self._busy_trace
+        if file and file.contents.trace and file.size <= _DATED_TRACE_BYTES:
+            with suppress(InputError):
+                if len(timeline := file.contents.trace.read()):
+                    return int(timeline.start_ns.min()), int((timeline.start_ns + timeline.duration_ns).max())
+        return None
+
+    @property
+    def _started_ns(self) -> float:
+        """The latest moment, on the clock of its files, at which the process can have started."""
+        span = self.traced_span
+        if span and abs(span[1] - self.ended_ns) < _SAME_CLOCK_NS:
+            return span[0]
+        return self.ended_ns - max((member.busy_ns for member in self._members), default=0)
+
+    def ran_apart_from(self, other: "Process") -> bool:
+        first, second = sorted((self, other), key=lambda process: process.ended_ns)
+        if second.ended_ns - first.ended_ns > SAME_RUN_NS:
+            return second._started_ns > first.ended_ns
+        # Copying gives all files one time, so only the traces can still tell.
+        ours, theirs = self.traced_span, other.traced_span
+        return bool(ours and theirs and max(ours[0] - theirs[1], theirs[0] - ours[1]) > SAME_RUN_NS)
+
+
+def processes_of(files: Sequence[RunFile], failed: Sequence[FailedFile]) -> list[Process]:
+    """Return the processes of the files that are named after one. Each container can use the same id."""
+    by_id: dict[tuple[int, int | None], list[Process]] = defaultdict(list)
+    with_tables = [file for file in files if file.contents.tables]
+    others: list[RunFile | FailedFile] = [*(file for file in files if not file.contents.tables), *failed]
+    for file in (*with_tables, *others):
+        pid, rank = file.where.pid, file.where.rank
+        if pid is None:
+            continue
+        namesakes = by_id[pid, rank]
+        owner = next((one for one in namesakes if one._all_files[0].where.folder == file.where.folder), None)
+        if owner is None and not (isinstance(file, RunFile) and file.contents.tables):
+            owner = min(
+                namesakes, key=lambda one: abs(one._all_files[0].changed_ns - file.changed_ns), default=None
+            )
+        if owner is None:
+            namesakes.append(owner := Process(pid, rank))
+        if isinstance(file, RunFile):
+            owner.files.append(file)
+        else:
+            owner.failed.append(file)
+    return [process for namesakes in by_id.values() for process in namesakes]

@@ -1,0 +1,173 @@
+"""Tells the recordings in one folder apart. unitrace names files by process id, so profiling again adds to it.
+
+A recording is one go of profiling: a pass for each metric group, with all of that pass's processes.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import Recording, Run
+from kernelfoundry_gui.readers.runs.assemble import assemble
+from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
+from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
+from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS, RunFile
+from kernelfoundry_gui.readers.runs.processes import FailedFile, Process, processes_of
+
+# A pause this many times the one between two passes is the time in which the user edited.
+_EDITING_FACTOR = 4
+
+_Apart = Callable[[Process, Process], bool]
+
+
+@dataclass(eq=False)
+class _RecordedFiles:
+    processes: list[Process]
+    files: set[RunFile | FailedFile] = field(default_factory=set)
+    """Its processes' files, and those without a process that were written nearest to it."""
+
+    @property
+    def ended_ns(self) -> int:
+        return max((process.ended_ns for process in self.processes), default=0)
+
+    def take(self, process: Process, with_empty: bool = False) -> None:
+        self.files |= {*process.files, *(file for file in process.failed if with_empty or not file.is_empty)}
+
+
+def recorded_runs(
+    files: Sequence[RunFile], failed: Sequence[FailedFile], worker: Mapping[str, str]
+) -> list[Run]:
+    """Return the runs of every recording, the newest first. No run takes a file of another recording."""
+    processes = processes_of(files, failed)
+    recorded = [_RecordedFiles(group) for group in _split([one for one in processes if one.measured])]
+    later = _distribute([*files, *failed], processes, recorded)
+    crash = max(later, key=lambda process: process.ended_ns, default=None)
+    runs: list[Run] = []
+    ids: list[str] = []
+    for age, one in enumerate(reversed(recorded)):
+        pids = frozenset(process.pid for process in one.processes)
+        first = str(min(pids, default=0))
+        ids.append(first)
+        name = first + f"-{ids.count(first)}" * (ids.count(first) > 1)
+        failure = (
+            str(InputError(crash.problem.source, crash.problem.cause)) if crash and crash.problem else None
+        )
+        recording = Recording(name, age, one.ended_ns, pids, None if age else failure)
+        own = [file for file in files if file in one.files]
+        try:
+            parts = assemble(own, [file.problem for file in failed if file in one.files], worker)
+            found = [run for part in parts for run in split_by_benchmark(part.run, part.traces)]
+        except InputError:
+            if age:
+                continue
+            raise
+        runs += [replace(run, recording=recording) if len(recorded) > 1 or failure else run for run in found]
+    return runs
+
+
+def _distribute(
+    files: Sequence[RunFile | FailedFile], processes: Sequence[Process], recorded: Sequence[_RecordedFiles]
+) -> list[Process]:
+    """Give each recording its files. Return the processes that failed after the newest one."""
+    for one in recorded:
+        for process in one.processes:
+            one.take(process)
+    for file in files:
+        if file.where.pid is None and not (isinstance(file, FailedFile) and file.is_empty):
+            min(reversed(recorded), key=lambda one: _distance(file.changed_ns, one)).files.add(file)
+    newest, later = recorded[-1], []
+    for process in (process for process in processes if not process.measured):
+        home = next((one for one in recorded if process.ended_ns <= one.ended_ns + SAME_RUN_NS), None)
+        if home is None and newest.processes and process.problem and not _launched(process, newest):
+            later.append(process)
+            continue
+        home = home or newest
+        neighbours = [other.ended_ns for other in home.processes if other.folder == process.folder]
+        was_run_again = min(neighbours, default=0) > process.ended_ns + SAME_RUN_NS
+        if not was_run_again:
+            home.take(process, with_empty=not neighbours and process.folder.name in KNOWN_GROUPS)
+    return later
+
+
+def _distance(moment_ns: int, recorded: _RecordedFiles) -> int:
+    return min((abs(moment_ns - process.ended_ns) for process in recorded.processes), default=0)
+
+
+def _launched(process: Process, recorded: _RecordedFiles) -> bool:
+    """Return whether the process looks like the script that started the recorded ones and outlived them."""
+    return process.pid < max(other.pid for other in recorded.processes) and process.ended_cleanly
+
+
+def _split(processes: Sequence[Process]) -> list[list[Process]]:
+    """Return the processes by recording, oldest first."""
+    apart = _apartness(processes)
+    by_time = sorted(processes, key=lambda process: (process.ended_ns, process.pid))
+    split = _at_repeats(by_time, apart)
+    if len(split) == 1:
+        return split
+    # Copied files are in the order of copying, which cuts recordings up or says nothing.
+    others = [_at_repeats(order, apart) for order in _other_orders(processes)]
+    is_dated = all(b[-1].ended_ns - a[-1].ended_ns > SAME_RUN_NS for a, b in pairwise(split))
+    if is_dated and len(split) <= min(map(len, others)):
+        return _cut_at_edits(split)
+    return min([*others, split], key=len)
+
+
+def _other_orders(processes: Sequence[Process]) -> Iterator[list[Process]]:
+    starts = {process: span[0] for process in processes if (span := process.traced_span)}
+    if len(set(starts.values())) == len(processes):
+        yield sorted(processes, key=starts.__getitem__)
+    yield sorted(processes, key=lambda process: process.pid)
+
+
+def _at_repeats(ordered: Sequence[Process], apart: _Apart) -> list[list[Process]]:
+    """Start a new recording wherever a later process measures again what the current one already has."""
+    split: list[list[Process]] = [[]]
+    last: dict[object, Process] = {}
+    for process in ordered:
+        if any(apart(last[what], process) for what in process.measured if what in last):
+            split.append([])
+            last = {}
+        split[-1].append(process)
+        last |= dict.fromkeys(process.measured, process)
+    return split
+
+
+def _cut_at_edits(split: list[list[Process]]) -> list[list[Process]]:
+    """Move the passes that follow a long pause to the next recording, where it began with a new group."""
+    for earlier, later in pairwise(split):
+        pauses = [second.ended_ns - first.ended_ns for first, second in pairwise([*earlier, later[0]])]
+        cut = pauses.index(max(pauses)) + 1
+        repeated = set().union(*(process.measured for process in later))
+        is_long = max(pauses) > _EDITING_FACTOR * max(pauses[-1], SAME_RUN_NS)
+        if is_long and all(repeated.isdisjoint(process.measured) for process in earlier[cut:]):
+            later[:0] = earlier[cut:]
+            del earlier[cut:]
+    return split
+
+
+def _apartness(processes: Sequence[Process]) -> _Apart:
+    """Return the test of whether two processes that measured the same thing are of different recordings."""
+    by_rank: dict[int | None, list[Process]] = defaultdict(list)
+    for process in sorted(processes, key=lambda process: process.pid):
+        by_rank[process.rank].append(process)
+
+    def apart(first: Process, second: Process) -> bool:
+        # The GPU counts one group at a time, so another group's pass between two processes parts them.
+        low, high = sorted((first.pid, second.pid))
+        begin, end = sorted((first.ended_ns, second.ended_ns))
+        peers = by_rank[first.rank]
+        start, stop = bisect_right(peers, low, key=_pid), bisect_left(peers, high, key=_pid)
+        return first.ran_apart_from(second) or any(
+            other.groups - first.groups and begin - SAME_RUN_NS <= other.ended_ns <= end + SAME_RUN_NS
+            for other in peers[start:stop]
+        )
+
+    return apart
+
+
+def _pid(process: Process) -> int:
+    return process.pid

@@ -1,0 +1,61 @@
+"""What a chart or table shows, in words that go with it when it is saved from the page."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from kernelfoundry_gui.estimate import Estimate
+from kernelfoundry_gui.model.text import drawable
+from kernelfoundry_gui.model.units import megahertz
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.rows import Row
+from kernelfoundry_gui.views.words import with_failure
+from kernelfoundry_gui.workspace.pair import Pair
+from kernelfoundry_gui.workspace.selection import run_label
+
+
+def caption(pair: Pair, views: Sequence[KernelView], floor: Estimate | None = None) -> str:
+    """Return the profile, kernel, launch and clock of each view, the benchmark, and the floor's computation."""
+    sides = " against ".join(
+        f"{with_failure(view.side.title, view.side.failure)}: {view.metrics.name}"
+        f" ({', '.join(filter(None, (_launch(view), _clock(view))))})"
+        for view in views
+    )
+    run = views[0].side.run
+    parts = [sides, run_label(run) if run.benchmark or len(pair.runs) > 1 else ""]
+    parts += [f"floor of {floor.graph.source}" if floor else "", "modelled data" * pair.modelled]
+    return drawable("; ".join(filter(None, parts)))
+
+
+def captioned_rows(rows: Iterable[Row], pair: Pair, views: Sequence[KernelView]) -> Iterator[Row]:
+    """Add the caption's facts to each row, as columns. A row that is of no one side gets both sides'."""
+    facts = {view.role: _facts(view) for view in views}
+    both = {f"{role}_{name}": value for role, own in facts.items() for name, value in own.items()}
+    for row in rows:
+        added = facts.get(str(row.get("side")), both) | ({"modelled": True} if pair.modelled else {})
+        yield {**row, **{name: value for name, value in added.items() if name not in row}}
+
+
+def _facts(view: KernelView) -> dict[str, object]:
+    side = view.side
+    return {
+        "profile": with_failure(side.title, side.failure),
+        "kernel": view.metrics.name,
+        "benchmark": run_label(side.run),
+        "launch": _launch(view),
+        "clock": _clock(view),
+    }
+
+
+def _launch(view: KernelView) -> str:
+    if view.kernel is None:
+        return "per iteration" if view.side.analysis.time.has_loop else "in total"
+    if view.launch is not None:
+        return f"launch {view.launch + 1}"
+    return "mean of its launches" if view.kernel.is_averaged else "median launch"
+
+
+def _clock(view: KernelView) -> str | None:
+    measured, used = view.metrics.clock.value, view.metrics.roof_ghz
+    if not (used and view.metrics.has_counters):
+        return None
+    is_rated = not measured or (view.rated and view.metrics.gpu.rated_ghz)
+    return f"{'rated' if is_rated else 'measured'} clock {megahertz(used)}"
