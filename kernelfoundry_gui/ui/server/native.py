@@ -2,7 +2,7 @@
 
 import importlib.util
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -14,7 +14,10 @@ from kernelfoundry_gui.ui.server.system_browser import has_display
 from kernelfoundry_gui.workspace.atomic import atomic_write
 
 _INSTALL = 'Install the extra, with `pip install ".[native]"` in the checkout, or leave --native out.'
-_SIZE = {"width": 1440, "height": 900, "min_size": (900, 600)}
+_SIZE = (1440, 900)
+_LEAST_SIZE = (900, 600)
+# Room for the window's frame and the desktop's panels, which a screen's size includes.
+_MARGINS = (40, 120)
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class _Session:
     window: Any
     url: str
     inputs: Callable[[], Iterable[Path]]
+    size: tuple[int, int]
 
 
 _session: _Session | None = None
@@ -46,7 +50,11 @@ def show(title: str, url: str, inputs: Callable[[], Iterable[Path]], stopped: th
     import webview
 
     webview.settings["ALLOW_DOWNLOADS"] = not native_qt.is_used()
-    window = _create_window(title, url, inputs)
+    try:
+        size = _size_that_fits(webview.screens)
+    except webview.WebViewException as error:
+        raise InputError("--native", f"no window can be opened ({error})", _INSTALL) from error
+    window = _create_window(title, url, inputs, size)
     window.events.closed += stopped.set
 
     def close_when_stopped() -> None:
@@ -55,20 +63,28 @@ def show(title: str, url: str, inputs: Callable[[], Iterable[Path]], stopped: th
             other.destroy()
 
     threading.Thread(target=close_when_stopped, daemon=True).start()
-    _session = _Session(window, url, inputs)
+    _session = _Session(window, url, inputs, size)
     try:
-        # Left to choose, pywebview first prints why GTK is missing.
-        webview.start(gui="qt" if native_qt.is_used() else None)
-    except webview.WebViewException as error:
-        raise InputError("--native", f"no window can be opened ({error})", _INSTALL) from error
+        webview.start()
     finally:
         _session = None
 
 
-def _create_window(title: str, url: str, inputs: Callable[[], Iterable[Path]]) -> Any:
+def _size_that_fits(screens: Sequence[Any]) -> tuple[int, int]:
+    """Return the usual size, or less if the first screen is too small for it."""
+    if not screens:
+        return _SIZE
+    return min(_SIZE[0], screens[0].width - _MARGINS[0]), min(_SIZE[1], screens[0].height - _MARGINS[1])
+
+
+def _create_window(title: str, url: str, inputs: Callable[[], Iterable[Path]], size: tuple[int, int]) -> Any:
     import webview
 
-    window = webview.create_window(title, url, text_select=True, zoomable=True, **_SIZE)
+    width, height = size
+    least = min(width, _LEAST_SIZE[0]), min(height, _LEAST_SIZE[1])
+    window = webview.create_window(
+        title, url, width=width, height=height, min_size=least, text_select=True, zoomable=True
+    )
     if native_qt.is_used():
         native_qt.allow_downloads(window, inputs)
     return window
@@ -78,7 +94,7 @@ def open_window(title: str, path: str) -> None:
     """Open a window in place of a new tab. Like the dialogs below, it blocks: call it in a worker thread."""
     assert _session
     # The URL keeps its token, if there is one, since windows may not share cookies.
-    _create_window(title, urlsplit(_session.url)._replace(path=path).geturl(), _session.inputs)
+    _create_window(title, urlsplit(_session.url)._replace(path=path).geturl(), _session.inputs, _session.size)
 
 
 def choose_sources(start: str, folder: bool) -> list[str]:

@@ -11,7 +11,7 @@ from typing import Any
 from kernelfoundry_gui.model.errors import InputError
 
 _LIBRARIES = (
-    "Install the system package that has it. On Debian and Ubuntu: apt install libegl1 libnss3 "
+    "Install the system package that has it. On Debian and Ubuntu: apt install libegl1 libgl1 libnss3 "
     "libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxkbcommon-x11-0 libxkbfile1"
 )
 
@@ -22,8 +22,13 @@ def is_used() -> bool:
 
 def prepare() -> None:
     """Fix or report the usual reasons why Qt cannot start, since Qt itself would abort the process."""
+    # Left to choose, pywebview first prints why GTK is missing.
+    os.environ["PYWEBVIEW_GUI"] = "qt"
     # Otherwise Qt copies the pages' consoles to the terminal, and Perfetto logs a lot.
     os.environ.setdefault("QT_LOGGING_RULES", "js=false")
+    # Otherwise Perfetto saves through Chromium's own dialog, which would replace an input if asked to.
+    flags = os.environ.get("QTWEBENGINE_CHROMIUM_FLAGS", "")
+    os.environ["QTWEBENGINE_CHROMIUM_FLAGS"] = f"--disable-blink-features=FileSystemAccessLocal {flags}"
     try:
         importlib.import_module("qtpy.QtWebEngineWidgets")
         if not (os.environ.get("WAYLAND_DISPLAY") or os.environ.get("QT_QPA_PLATFORM")):

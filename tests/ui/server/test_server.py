@@ -50,7 +50,7 @@ def test_the_address_helpers_do_not_import_nicegui():
 def test_no_heavy_library_is_imported_to_serve(app):
     modules = request(app, "/modules").text
     assert "[nicegui]" in modules
-    assert [name for name in ("pandas", "sqlalchemy", "viztracer", "webview") if f"[{name}]" in modules] == []
+    assert [name for name in ("pandas", "sqlalchemy", "viztracer", "qtpy") if f"[{name}]" in modules] == []
 
 
 @pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="needs Linux's list of children")
