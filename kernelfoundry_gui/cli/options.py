@@ -7,7 +7,7 @@ import typer
 
 from kernelfoundry_gui.cli.passwords import Passwords
 
-SOURCE_HELP = "A file, folder, zip, SQLite database or PostgreSQL URL."
+SOURCE_HELP = "A file, folder, zip, tar, SQLite database or PostgreSQL URL."
 
 
 def new_app() -> typer.Typer:

@@ -4,12 +4,13 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn
 
 from kernelfoundry_gui.cli.output import inert
-from kernelfoundry_gui.model.progress import listening
+from kernelfoundry_gui.model.progress import counting_files, files_looked_at, listening
 
 QUIET_SECONDS = 1.0
 _LONGEST_LABEL = 48
@@ -22,16 +23,19 @@ def showing_progress() -> Iterator[None]:
         return
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    task = bar.add_task("", total=1)
+    # A task without a total has a bar that only pulses, and no percentage.
+    load, scan = bar.add_task("", total=1, visible=False), bar.add_task("", total=None, visible=False)
     shown_from = time.monotonic() + QUIET_SECONDS
 
-    def show(label: str, fraction: float) -> None:
+    def show(task: TaskID, label: str, fraction: float = 0) -> None:
         if time.monotonic() >= shown_from:
-            bar.update(task, description=inert(" ".join(label.split()))[-_LONGEST_LABEL:], completed=fraction)
+            description = inert(" ".join(label.split()))[-_LONGEST_LABEL:]
+            bar.update(scan if task == load else load, visible=False)
+            bar.update(task, description=description, completed=fraction, visible=True)
             bar.start()
 
     try:
-        with listening(show):
+        with listening(partial(show, load)), counting_files(lambda count: show(scan, files_looked_at(count))):
             yield
     finally:
         if bar.live.is_started:

@@ -76,7 +76,9 @@ def window(
         from kernelfoundry_gui.ui.opening.places import remember_opened
         from kernelfoundry_gui.ui.server.serve import serve
 
-        remember_opened(sources or [], workspace.sources.labels.values())
+        remember_opened(
+            sources or [], (workspace.sources.labels | workspace.sources.waiting_folders).values()
+        )
         context = AppContext(workspace, templates, showing_samples, native=native)
         serve(context, host=host, port=port, open_browser=not no_browser)
 

@@ -118,6 +118,10 @@ class Catalog(Protocol):
         `task` orders by task, job and trial; `speedup` by wall-clock speed-up, unknown and incorrect last.
         """
 
+    def position(self, key: str, search: str = "", order: Order = "task") -> int | None:
+        keys = [entry.key for entry in self.entries(search, order, 0, self.count(search))]
+        return keys.index(key) if key in keys else None
+
     def entry(self, key: str) -> Entry: ...
 
     def entry_by_id(self, row_id: int) -> Entry | None: ...

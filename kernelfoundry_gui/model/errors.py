@@ -1,12 +1,16 @@
 """The error for bad input."""
 
+from pathlib import PurePath
+
+from kernelfoundry_gui.model.dropped import as_user_knows
+
 
 class InputError(Exception):
     """Input that cannot be used: which input, why, and what to do about it."""
 
     def __init__(self, source: object, cause: str, remedy: str = "") -> None:
-        super().__init__(str(source), cause, remedy)
-        self.source = str(source)
+        self.source = str(as_user_knows(source) if isinstance(source, PurePath) else source)
+        super().__init__(self.source, cause, remedy)
         self.cause = cause
         self.remedy = remedy
 
@@ -16,4 +20,4 @@ class InputError(Exception):
 
 
 class AccessError(InputError):
-    """The system refused to read a file. It may become readable with no change in size or time."""
+    """A file was refused, or a database is locked. Another try may succeed though nothing has changed."""

@@ -1,33 +1,35 @@
-"""A file or a zip member as a stream of UTF-8, however it was packed or encoded."""
+"""A file or an archive's member as a stream of UTF-8, however it was packed or encoded."""
 
 import codecs
 import gzip
 import io
 import lzma
 import stat
+import time
 import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import IO, Any
 
+from kernelfoundry_gui.model.dropped import as_user_knows
 from kernelfoundry_gui.model.errors import AccessError, InputError
 from kernelfoundry_gui.model.text import marked_encoding
 from kernelfoundry_gui.model.units import size as format_size
 from kernelfoundry_gui.readers import limits
 
-_GZIP_MAGIC = b"\x1f\x8b"
+GZIP_MAGIC = b"\x1f\x8b"
 _BUFFER_BYTES = 1 << 16
-_UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
+UNPACKING_ERRORS = (EOFError, zlib.error, lzma.LZMAError, gzip.BadGzipFile, zipfile.BadZipFile)
 # What zipfile raises for a missing member, a password, an unknown method or a damaged directory.
-_ZIP_ERRORS = (*_UNPACKING_ERRORS, KeyError, RuntimeError, ValueError, OverflowError)
+_ZIP_ERRORS = (*UNPACKING_ERRORS, KeyError, RuntimeError, ValueError, OverflowError)
 
 
 @contextmanager
-def _reporting(name: str, damage: tuple[type[Exception], ...] = _UNPACKING_ERRORS) -> Iterator[None]:
+def reporting(name: str, damage: tuple[type[Exception], ...] = UNPACKING_ERRORS) -> Iterator[None]:
     try:
         yield
     except damage as error:
@@ -39,35 +41,50 @@ def _reporting(name: str, damage: tuple[type[Exception], ...] = _UNPACKING_ERROR
 
 
 @dataclass(frozen=True)
+class Extent:
+    """Where the bytes of a tar's member lie: in the tar itself, or in a temporary copy."""
+
+    path: Path
+    offset: int
+    size: int
+    owner: object = None
+    """A temporary copy lasts as long as this does."""
+
+
+@dataclass(frozen=True)
 class InputFile:
-    """A file or zip member. Two instances are equal while they stand for the same, unchanged content."""
+    """A file, or a member of a zip or tar. Two are equal while they stand for the same, unchanged content."""
 
     name: str
     """The name that messages use."""
     size: int
     """The size in bytes, before any gzip is undone."""
     path: Path
-    """The file itself, or the zip that holds `member`."""
+    """The file itself, or the archive that holds `member`."""
     changed: int = 0
+    """When `path` was last modified, in nanoseconds since 1970."""
+    written_ns: int = 0
+    """When the content was written, which for a member is its own time and not the archive's."""
     member: str | None = None
     packed_size: int = 0
     archive: zipfile.ZipFile | None = field(default=None, compare=False, repr=False)
     """The zip, where the caller already has it open."""
+    extent: Extent | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_path(cls, path: Path | str) -> "InputFile":
         path = Path(path)
         if "\0" in str(path):
             raise InputError(repr(str(path)), "no such file or folder", "Check the path.")
-        with _reporting(printable(path)):
+        with reporting(shown_name(path)):
             status = path.stat()
         if not stat.S_ISREG(status.st_mode):
-            raise InputError(printable(path), "is not a regular file", "Save the output to a file first.")
-        return cls(printable(path), status.st_size, path, status.st_mtime_ns)
+            raise InputError(shown_name(path), "is not a regular file", "Save the output to a file first.")
+        return cls(shown_name(path), status.st_size, path, status.st_mtime_ns, status.st_mtime_ns)
 
     @property
     def location(self) -> Path:
-        """Return the file's path, treating its zip as a folder."""
+        """Return the file's path, treating its archive as a folder."""
         return self.path / self.member.replace("\\", "/").lstrip("/") if self.member else self.path
 
     @contextmanager
@@ -79,23 +96,26 @@ class InputFile:
                 "Profile fewer iterations.",
             )
         with ExitStack() as stack:
-            with _reporting(self.name, _ZIP_ERRORS):
+            with reporting(self.name, _ZIP_ERRORS):
                 stream = stack.enter_context(self._stream(stack))
             yield stream
 
     def _stream(self, stack: ExitStack) -> "TextStream":
         source: Any
         if self.member is None:
-            disk = stack.enter_context(_DiskFile(self.path))
+            disk = stack.enter_context(_DiskFile(self.path, self.name))
             start = disk.read(4)
             disk.seek(0)
-            if not (start.startswith(_GZIP_MAGIC) or marked_encoding(start)):
+            if not (start.startswith(GZIP_MAGIC) or marked_encoding(start)):
                 return TextStream(disk, disk, self.size)
             source = stack.enter_context(io.BufferedReader(disk))
+        elif self.extent:
+            disk = stack.enter_context(_DiskFile(self.extent.path, self.name))
+            source = stack.enter_context(io.BufferedReader(_Slice(disk, self.extent)))
         else:
             archive = self.archive or stack.enter_context(zipfile.ZipFile(self.path))
             source = stack.enter_context(archive.open(self.member))
-        packed = source.peek(2).startswith(_GZIP_MAGIC)
+        packed = source.peek(2).startswith(GZIP_MAGIC)
         unpacked: Any = stack.enter_context(gzip.GzipFile(fileobj=source)) if packed else source
         return TextStream(_Decoder(self, unpacked, source), source, self.size)
 
@@ -103,25 +123,26 @@ class InputFile:
         with self.open() as stream:
             return stream.read(count)
 
+    def member_named(self, name: str, size: int, packed_size: int, written_ns: int) -> "InputFile":
+        """Return a member of this archive."""
+        return InputFile(f"{self.name}/{name}", size, self.path, self.changed, written_ns, name, packed_size)
+
     @contextmanager
-    def members(self) -> Iterator[list["InputFile"]]:
+    def zip_members(self) -> Iterator[list["InputFile"]]:
         """Give this zip's files, which share the open archive. Clear `archive` to use one after the block."""
-        with _reporting(self.name, _ZIP_ERRORS):
+        with reporting(self.name, _ZIP_ERRORS):
             archive = zipfile.ZipFile(self.path)
+
+        def member(info: zipfile.ZipInfo) -> InputFile:
+            # A zip's times are local, and name no zone.
+            written_ns = int(time.mktime((*info.date_time, 0, 0, -1))) * 10**9
+            packed_size = min(info.compress_size, self.size)
+            return replace(
+                self.member_named(info.filename, info.file_size, packed_size, written_ns), archive=archive
+            )
+
         with archive:
-            yield [
-                InputFile(
-                    f"{self.name}/{info.filename}",
-                    info.file_size,
-                    self.path,
-                    self.changed,
-                    info.filename,
-                    min(info.compress_size, self.size),
-                    archive,
-                )
-                for info in archive.infolist()
-                if info.filename and not info.is_dir()
-            ]
+            yield [member(info) for info in archive.infolist() if info.filename and not info.is_dir()]
 
 
 def printable(path: object) -> str:
@@ -129,10 +150,48 @@ def printable(path: object) -> str:
     return str(path).encode(errors="replace").decode()
 
 
+def shown_name(path: PurePath) -> str:
+    """Return the name that messages give a path. A dropped file has the user's name, and not its copy's."""
+    return printable(as_user_knows(path))
+
+
+def check_unpacked(name: str, unpacked_bytes: int, packed_bytes: float) -> None:
+    """Raise `InputError` if this much packed input may not unpack to so much."""
+    too_dense = unpacked_bytes > max(limits.UNPACKED_RATIO * packed_bytes, limits.UNPACKED_ANYWAY_BYTES)
+    if too_dense or unpacked_bytes > limits.FILE_BYTES:
+        limit = f"{limits.UNPACKED_RATIO} times its size" if too_dense else format_size(limits.FILE_BYTES)
+        raise InputError(
+            name, f"unpacks to more than {limit}, the limit", "If it is a real profile, unpack it first."
+        )
+
+
 class _DiskFile(io.FileIO):
+    def __init__(self, path: Path, shown: str) -> None:
+        super().__init__(path)
+        self._shown = shown
+
     def readinto(self, buffer: Any) -> int:
-        with _reporting(printable(self.name)):
+        with reporting(self._shown):
             return super().readinto(buffer) or 0
+
+
+class _Slice(io.RawIOBase):
+    def __init__(self, disk: _DiskFile, extent: Extent) -> None:
+        self._disk, self._extent = disk, extent
+        disk.seek(extent.offset)
+
+    def readable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._disk.tell() - self._extent.offset
+
+    def readinto(self, buffer: Any) -> int:
+        wanted = memoryview(buffer)[: self._extent.size - self.tell()]
+        count = self._disk.readinto(wanted)
+        if len(wanted) and not count:
+            raise EOFError("it is cut off")
+        return count
 
 
 class TextStream(io.BufferedReader):
@@ -162,22 +221,11 @@ class _Decoder(io.RawIOBase):
         return True
 
     def readinto(self, buffer: Any) -> int:
-        with _reporting(self._name):
+        with reporting(self._name):
             self._decoded = self._decoded or memoryview(next(self._blocks, b""))
         count = min(len(buffer), len(self._decoded))
         buffer[:count], self._decoded = self._decoded[:count], self._decoded[count:]
-        return self._counted(count)
-
-    def _counted(self, count: int) -> int:
         self._count += count
         # Checked as it goes, so that an endless file is refused at its start.
-        by_ratio = limits.UNPACKED_RATIO * self._packed.tell() * self._zipped_share
-        too_dense = self._count > max(by_ratio, limits.UNPACKED_ANYWAY_BYTES)
-        if too_dense or self._count > limits.FILE_BYTES:
-            limit = f"{limits.UNPACKED_RATIO} times its size" if too_dense else format_size(limits.FILE_BYTES)
-            raise InputError(
-                self._name,
-                f"unpacks to more than {limit}, the limit",
-                "If it is a real profile, unpack it first.",
-            )
+        check_unpacked(self._name, self._count, self._packed.tell() * self._zipped_share)
         return count

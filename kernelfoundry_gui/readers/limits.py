@@ -16,6 +16,9 @@ SMALL_FILE_BYTES = 64 * 10**6
 """The largest VTune report or `counters.json`. These are held in memory whole."""
 FOLDER_DEPTH = 12
 FOLDER_FILES = 50_000
+NEIGHBOURS = 1000
+NEIGHBOUR_BYTES = 256 * 10**3
+"""How many files beside a given one, and up to what size, are searched for the GPU's name."""
 SEARCHED_BYTES = 32 * 10**6
 """How far into a folder's text file a table is looked for. A file given by name is searched to its end."""
 LONGEST_LAUNCH_NS = 24 * 3600 * 10**9

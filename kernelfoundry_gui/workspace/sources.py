@@ -5,13 +5,18 @@ import os
 import threading
 import time
 from collections.abc import Hashable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.catalog import Catalog, Order
+from kernelfoundry_gui.model.dropped import drop_folder
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers import open_sources
+from kernelfoundry_gui.readers.sources.opening import OpenedSource, open_with_paths
+from kernelfoundry_gui.workspace import drop_store
 from kernelfoundry_gui.workspace.selection import Item
+from kernelfoundry_gui.workspace.source_names import short_names
 
 DEFAULT_DATABASE = Path("runs") / "kernels.sqlite3"
 # Every tab polls; the sources are asked only this often.
@@ -22,77 +27,164 @@ def default_sources() -> list[str]:
     return [str(DEFAULT_DATABASE if DEFAULT_DATABASE.is_file() else SAMPLES)]
 
 
-def _identity(catalog: Catalog) -> str:
-    if "://" in catalog.label:
-        return catalog.label
-    # The label of several loose files names only the first.
-    paths = [catalog.label] if os.path.lexists(catalog.label) else [*map(str, catalog.inputs())]
-    return "\n".join(sorted(map(os.path.abspath, paths))) or catalog.label
+def _identity(paths: Sequence[Path], label: str = "") -> str:
+    return "\n".join(sorted(map(os.path.abspath, paths))) or label
+
+
+def _source_id(paths: Sequence[Path], label: str = "") -> str:
+    return hashlib.sha256(_identity(paths, label).encode(errors="replace")).hexdigest()[:6]
+
+
+def _full_name(source: OpenedSource) -> str:
+    """Return the label, made absolute where it is a path of the user's."""
+    is_own_path = source.paths and not drop_folder(source.paths[0])
+    return os.path.abspath(source.catalog.label) if is_own_path else source.catalog.label  # noqa: PTH100
+
+
+@dataclass(frozen=True)
+class _Held:
+    source: OpenedSource
+    resources: ExitStack
 
 
 class Sources:
     def __init__(self) -> None:
-        self._catalogs: dict[str, Catalog] = {}
+        # Each change makes a new dict, so that other threads can iterate over the old one.
+        self._held: dict[str, _Held] = {}
+        self._changing = threading.RLock()
+        self._closed: set[str] = set()
         self._problems: dict[str, str] = {}
+        self._unanswered: dict[str, str] = {}
+        self._retries = 0
         self._polling = threading.Lock()
         self._polled_at = 0.0
         self._version: Hashable = None
 
-    def open(self, sources: Sequence[str]) -> list[str]:
-        """Open the sources and return their ids, which stay the same across restarts so bookmarks work."""
-        return self.add(open_sources(sources))
+    def open(self, sources: Sequence[str], join_folders: bool = False) -> list[str]:
+        """Open the sources and return their ids, which stay the same across restarts so bookmarks work.
+
+        With `join_folders`, sibling folders that are the sides or the parts of one run are one source.
+        """
+        with ExitStack() as drops:
+            for source in sources:
+                drops.enter_context(drop_store.hold(Path(source)))
+            return self._add(open_with_paths(sources, join_folders))
 
     def add(self, catalogs: Sequence[Catalog]) -> list[str]:
+        return self._add([OpenedSource(catalog, catalog.inputs()) for catalog in catalogs])
+
+    def _add(self, sources: Sequence[OpenedSource]) -> list[str]:
         ids = []
-        for catalog in catalogs:
-            source_id = hashlib.sha256(_identity(catalog).encode(errors="replace")).hexdigest()[:6]
-            if replaced := self._catalogs.get(source_id):
-                replaced.close()
-            # A new dict each time, so that other threads can iterate over the old one.
-            self._catalogs = {**self._catalogs, source_id: catalog}
-            ids.append(source_id)
+        with self._changing:
+            for source in sources:
+                source_id = _source_id(source.paths, source.catalog.label)
+                resources = drop_store.hold(source.paths[0]) if source.paths else ExitStack()
+                resources.callback(source.catalog.close)
+                if replaced := self._held.get(source_id):
+                    replaced.resources.close()
+                self._held = {**self._held, source_id: _Held(source, resources)}
+                self._closed.discard(source_id)
+                ids += [source_id] if source.is_listed else []
         self._polled_at = 0
         return ids
 
     def close(self, source_id: str | None = None) -> None:
-        closing = {key: catalog for key, catalog in self._catalogs.items() if source_id in (None, key)}
-        self._catalogs = {key: catalog for key, catalog in self._catalogs.items() if key not in closing}
+        """Close one source, or all. A database that is closed stays so, though its folder is open."""
+        with self._changing:
+            closing = set(self._held) if source_id is None else {source_id}
+            self._closed |= closing
+            self._remove(closing)
+
+    def _remove(self, source_ids: set[str]) -> None:
+        before = self._held
+        self._held = {key: held for key, held in before.items() if key not in source_ids}
         self._polled_at = 0
-        for catalog in closing.values():
-            catalog.close()
+        for source_id in source_ids & set(before):
+            before[source_id].resources.close()
+
+    @property
+    def _listed(self) -> dict[str, OpenedSource]:
+        return {key: held.source for key, held in self._held.items() if held.source.is_listed}
+
+    @property
+    def _catalogs(self) -> dict[str, Catalog]:
+        return {source_id: source.catalog for source_id, source in self._listed.items()}
 
     @property
     def labels(self) -> dict[str, str]:
         return {source_id: catalog.label for source_id, catalog in self._catalogs.items()}
 
+    @property
+    def waiting_folders(self) -> dict[str, str]:
+        """Return the labels of the open folders that so far hold only databases, by source id."""
+        return {
+            key: held.source.catalog.label for key, held in self._held.items() if not held.source.is_listed
+        }
+
+    @property
+    def short_names(self) -> dict[str, str]:
+        """Return the shortest ending of each source's path that tells it from the others, by source id."""
+        return short_names({source_id: _full_name(source) for source_id, source in self._listed.items()})
+
+    def _source(self, source_id: str) -> OpenedSource:
+        if held := self._held.get(source_id):
+            return held.source
+        raise InputError("This link", "its source is not open", "Open the source, or pick a kernel.")
+
     def catalog(self, source_id: str) -> Catalog:
-        if source_id not in self._catalogs:
-            raise InputError("This link", "its source is not open", "Open the source, or pick a kernel.")
-        return self._catalogs[source_id]
+        return self._source(source_id).catalog
 
     def inputs(self) -> list[Path]:
         return [path for catalog in self._catalogs.values() for path in catalog.inputs()]
 
     def warnings(self) -> list[str]:
         listed = [warning for catalog in self._catalogs.values() for warning in catalog.warnings()]
-        return [*(problem for key, problem in self._problems.items() if key in self._catalogs), *listed]
+        problems = self._unanswered | self._problems
+        return [*(problem for key, problem in problems.items() if key in self._held), *listed]
 
     def version(self) -> Hashable:
-        """Return a value that changes when any source changes, or stops or starts answering."""
+        """Return a value that changes when any source changes, and keeps changing while one fails to list.
+
+        It also follows the open folders: their new databases are opened, and their deleted ones closed.
+        """
         if time.monotonic() - self._polled_at < _POLL_SECONDS or not self._polling.acquire(blocking=False):
             return self._version
         try:
-            versions, problems = [], {}
-            for source_id, catalog in self._catalogs.items():
+            versions, problems = {}, {}
+            for source_id, held in self._held.items():
                 try:
-                    versions.append((source_id, catalog.version()))
+                    versions[source_id] = held.source.catalog.version()
+                    self._follow(source_id, held)
                 except InputError as error:
                     problems[source_id] = str(error)
             self._problems = problems
-            self._version, self._polled_at = (tuple(versions), tuple(problems)), time.monotonic()
+            self._retries += any(source_id in self._held for source_id in self._unanswered)
+            listed = tuple((source_id, versions.get(source_id)) for source_id in self._listed)
+            self._version, self._polled_at = (listed, tuple(problems), self._retries), time.monotonic()
             return self._version
         finally:
             self._polling.release()
+
+    def _follow(self, folder_id: str, held: _Held) -> None:
+        def is_new(path: Path) -> bool:
+            source_id = _source_id([path])
+            return source_id not in self._held and source_id not in self._closed
+
+        folder = held.source
+        if folder.databases is None:
+            return
+        # Opening may wait for a database's lock, so ours is taken only afterwards.
+        opened = folder.databases.open_new(is_new)
+        with self._changing:
+            is_open = self._held.get(folder_id) is held
+            for path, catalog in opened.items():
+                if is_open and is_new(path):
+                    self._add([OpenedSource(catalog, (path,))])
+                else:
+                    catalog.close()
+            self._remove({_source_id([path]) for path in folder.databases.take_deleted()})
+            if is_open and not folder.is_listed and folder.catalog.count():
+                self._held = {**self._held, folder_id: replace(held, source=replace(folder, is_listed=True))}
 
     def item(self, item_id: str) -> Item:
         source_id, _, key = item_id.partition(":")
@@ -100,7 +192,8 @@ class Sources:
 
     def location(self, item: Item) -> Path:
         """Return an entry's path, which is the same whether it was opened itself or found in a folder."""
-        source = Path(_identity(self.catalog(item.source_id)))
+        opened = self._source(item.source_id)
+        source = Path(_identity(opened.paths, opened.catalog.label))
         is_the_file = source.name == item.entry.key and not os.path.isdir(source)  # noqa: PTH112
         return source if is_the_file else source / item.entry.key
 
@@ -143,7 +236,29 @@ class Sources:
                     entries = catalog.entries(search, order, max(offset - total, 0), limit - len(items))
                     items += [Item(source_id, entry) for entry in entries]
             except InputError as error:
-                self._problems = {**self._problems, source_id: str(error)}
+                self._note_answer(source_id, error)
             else:
+                self._note_answer(source_id, None)
                 total += count
         return items, total
+
+    def position(self, item_id: str, search: str = "", order: Order = "task") -> int | None:
+        """Return the item's index in the order of `page`, or None if it is hidden by the search or gone."""
+        own_id, _, key = item_id.partition(":")
+        before = 0
+        for source_id, catalog in self._catalogs.items():
+            with suppress(InputError):
+                if source_id != own_id:
+                    before += catalog.count(search)
+                elif (index := catalog.position(key, search, order)) is not None:
+                    return before + index
+            if source_id == own_id:
+                break
+        return None
+
+    def _note_answer(self, source_id: str, error: InputError | None) -> None:
+        with self._changing:
+            others = {key: problem for key, problem in self._unanswered.items() if key != source_id}
+            self._unanswered = others | ({source_id: str(error)} if error else {})
+            # So that the tab that failed asks again, even if another tab gets its answer first.
+            self._retries += error is not None

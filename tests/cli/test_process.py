@@ -17,7 +17,7 @@ from kernelfoundry_gui.cli import progress
 from kernelfoundry_gui.cli.passwords import Passwords
 from kernelfoundry_gui.cli.window import COMMANDS
 from kernelfoundry_gui.model.bundled import SAMPLES
-from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.model.progress import report_files, report_progress
 from tests.waiting import read_line
 
 PROGRAM = [sys.executable, "-m", "kernelfoundry_gui"]
@@ -164,6 +164,15 @@ def test_progress_shows_only_on_a_terminal_and_for_long_loads(
         report_progress("[/run].csv", 0.5)
     out, err = capsys.readouterr()
     assert (out, "[/run].csv" in err, bool(err)) == ("", shown, shown)
+
+
+def test_the_terminal_counts_the_files_of_a_scan(monkeypatch, capsys):
+    monkeypatch.setenv("TERM", "xterm")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    with progress.showing_progress():
+        report_files(12_400)
+    assert "12,400 files looked at" in capsys.readouterr().err
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")

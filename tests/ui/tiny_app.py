@@ -55,7 +55,7 @@ def register_pages(context, route="/"):
 
     @ui.page(route)
     def index():
-        async def on_opened(ids):
+        async def on_opened(ids, as_reference=False):
             opened.text = f"opened {len(ids)}, listing {sources.page()[1]}"
 
         def sides():

@@ -17,7 +17,7 @@ _PERFETTO = (
     "is a binary Perfetto trace",
     "Collect it as JSON: unitrace --chrome-kernel-logging, with no --output-format.",
 )
-_ARCHIVE = ("is an archive of a kind that is not read", "Unpack it, or pack the folder as a zip.")
+_ARCHIVE = ("is an archive of a kind that is not read", "Unpack it, or pack the folder as a zip or a tar.")
 _WORKBOOK = ("is a spreadsheet workbook", "Open the profiler's own file, or save the sheet as CSV.")
 _VTUNE_RESULT = ("is a binary VTune result", f"Export a report from it: {EXPORT_COMMAND}")
 _NO_TIME_COLUMN = ("is a metric table without the GpuTime[ns] column", "Open the profiler's own file.")
@@ -75,7 +75,6 @@ _BY_SUFFIX = {
     **dict.fromkeys((".vtune", ".amplxe"), _VTUNE_RESULT),
 }
 _ARCHIVE_MAGIC = (b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9")
-TAR_MAGIC_AT = 257
 # Field 1 of a Perfetto trace, its length, then a field that packets begin with.
 _PERFETTO_START = re.compile(rb"\n[\x80-\xff]{0,3}[\x00-\x7f][\x0a\x12\x18\x32\x40\x50\x5a\x68\xe2\x9a\xa2]")
 _CONTROL = re.compile(rb"[\x00-\x07\x0e-\x1a\x1c-\x1f]")
@@ -100,7 +99,7 @@ def other_profile(name: str, head: bytes) -> InputError | None:
 
 def unrelated(name: str, head: bytes, formats: list[str]) -> InputError:
     """Return the error for a file that no profiler wrote."""
-    if head.startswith(_ARCHIVE_MAGIC) or head.startswith(b"ustar", TAR_MAGIC_AT):
+    if head.startswith(_ARCHIVE_MAGIC):
         return InputError(name, *_ARCHIVE)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         return workbook(name)

@@ -9,6 +9,7 @@ from typing import Literal
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import AccessError, InputError
+from kernelfoundry_gui.model.progress import report_files
 from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.blocks import read_blocks
@@ -17,6 +18,7 @@ from kernelfoundry_gui.readers.formats import FORMATS, unsupported
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, Holds
 from kernelfoundry_gui.readers.formats.worker_info import read_worker
 from kernelfoundry_gui.readers.runs.contents import UnreadableTimes
+from kernelfoundry_gui.readers.sources.tars import is_tar
 
 _HEAD_BYTES = 1 << 16
 _MARK_WITHIN_BYTES = 8192
@@ -24,7 +26,8 @@ _MARK_WITHIN_BYTES = 8192
 _PROFILE_NAME = re.compile(r"\.(?:csv|json|txt|log|[0-9]+)(?:\.gz)?$", re.IGNORECASE)
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
-FileKind = Holds | Literal["worker", "zip", "unusable", "unrelated"]
+FileKind = Holds | Literal["worker", "zip", "tar", "unusable", "unrelated"]
+ARCHIVES = ("zip", "tar")
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,8 @@ class DetectedFile:
 
 
 def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
-    """Tell what a file is, without raising. `to_end` finds a table after any amount of a program's output."""
+    """Tell what a file is, even a bad one. `to_end` finds a table after any amount of a program's output."""
+    report_files(1)
     try:
         head = file.head(_HEAD_BYTES)
         found = replace(
@@ -57,7 +61,9 @@ def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
         )
     except InputError as error:
         found = _unreadable(file, "unusable", error)
-    return replace(found, file=replace(file, archive=None))
+    # Without its extent, a member that is never read again does not keep a tar's temporary copy.
+    extent = file.extent if found.is_of_run or found.entry else None
+    return replace(found, file=replace(file, archive=None, extent=extent))
 
 
 def _unreadable(file: InputFile, kind: FileKind, error: InputError) -> DetectedFile:
@@ -76,6 +82,8 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
         )
     if head.startswith(_ZIP_MAGIC):
         return DetectedFile(file, "zip")
+    if is_tar(file, head):
+        return DetectedFile(file, "tar")
     if head.startswith(EXPORTED_TRACE_START):
         cause = "is a trace that kernelfoundry-gui wrote"
         remedy = "Open it in Perfetto, or open its profile here."
@@ -88,7 +96,7 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
             copy = InputError(error.source, error.cause, error.remedy)
             return _find_table(file, to_end) or DetectedFile(file, "unusable", problem=copy)
         return DetectedFile(file, known.holds, known, known.find_table(head), entry)
-    if not (head.startswith(b"ustar", unsupported.TAR_MAGIC_AT) or unsupported.is_binary(head)):
+    if not unsupported.is_binary(head):
         try:
             found = _find_table(file, to_end)
         except InputError as error:
@@ -111,6 +119,7 @@ def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:
             for candidate in FORMATS:
                 if (group := candidate.find_table(block)) is not None:
                     return DetectedFile(file, "tables", candidate, group)
+            report_files(0)
             searched += len(block)
             if searched > limits.SEARCHED_BYTES and not to_end:
                 break

@@ -3,46 +3,92 @@
 import os
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 from kernelfoundry_gui.model.catalog import Catalog
+from kernelfoundry_gui.model.dropped import drop_folder
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.files import printable
+from kernelfoundry_gui.model.progress import report_files
+from kernelfoundry_gui.readers.files import shown_name
 from kernelfoundry_gui.readers.formats.unsupported import UNITRACE_COMMAND
-from kernelfoundry_gui.readers.sources.database_url import is_database_url
+from kernelfoundry_gui.readers.sources.database_url import is_database_url, parse_address
+from kernelfoundry_gui.readers.sources.detect import ARCHIVES
 from kernelfoundry_gui.readers.sources.file_catalog import FileCatalog
-from kernelfoundry_gui.readers.sources.scans import Scan, scan_loose, scan_record, scan_tree
+from kernelfoundry_gui.readers.sources.folder_databases import FolderDatabases, open_database
+from kernelfoundry_gui.readers.sources.scans import Scan, scan_loose, scan_record, scan_siblings, scan_tree
 from kernelfoundry_gui.readers.sources.walk import Walker
 
 
+@dataclass(frozen=True)
+class OpenedSource:
+    catalog: Catalog
+    paths: tuple[Path, ...] = ()
+    """Where it lies, which a dropped file's label does not say. A server has no path."""
+    databases: FolderDatabases | None = None
+    is_listed: bool = True
+    """False for a folder that so far holds only databases, which are sources of their own."""
+
+
 def open_sources(sources: Sequence[str]) -> list[Catalog]:
-    """Open a catalog for each folder, zip, record and database, and one for all loose files, as one run."""
+    """Open a catalog for each folder, archive, record and database, and one for all loose files, as one run."""
+    return [source.catalog for source in open_with_paths(sources) if source.is_listed]
+
+
+def open_with_paths(sources: Sequence[str], join_folders: bool = False) -> list[OpenedSource]:
+    """Open the sources. With `join_folders`, sibling folders that are the sides or parts of a run are one."""
     walker = Walker()
-    catalogs: list[Catalog] = []
+    opened: list[OpenedSource] = []
     loose: list[Path] = []
     loose_at = 0
+    sources = [part for source in _distinct(sources) for part in _contents_if_drop(source)]
+    if join_folders and (joined := _open_as_one_run([Path(source) for source in sources])):
+        return [joined]
     with ExitStack() as on_failure:
-        for source in _distinct(sources):
+        for source in sources:
             path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser can raise)
             kind = "database" if is_database_url(source) else _kind(path, walker)
-            opened: list[Catalog] = []
+            new: list[OpenedSource] = []
             if kind == "database":
-                opened = [_open_database(source if is_database_url(source) else str(path))]
+                new = [_open_named_database(source if is_database_url(source) else str(path))]
             elif kind == "record":
-                opened = [FileCatalog(printable(path), partial(scan_record, path), walker)]
-            elif kind in ("folder", "zip"):
-                opened = _open_tree(path)
+                new = [
+                    OpenedSource(FileCatalog(shown_name(path), partial(scan_record, path), walker), (path,))
+                ]
+            elif kind in ("folder", *ARCHIVES):
+                new = _open_tree(path)
             else:
-                loose_at = loose_at if loose else len(catalogs)
+                loose_at = loose_at if loose else len(opened)
                 loose.append(path)
-            catalogs += opened
-            for catalog in opened:
-                on_failure.callback(catalog.close)
+            opened += new
+            for each in new:
+                on_failure.callback(each.catalog.close)
         if loose:
-            _add_loose(loose, walker, catalogs, loose_at)
+            _add_loose(loose, walker, opened, loose_at)
+        # The last chance to cancel.
+        report_files(0)
         on_failure.pop_all()
-    return catalogs
+    return opened
+
+
+def label_of(paths: Sequence[Path]) -> str:
+    """Return the name of one or more paths. The folder of a drop is named after what was dropped."""
+    if len(paths) == 1:
+        paths = _dropped(paths[0]) or paths
+    return shown_name(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
+
+
+def _dropped(path: Path) -> list[Path]:
+    """Return what was dropped, if this is the folder of a drop."""
+    return sorted(path.glob("*")) if drop_folder(path) == path else []
+
+
+def _contents_if_drop(source: str) -> list[str]:
+    """Return a drop's files as if they had been named. Folders stay together, as in their parent."""
+    paths = _dropped(Path(source))
+    stay_together = len(paths) > 1 and any(map(os.path.isdir, paths))
+    return [source] if stay_together or not paths else [*map(str, paths)]
 
 
 def _distinct(sources: Sequence[str]) -> list[str]:
@@ -61,28 +107,31 @@ def _kind(path: Path, walker: Walker) -> str:
     return "folder" if os.path.isdir(path) else walker.file(path, to_end=True).kind  # noqa: PTH112
 
 
-def _open_database(source: str) -> Catalog:
-    from kernelfoundry_gui.readers.sources.database import DatabaseCatalog
+def _open_named_database(source: str) -> OpenedSource:
+    address = parse_address(source)
+    return OpenedSource(open_database(source), (address,) if isinstance(address, Path) else ())
 
-    return DatabaseCatalog(source)
+
+def _open_as_one_run(paths: Sequence[Path]) -> OpenedSource | None:
+    if len(paths) < 2 or len({path.parent for path in paths}) > 1 or not any(map(os.path.isdir, paths)):
+        return None
+    catalog = FileCatalog(label_of(paths), partial(scan_siblings, paths))
+    in_run = [found.file.path for item in catalog.scan.items if item.entry.key == "." for found in item.files]
+    naming_gpu = [found.file.path for found in catalog.scan.files if found.worker]
+    has_database = any(found.kind == "database" for found in catalog.scan.files)
+    used = {step for path in (*in_run, *naming_gpu) for step in (path, *path.parents)}
+    is_one_run = in_run and not has_database and used >= {*paths} - {*catalog.entry(".").graphs}
+    return OpenedSource(catalog, tuple(paths)) if is_one_run else None
 
 
-def _open_tree(path: Path) -> list[Catalog]:
-    catalog = FileCatalog(printable(path), partial(scan_tree, path))
-    databases, problems = [], []
-    for found in catalog.scan.files:
-        if found.kind == "database":
-            try:
-                databases.append(_open_database(str(found.file.path)))
-            except InputError as error:
-                problems.append(error)
-    catalog.passed_over = problems
-    if catalog.count():
-        return [catalog, *databases]
-    if databases:
-        return databases
+def _open_tree(path: Path) -> list[OpenedSource]:
+    catalog = FileCatalog(label_of([path]), partial(scan_tree, path))
+    databases = FolderDatabases(catalog)
+    inside = [OpenedSource(database, (place,)) for place, database in databases.open_new().items()]
+    if catalog.count() or inside:
+        return [OpenedSource(catalog, (path,), databases, is_listed=catalog.count() > 0), *inside]
     empty = [found.problem for found in catalog.scan.files if found.problem and not found.file.size]
-    raise next(iter([*catalog.scan.warnings(), *problems]), None) or _no_profile(
+    raise next(iter([*catalog.scan.warnings(), *catalog.passed_over]), None) or _no_profile(
         catalog.label, catalog.scan, empty
     )
 
@@ -97,11 +146,11 @@ def _no_profile(label: str, scan: Scan, empty: Sequence[InputError]) -> InputErr
     )
 
 
-def _add_loose(paths: Sequence[Path], walker: Walker, catalogs: list[Catalog], at: int) -> None:
-    label = printable(paths[0]) + (f" and {len(paths) - 1} more" if len(paths) > 1 else "")
-    catalog = FileCatalog(label, partial(scan_loose, paths), walker)
+def _add_loose(paths: Sequence[Path], walker: Walker, opened: list[OpenedSource], at: int) -> None:
+    catalog = FileCatalog(label_of(paths), partial(scan_loose, paths), walker)
+    catalogs = [source.catalog for source in opened if source.is_listed]
     if catalog.count():
-        catalogs.insert(at, catalog)
+        opened.insert(at, OpenedSource(catalog, catalog.inputs() if len(paths) > 1 else tuple(paths)))
     elif host := next((other for other in catalogs if isinstance(other, FileCatalog)), None):
         host.passed_over = (*host.passed_over, *catalog.scan.warnings())
     elif catalog.scan.warnings() or not catalogs:

@@ -1,14 +1,14 @@
-"""Scans each kind of source: a folder or zip, a record file, or loose files."""
+"""Scans each kind of source: a folder or archive, some of a folder's content, a record file, or loose files."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import printable
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
-from kernelfoundry_gui.readers.sources.detect import DetectedFile
+from kernelfoundry_gui.readers.sources.detect import ARCHIVES, DetectedFile
 from kernelfoundry_gui.readers.sources.entries import (
     SIDES,
     EntryFiles,
@@ -19,9 +19,9 @@ from kernelfoundry_gui.readers.sources.entries import (
     run_item,
     worker_among,
 )
-from kernelfoundry_gui.readers.sources.walk import Walker
+from kernelfoundry_gui.readers.sources.neighbours import folders_above, gpu_files_in
+from kernelfoundry_gui.readers.sources.walk import Folder, Walker
 
-_WORKER_FILE = "worker_info.json"
 _NEIGHBOURS_READ = 200
 
 
@@ -38,12 +38,28 @@ class Scan:
 
 def scan_tree(path: Path, walker: Walker) -> Scan:
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir can raise)
-        root = walker.folder(path)
-    elif (found := walker.file(path)).kind == "zip":
-        root = walker.zip(found.file)
-    else:
-        return Scan([], [found], [])
-    return Scan(list_items(root), list(every_file(root)), walker.problems)
+        return _scan_of(walker.folder(path), walker, folders_above(path))
+    found = walker.file(path)
+    return _scan_of(walker.archive(found), walker) if found.kind in ARCHIVES else Scan([], [found], [])
+
+
+def scan_siblings(paths: Sequence[Path], walker: Walker) -> Scan:
+    """Scan the folder that holds the paths as if it held nothing else."""
+    parent = paths[0].parent
+    root = walker.folder(parent, only={path.name for path in paths})
+    return _scan_of(root, walker, [parent, *folders_above(parent)])
+
+
+def _scan_of(root: Folder, walker: Walker, near: Iterable[Path] = ()) -> Scan:
+    """List a tree. Where it does not name a run's GPU, a file in one of the folders `near` it may."""
+    files = list(every_file(root))
+    items = list_items(root)
+    if not all(side.worker for item in items for side in item.sides) and (
+        naming := gpu_files_in(near, walker)
+    ):
+        root.files |= {found.file.name: found for found in naming}
+        items = list_items(root)
+    return Scan(items, files, walker.problems)
 
 
 def scan_record(path: Path, walker: Walker) -> Scan:
@@ -67,8 +83,11 @@ def scan_loose(paths: Sequence[Path], walker: Walker) -> Scan:
     # The run's own folder, above those of its groups.
     homes = list(dict.fromkeys(f.parent if f.name in KNOWN_GROUPS else f for f in folders))
     near = list(dict.fromkeys([*folders, *homes, *(home.parent for home in homes if home.name in SIDES)]))
-    worker = worker_among(files) or next(
-        (worker for folder in near if (worker := walker.file(folder / _WORKER_FILE).worker)), {}
+    above = [higher for folder in folders for higher in folders_above(folder)]
+    # Sibling folders whose files were named together are the parts of their parent's run.
+    shared = [homes[0].parent] if len(homes) > 1 and len({home.parent for home in homes}) == 1 else []
+    worker = worker_among(files) or worker_among(
+        gpu_files_in(dict.fromkeys([*folders, *above, *shared]), walker)
     )
     first = printable(usable[0].file.path.name)
     name = printable(homes[0].resolve().name) if len(usable) > 1 and len(homes) == 1 else first

@@ -1,15 +1,19 @@
-"""A folder or a zip as a tree of detected files."""
+"""A folder or an archive as a tree of detected files."""
 
 import os
-from collections.abc import Sequence
+import re
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.progress import report_files
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.files import InputFile, printable
+from kernelfoundry_gui.readers.files import InputFile, printable, shown_name
 from kernelfoundry_gui.readers.formats import unsupported
-from kernelfoundry_gui.readers.sources.detect import DetectedFile, detect
+from kernelfoundry_gui.readers.sources.detect import ARCHIVES, DetectedFile, detect
+from kernelfoundry_gui.readers.sources.tars import tar_members
 
 GRAPH_SUFFIXES = (".mlir", ".pt2", ".tvmscript")
 
@@ -33,9 +37,9 @@ class Walker:
 
     def __init__(self, previous: "Walker | None" = None) -> None:
         self._found_before = previous.found if previous else {}
-        self._zips_before = previous._zips if previous else {}
+        self._archives_before = previous._archives if previous else {}
         self.found: dict[InputFile, DetectedFile] = {}
-        self._zips: dict[InputFile, tuple[Folder, list[InputError]]] = {}
+        self._archives: dict[InputFile, tuple[Folder, list[InputError]]] = {}
         self.problems: list[InputError] = []
         self.graphs: list[tuple[Path, int]] = []
         self._visited: set[str] = set()
@@ -61,7 +65,9 @@ class Walker:
             return []
         return paths
 
-    def folder(self, path: Path, depth: int = 0) -> Folder:
+    def folder(self, path: Path, depth: int = 0, only: Collection[str] | None = None) -> Folder:
+        """Return the folder's tree. `only` names the files and subfolders to take from the folder itself."""
+        report_files(0)
         real = os.path.realpath(path)
         folder = Folder(printable(path.name if depth else Path(real).name or real))
         if real in self._visited:
@@ -72,56 +78,58 @@ class Walker:
                 entries = sorted(
                     (entry for entry in listing if not entry.name.startswith(".")), key=lambda e: e.name
                 )
+            entries = [entry for entry in entries if only is None or entry.name in only]
             files = [entry.name for entry in entries if _is(entry, folder=False)]
             # Real folders first, so that a link never takes a folder's name.
             folders = sorted(
                 (entry for entry in entries if _is(entry, folder=True)), key=os.DirEntry.is_symlink
             )
         except OSError as error:
-            self.problems.append(InputError(printable(path), f"cannot be read ({error.strerror or error})"))
+            self.problems.append(InputError(shown_name(path), f"cannot be read ({error.strerror or error})"))
             return folder
-        folder.graphs = self.graphs_in(path, files)
+        folder.graphs = self.graphs_in(path, files if only is None else None)
         if _is_vtune_result([entry.name for entry in entries]):
-            self.problems.append(unsupported.vtune_result(printable(path)))
+            self.problems.append(unsupported.vtune_result(shown_name(path)))
             folders = []
         for name in files:
             if not name.lower().endswith((*GRAPH_SUFFIXES, *_VTUNE_PROJECT_SUFFIXES)) and self._has_room(
                 path
             ):
                 found = self.file(path / name)
-                if found.kind == "zip" and name.lower().endswith(".zip"):
-                    folder.folders[printable(name)] = self.zip(found.file)
+                # Many other formats are zips inside.
+                if found.kind == "tar" or (found.kind == "zip" and name.lower().endswith(".zip")):
+                    folder.folders[printable(name)] = self.archive(found)
                 else:
                     folder.files[printable(name)] = found
         for entry in folders:
             if (
                 entry.name not in _SKIPPED_FOLDERS
-                and self._may_enter(entry.path, depth + 1)
+                and self._may_enter(shown_name(path / entry.name), depth + 1)
                 and self._has_room(path)
             ):
                 folder.folders[printable(entry.name)] = self.folder(path / entry.name, depth + 1)
         return folder
 
-    def zip(self, file: InputFile) -> Folder:
-        if file in self._zips_before:
-            self._zips[file] = self._zips_before[file]
+    def archive(self, found: DetectedFile) -> Folder:
+        file = found.file
+        if file in self._archives_before:
+            self._archives[file] = self._archives_before[file]
         else:
             inner = Walker()
-            self._zips[file] = inner._read_zip(file), inner.problems
-        folder, problems = self._zips[file]
+            self._archives[file] = inner._read_archive(file, found.kind), inner.problems
+        folder, problems = self._archives[file]
         self.problems += problems
         return folder
 
-    def _read_zip(self, file: InputFile) -> Folder:
-        root = Folder(printable(file.path.stem))
+    def _read_archive(self, file: InputFile, kind: str) -> Folder:
+        root = Folder(printable(re.sub(r"(?i)(?<=.)\.tar$", "", file.path.stem)))
         try:
-            with file.members() as members:
-                if any(member.member in _WORKBOOK_MEMBERS for member in members):
+            with (
+                file.zip_members() if kind == "zip" else nullcontext(tar_members(file, _is_shown)) as members
+            ):
+                if kind == "zip" and any(member.member in _WORKBOOK_MEMBERS for member in members):
                     raise unsupported.workbook(file.name)
-                paths = {
-                    PurePosixPath(*member.location.parts[len(file.path.parts) :]): member
-                    for member in members
-                }
+                paths = {_inner_path(member): member for member in members}
                 results = {path.parent for path in paths if path.name.endswith(_VTUNE_PROJECT_SUFFIXES)}
                 self.problems += [unsupported.vtune_result(f"{file.name}/{path}") for path in sorted(results)]
                 for path, member in sorted(paths.items()):
@@ -129,24 +137,27 @@ class Walker:
                         results.isdisjoint(list(path.parents)[1:])
                         and path.suffix not in _VTUNE_PROJECT_SUFFIXES
                     ):
-                        self._add_member(root, path.parts, member)
+                        self._add_member(root, member, kind)
         except InputError as error:
-            self.problems.append(error)
-        # A zip of a folder is that folder.
+            # The original's traceback would keep a tar's temporary copy.
+            self.problems.append(InputError(error.source, error.cause, error.remedy))
+        # An archive of a folder is that folder.
         while len(root.folders) == 1 and not root.files:
             root = next(iter(root.folders.values()))
         return root
 
-    def _add_member(self, folder: Folder, parts: Sequence[str], member: InputFile) -> None:
-        hidden = any(part.startswith(".") or part in _SKIPPED_FOLDERS for part in parts)
-        if hidden or not parts or parts[-1].lower().endswith(GRAPH_SUFFIXES):
+    def _add_member(self, folder: Folder, member: InputFile, archive_kind: str) -> None:
+        if not _is_shown(member):
             return
+        parts = _inner_path(member).parts
         if self._may_enter(member.name, len(parts) - 1) and self._has_room(member.path):
             for part in parts[:-1]:
                 folder = folder.folders.setdefault(part, Folder(part))
             found = detect(member)
-            if found.kind in ("zip", "database"):
-                problem = InputError(member.name, f"is a {found.kind} inside a zip", "Unpack it first.")
+            if found.kind in (*ARCHIVES, "database"):
+                problem = InputError(
+                    member.name, f"is a {found.kind} inside a {archive_kind}", "Unpack it first."
+                )
                 found = replace(found, kind="unusable", problem=problem)
             folder.files[parts[-1]] = found
 
@@ -154,7 +165,7 @@ class Walker:
         if depth > limits.FOLDER_DEPTH and not self._was_too_deep:
             self._was_too_deep = True
             cause = f"is nested more than {limits.FOLDER_DEPTH} folders deep, the limit"
-            self.problems.append(InputError(printable(name), cause, "Open a folder nearer to it."))
+            self.problems.append(InputError(name, cause, "Open a folder nearer to it."))
         return depth <= limits.FOLDER_DEPTH
 
     def _has_room(self, path: Path) -> bool:
@@ -163,8 +174,19 @@ class Walker:
             cause = (
                 f"was not read to its end: the source has more than {limits.FOLDER_FILES:,} files, the limit"
             )
-            self.problems.append(InputError(printable(path), cause, "Open a smaller folder."))
+            self.problems.append(InputError(shown_name(path), cause, "Open a smaller folder."))
         return self._count <= limits.FOLDER_FILES
+
+
+def _inner_path(member: InputFile) -> PurePosixPath:
+    return PurePosixPath(*member.location.parts[len(member.path.parts) :])
+
+
+def _is_shown(member: InputFile) -> bool:
+    """Return whether a member is looked at. A name with `..` in it counts as hidden."""
+    parts = _inner_path(member).parts
+    hidden = any(part.startswith(".") or part in _SKIPPED_FOLDERS for part in parts)
+    return bool(parts) and not hidden and not parts[-1].lower().endswith(GRAPH_SUFFIXES)
 
 
 def _is(entry: os.DirEntry[str], folder: bool) -> bool:

@@ -11,16 +11,17 @@ export default {
             <b>{{ status || "Drop to open" }}</b>
             <template v-if="status">
               <q-linear-progress rounded size="6px" :value="fraction" :indeterminate="!sending" instant-feedback aria-label="Progress" />
-              <q-btn v-if="sending" flat no-caps label="Cancel" @click="cancel" />
+              <span v-if="count">{{ count }}</span>
+              <q-btn v-if="sending || opening" flat no-caps label="Cancel" @click="cancel" />
             </template>
-            <span v-else>Profiler files, a run's folder, a zip or a SQLite database</span>
+            <span v-else>Profiler files, a run's folder, a zip, a tar or a SQLite database</span>
           </div>
         </div>
       </Teleport>
     </div>`,
   props: { url: String, css: String, limits: Object },
   emits: ["sent", "failed", "cancelled"],
-  data: () => ({ depth: 0, status: "", fraction: 0, sending: false }),
+  data: () => ({ depth: 0, status: "", fraction: 0, sending: false, opening: false, count: "" }),
   mounted() {
     this.listening = new AbortController();
     const on = (type, handle) => {
@@ -31,6 +32,7 @@ export default {
       };
       window.addEventListener(type, listener, { signal: this.listening.signal });
     };
+    window.addEventListener("keydown", (event) => event.key === "Escape" && this.cancel(), { signal: this.listening.signal });
     // Entering a child comes before leaving its parent, hence the count.
     on("dragenter", () => this.depth++);
     on("dragleave", () => (this.depth = Math.max(this.depth - 1, 0)));
@@ -57,6 +59,7 @@ export default {
         if (total > this.limits.bytes || files.length > this.limits.files) throw new Error(this.limits.text);
         await this.sendAll(files, total);
         this.status = "Opening";
+        this.opening = true;
         this.$emit("sent");
       } catch (error) {
         this.finish();
@@ -85,15 +88,20 @@ export default {
         request.onload = () => (request.status === 204 ? resolve() : reject(new Error(request.responseText)));
         request.onerror = () => reject(new Error(`${name}: could not be read or sent. Open it by its path instead.`));
         request.onabort = () => reject(new DOMException("Cancelled", "AbortError"));
-        request.open("PUT", `${url}?${new URLSearchParams({ name })}`);
+        request.open("PUT", `${url}?${new URLSearchParams({ name, modified: file.lastModified })}`);
         request.send(file);
       });
     },
     cancel() {
-      this.request.abort();
+      if (this.sending) this.request.abort();
+      else if (this.opening) this.$emit("cancelled");
+    },
+    showCount(count) {
+      this.count = count;
     },
     finish() {
-      this.status = "";
+      this.status = this.count = "";
+      this.opening = false;
     },
   },
 };

@@ -10,6 +10,7 @@ from starlette.responses import Response
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.opening import uploads
+from kernelfoundry_gui.ui.opening.scanning import scan
 from kernelfoundry_gui.ui.server.routes import TabKeys, error_response, expired_response, public_url, router
 
 
@@ -23,6 +24,7 @@ class _DropZone(ui.element, component="drop.js"):
         super().__init__()
         self._sources, self._on_opened = context.workspace.sources, on_opened
         self._upload: tuple[str, uploads.Upload] | None = None
+        self._keeps_drops, self._is_cancelled = not context.confined, False
         self.props.update(
             url=public_url(f"/drop/{_zones.add(self)}"),
             css=Path(__file__).with_suffix(".css").read_text(encoding="utf-8"),
@@ -34,7 +36,7 @@ class _DropZone(ui.element, component="drop.js"):
         )
         self.on("sent", self._open)
         self.on("failed", lambda event: self._fail(str(event.args)))
-        self.on("cancelled", self.discard)
+        self.on("cancelled", self._cancel)
 
     def upload(self, drop_id: str) -> uploads.Upload:
         """Return this drop's upload. A tab sends one drop at a time, so any earlier one is discarded."""
@@ -48,6 +50,10 @@ class _DropZone(ui.element, component="drop.js"):
             self._upload[1].discard()
         self._upload = None
 
+    def _cancel(self) -> None:
+        self._is_cancelled = True
+        self.discard()
+
     def _fail(self, message: str) -> None:
         self.discard()
         ui.notify(message, type="negative", multi_line=True, close_button=True, timeout=15_000)
@@ -56,17 +62,23 @@ class _DropZone(ui.element, component="drop.js"):
         if self._upload is None:
             self.run_method("finish")
             return
-        # From here on the files belong to the workspace, and outlive this tab.
+        # Once they are open, the files belong to the workspace and outlive this tab.
         (_, upload), self._upload = self._upload, None
+        self._is_cancelled, ids = False, []
         try:
-            ids = await run.io_bound(self._sources.open, upload.sources())
+            ids = await scan(
+                lambda: upload.open(self._sources, self._keeps_drops),
+                lambda: self._is_cancelled or self.is_deleted,
+                lambda count: self.run_method("showCount", count),
+            )
         except InputError as error:
-            upload.discard()
-            self._fail(upload.as_dropped(str(error)))
-            return
+            self._fail(str(error))
         finally:
             self.run_method("finish")
-        await self._on_opened(ids)
+        if ids:
+            await self._on_opened(ids)
+        else:
+            await run.io_bound(upload.discard)
 
 
 _zones: TabKeys[_DropZone] = TabKeys(4, _DropZone.discard)
@@ -79,7 +91,8 @@ async def _receive(request: Request) -> Response:
     size = int(request.headers.get("content-length", 0))
     try:
         upload = zone.upload(request.path_params["drop"])
-        await upload.add(request.query_params.get("name", ""), size, request.stream())
+        name, modified_ms = (request.query_params.get(key, "") for key in ("name", "modified"))
+        await upload.add(name, size, request.stream(), modified_ms)
     except InputError as error:
         zone.discard()
         return error_response(error)

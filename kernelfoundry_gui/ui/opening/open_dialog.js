@@ -5,7 +5,7 @@ const ADDRESS = /:\/\/|^\s*postgres|password\s*=/i;
 
 export default {
   template: `
-    <q-card class="kf-picker" :aria-busy="busy">
+    <q-card class="kf-picker" :aria-busy="busy" @keydown.esc.capture="dismissIfBusy">
       <component is="style" v-text="css"></component>
       <header>
         <h2>Open profiles</h2>
@@ -18,8 +18,9 @@ export default {
       </q-input>
       <div class="kf-picker-body">
         <section v-if="native" class="kf-picker-native">
-          <q-btn outline no-caps color="primary" icon="description" label="Choose files…" @click="$emit('choose', 'files')" />
-          <q-btn outline no-caps color="primary" icon="folder" label="Choose a folder…" @click="$emit('choose', 'folder')" />
+          <q-btn outline no-caps color="primary" icon="description" label="Choose files…" @click="choose(false)" />
+          <q-btn outline no-caps color="primary" icon="folder" label="Choose a folder…" @click="choose(true)" />
+          <q-checkbox v-model="choosesReference" dense label="As the reference" />
         </section>
         <section v-else-if="listing">
           <nav aria-label="Folders above this one">
@@ -45,21 +46,27 @@ export default {
           <h3>Open now</h3>
           <p v-if="!sources?.length">Nothing.</p>
           <div v-for="source in sources" :key="source.id" class="kf-picker-source" :title="source.label">
-            <div><b>{{ tail(source.label) }}</b><small>{{ source.label }}</small></div>
+            <div><b>{{ source.name }}</b><small>{{ source.label }}</small></div>
             <q-btn flat round dense size="sm" icon="close" :aria-label="'Close ' + source.label" @click="$emit('shut', source.id)" />
           </div>
           <h3 v-if="recent?.length">Recent</h3>
-          <button v-for="source in recent" :key="source" type="button" class="kf-picker-recent" :title="source" @click="reopen(source)">
-            <b>{{ tail(source) }}</b><small>{{ source }}</small>
-          </button>
+          <div v-for="{ source, name, detail } in recent" :key="source" class="kf-picker-earlier">
+            <button type="button" class="kf-picker-recent" :title="detail" @click="reopen(source)">
+              <b>{{ name }}</b><small>{{ detail }}</small>
+            </button>
+            <q-btn flat round dense size="sm" icon="push_pin" title="Open as reference"
+              :aria-label="'Compare against ' + name" @click="reopen(source, true)" />
+          </div>
         </aside>
       </div>
       <div v-if="error" class="kf-picker-error" role="alert">{{ error }}</div>
       <footer>
-        <small v-if="native">You can also drop files or folders on the window.</small>
+        <small v-if="count" role="status">{{ count }}</small>
+        <small v-else-if="native">You can also drop files or folders on the window.</small>
         <small v-else><kbd>↑</kbd> <kbd>↓</kbd> move · <kbd>Space</kbd> tick · <kbd>→</kbd> into a folder · <kbd>←</kbd> up · <kbd>Enter</kbd> open</small>
         <q-btn flat no-caps label="Cancel" @click="$emit('dismiss')" />
-        <q-btn unelevated no-caps color="primary" class="kf-picker-open" :label="action" :loading="busy" :disable="!canOpen" @click="confirm" />
+        <q-btn outline no-caps color="primary" label="Open as reference" :disable="!canOpen || busy" @click="confirm(true)" />
+        <q-btn unelevated no-caps color="primary" class="kf-picker-open" :label="action" :loading="busy" :disable="!canOpen" @click="confirm()" />
       </footer>
     </q-card>`,
   props: {
@@ -68,12 +75,13 @@ export default {
     sources: Array,
     recent: Array,
     error: String,
+    count: String,
     busy: Boolean,
     confined: Boolean,
     native: Boolean,
   },
   emits: ["browse", "pick", "typed", "choose", "shut", "dismiss"],
-  data: () => ({ text: "", ticked: [], cursor: 0 }),
+  data: () => ({ text: "", ticked: [], cursor: 0, choosesReference: false }),
   computed: {
     fieldLabel() {
       if (this.confined) return "Filter, or type a path";
@@ -107,8 +115,12 @@ export default {
     },
   },
   methods: {
-    tail(source) {
-      return source.split(/[\\/]/).filter(Boolean).pop() ?? source;
+    dismissIfBusy() {
+      // A button that shows its spinner keeps every key from the dialog.
+      if (this.busy) this.$emit("dismiss");
+    },
+    choose(folder) {
+      this.$emit("choose", { folder, reference: this.choosesReference });
     },
     browse(folder) {
       this.$emit("browse", folder);
@@ -116,25 +128,25 @@ export default {
     up() {
       if (this.listing.folder) this.browse(this.listing.trail.at(-2)?.path ?? "");
     },
-    pick(paths) {
-      if (!this.busy) this.$emit("pick", { paths });
+    pick(paths, reference = false) {
+      if (!this.busy) this.$emit("pick", { paths, reference });
     },
-    reopen(source) {
+    reopen(source, reference = false) {
       // Where the server wants a password, the URL is then at hand to add it to.
       if (ADDRESS.test(source)) this.text = source;
-      this.pick([source]);
+      this.pick([source], reference);
     },
-    submitText(browse) {
+    submitText(browse, reference = false) {
       if (this.busy) return;
       if (!this.opensText) return this.confirm();
       const exact = this.filter && this.shown.find((place) => place.name === this.text.trim());
       const match = exact || (this.filter && this.shown.length === 1 && this.shown[0]);
-      this.$emit("typed", { text: match ? match.path : this.text, browse });
+      this.$emit("typed", { text: match ? match.path : this.text, browse, reference });
       if (ADDRESS.test(this.text)) this.text = withoutPassword(this.text);
     },
-    confirm() {
-      if (this.opensText) this.submitText(false);
-      else if (this.canOpen) this.pick(this.ticked.length ? this.ticked : [this.listing.folder]);
+    confirm(reference = false) {
+      if (this.opensText) this.submitText(false, reference);
+      else if (this.canOpen) this.pick(this.ticked.length ? this.ticked : [this.listing.folder], reference);
     },
     toggle({ path }) {
       this.ticked = this.ticked.includes(path) ? this.ticked.filter((other) => other !== path) : [...this.ticked, path];

@@ -1,21 +1,24 @@
 """The dialog that opens and closes sources. open_dialog.js draws it and handles the keyboard."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable
 from contextlib import asynccontextmanager
 from dataclasses import asdict
 from pathlib import Path
+from typing import Protocol
 
 from nicegui import run, ui
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers.sources.database_url import is_database_url
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.opening.places import Browser, Listing
+from kernelfoundry_gui.ui.opening.places import Browser, Listing, describe_recent
+from kernelfoundry_gui.ui.opening.scanning import scan
 from kernelfoundry_gui.ui.server import native
 
-OnOpened = Callable[[list[str]], Awaitable[None]]
+
+class OnOpened(Protocol):
+    def __call__(self, source_ids: list[str], /, as_reference: bool = False) -> Awaitable[None]: ...
 
 
 async def open_dialog(context: AppContext, on_opened: OnOpened) -> None:
@@ -53,14 +56,26 @@ class _Picker(ui.element, component="open_dialog.js"):
             error="",
         )
         self.on("browse", lambda event: self._browse(str(event.args)))
-        self.on("pick", lambda event: self._open([str(path) for path in event.args["paths"]]))
-        self.on("typed", lambda event: self._typed(str(event.args["text"]), bool(event.args["browse"])))
-        self.on("choose", lambda event: self._choose(folder=event.args == "folder"))
+        self.on(
+            "pick",
+            lambda event: self._open(
+                [str(path) for path in event.args["paths"]], bool(event.args["reference"])
+            ),
+        )
+        self.on(
+            "typed",
+            lambda event: self._typed(
+                str(event.args["text"]), bool(event.args["browse"]), bool(event.args["reference"])
+            ),
+        )
+        self.on(
+            "choose", lambda event: self._choose(bool(event.args["folder"]), bool(event.args["reference"]))
+        )
         self.on("shut", lambda event: self._close(str(event.args)))
         self.on("dismiss", dialog.close)
 
     async def load(self) -> None:
-        self.props["recent"] = await run.io_bound(self._browser.recent)
+        self.props["recent"] = await run.io_bound(lambda: [*map(describe_recent, self._browser.recent())])
         self._show_sources()
         self._show(await run.io_bound(self._browser.first_listing))
 
@@ -72,7 +87,11 @@ class _Picker(ui.element, component="open_dialog.js"):
         self.props["listing"] = shown
 
     def _show_sources(self) -> None:
-        self.props["sources"] = [{"id": key, "label": label} for key, label in self._sources.labels.items()]
+        names, labels = self._sources.short_names, self._sources.waiting_folders | self._sources.labels
+        self.props["sources"] = [
+            {"id": key, "name": names.get(key) or Path(label).name or label, "label": label}
+            for key, label in labels.items()
+        ]
 
     @asynccontextmanager
     async def _working(self) -> AsyncIterator[None]:
@@ -81,45 +100,39 @@ class _Picker(ui.element, component="open_dialog.js"):
             yield
         except InputError as error:
             self.props["error"] = str(error)
-        except Cancelled:
-            pass
         finally:
             if not self.is_deleted:
-                self.props["busy"] = False
+                self.props.update(busy=False, count="")
 
     async def _browse(self, folder: str) -> None:
         async with self._working():
             self._show(await run.io_bound(self._browser.listing, folder))
 
-    async def _typed(self, text: str, browse: bool) -> None:
+    async def _typed(self, text: str, browse: bool, as_reference: bool) -> None:
         source = self._browser.typed(text, self._folder)
         async with self._working():
             if browse and not is_database_url(source) and await run.io_bound(self._browser.is_folder, source):
                 await self._browse(source)
             else:
-                await self._open([source])
+                await self._open([source], as_reference)
 
-    async def _choose(self, folder: bool) -> None:
+    async def _choose(self, folder: bool, as_reference: bool) -> None:
         if chosen := await run.io_bound(native.choose_sources, self._folder, folder):
-            await self._open(chosen)
+            await self._open(chosen, as_reference)
 
-    async def _open(self, sources: list[str]) -> None:
-        def stop_if_dismissed(_label: str, _fraction: float) -> None:
-            if not self._dialog.value:
-                raise Cancelled
-
-        def open_sources() -> list[str]:
-            with listening(stop_if_dismissed):
-                return self._browser.open(sources)
-
+    async def _open(self, sources: list[str], as_reference: bool) -> None:
         content, ids = self.client.content, []
         async with self._working():
-            ids = await run.io_bound(open_sources)
+            ids = await scan(
+                lambda: self._browser.open(sources),
+                lambda: self.is_deleted or not self._dialog.value,
+                lambda count: self.props.update(count=count),
+            )
         if ids:
             if not self.is_deleted:
                 self._dialog.close()
             with content:
-                await self._on_opened(ids)
+                await self._on_opened(ids, as_reference)
 
     async def _close(self, source_id: str) -> None:
         content = self.client.content

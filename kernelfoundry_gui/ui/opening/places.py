@@ -3,6 +3,7 @@
 import os
 import re
 import string
+import time
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -10,9 +11,12 @@ from functools import cache
 from pathlib import Path
 from urllib.parse import quote
 
+from kernelfoundry_gui.model.dropped import drop_folder
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import printable
 from kernelfoundry_gui.readers.sources.database_url import ServerAddress, is_database_url, parse_address
+from kernelfoundry_gui.readers.sources.opening import label_of
+from kernelfoundry_gui.workspace.drop_store import read_manifest
 from kernelfoundry_gui.workspace.settings import load_settings, remember_source
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -42,7 +46,7 @@ class Listing:
 def given_paths(workspace: Workspace) -> dict[Path, Path]:
     """Map the files and folders that are open at the first call to their real paths."""
     paths: list[Path] = []
-    for source_id, label in workspace.sources.labels.items():
+    for source_id, label in (workspace.sources.labels | workspace.sources.waiting_folders).items():
         paths += [Path(label)] if os.path.isdir(label) else workspace.sources.catalog(source_id).inputs()  # noqa: PTH112
     given = {_absolute(str(path)) for path in paths}
     return {path: _real(path) for path in sorted(given) if given.isdisjoint(path.parents)}
@@ -66,12 +70,17 @@ class Browser:
         self._roots = given_paths(workspace) if confined else None
 
     def recent(self) -> list[str]:
-        return list(load_settings().recent) if self._roots is None else []
+        """Return the recent sources, without the drops that are no longer kept."""
+        sources = load_settings().recent if self._roots is None else ()
+        return [
+            source for source in sources if not (files := drop_folder(Path(source))) or read_manifest(files)
+        ]
 
     def first_listing(self) -> Listing:
         """List the folder of the last opened source or else the working one; if confined, the given paths."""
         if self._roots is None:
-            beside = [str(Path(source).parent) for source in self.recent() if not is_database_url(source)]
+            paths = [Path(source) for source in self.recent() if not is_database_url(source)]
+            beside = [str(path.parent) for path in paths if not drop_folder(path)]
             for folder in (*beside[:1], ".", "~"):
                 with suppress(InputError, FileNotFoundError):
                     return self.listing(folder)
@@ -106,9 +115,10 @@ class Browser:
         if self._roots is not None and any(map(is_database_url, sources)):
             raise InputError("Database URLs", "are not opened here", _CONFINED)
         sources = [source if is_database_url(source) else str(self._permitted(source)) for source in sources]
-        ids = self._sources.open(sources)
+        ids = self._sources.open(sources, join_folders=True)
         if self._roots is None:
-            remember_opened(sources, [label for key, label in self._sources.labels.items() if key in ids])
+            labels = [label for key, label in self._sources.labels.items() if key in ids]
+            remember_opened(sources, [*labels, *self._sources.waiting_folders.values()])
         return ids
 
     def _top(self) -> list[Path]:
@@ -128,6 +138,15 @@ class Browser:
 
     def _is_inside(self, path: Path) -> bool:
         return self._roots is None or any(map(_real(path).is_relative_to, self._roots.values()))
+
+
+def describe_recent(source: str) -> dict[str, str]:
+    """Return a recent source with the name and the detail to show. A drop never shows its copy's path."""
+    path = Path(source)
+    if (files := drop_folder(path)) and (manifest := read_manifest(files)):
+        dropped_at = time.strftime("%Y-%m-%d %H:%M", time.localtime(manifest.dropped_at))
+        return {"source": source, "name": label_of([path]), "detail": f"Dropped {dropped_at}"}
+    return {"source": source, "name": path.name or source, "detail": source}
 
 
 def without_password(source: str) -> str:

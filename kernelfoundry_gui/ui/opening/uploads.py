@@ -3,14 +3,19 @@
 import os
 import shutil
 from collections.abc import AsyncIterable
+from contextlib import nullcontext, suppress
 from pathlib import PureWindowsPath
 
 from anyio import open_file
 
 from kernelfoundry_gui.model import units
+from kernelfoundry_gui.model.dropped import DROP_SUFFIX, FILES_FOLDER
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.scratch import scratch_path
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.ui.server.scratch import scratch_path
+from kernelfoundry_gui.workspace import drop_store
+from kernelfoundry_gui.workspace.settings import remember_source
+from kernelfoundry_gui.workspace.sources import Sources
 
 MOST_BYTES = 20 * 10**9
 MOST_FILES = limits.FOLDER_FILES
@@ -22,11 +27,10 @@ class Upload:
     """The files of one drop."""
 
     def __init__(self) -> None:
-        # Loose files take their task's name from their folder.
-        self._folder = scratch_path() / "dropped"
+        self._folder = scratch_path().with_suffix(DROP_SUFFIX) / FILES_FOLDER
         self._bytes = self._files = 0
 
-    async def add(self, name: str, size: int, content: AsyncIterable[bytes]) -> None:
+    async def add(self, name: str, size: int, content: AsyncIterable[bytes], modified_ms: str = "") -> None:
         """Save one file. `size` is what the browser announced, so a refusal can come before the bytes."""
         path = self._folder.joinpath(*_safe_parts(name))
         self._files += 1
@@ -40,6 +44,9 @@ class Upload:
                     self._check(len(chunk))
                     self._bytes += len(chunk)
                     await stream.write(chunk)
+            # The time only tells the newest run, so a file is no worse without it.
+            with suppress(ValueError, OverflowError, OSError):
+                os.utime(path, ns=(int(modified_ms) * 10**6,) * 2)
         except FileExistsError as error:
             raise InputError(name, "was dropped twice", "Drop the folders that hold them instead.") from error
         except OSError as error:
@@ -49,12 +56,13 @@ class Upload:
         if self._bytes + more_bytes > MOST_BYTES or self._files > MOST_FILES:
             raise too_large()
 
-    def sources(self) -> list[str]:
-        return sorted(map(str, self._folder.iterdir())) if self._folder.is_dir() else []
-
-    def as_dropped(self, message: str) -> str:
-        """Remove the temporary folder from a message, so that files are named as the user knows them."""
-        return message.replace(f"{self._folder}{os.sep}", "")
+    def open(self, sources: Sources, keep: bool) -> list[str]:
+        """Open the files and return their ids. With `keep` they become a recent source, if there is room."""
+        with drop_store.keeping(self._folder, self._bytes) if keep else nullcontext() as kept:
+            ids = sources.open([str(kept or self._folder)])
+        if kept:
+            remember_source(str(kept))
+        return ids
 
     def discard(self) -> None:
         shutil.rmtree(self._folder.parent, ignore_errors=True)

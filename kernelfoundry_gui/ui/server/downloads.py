@@ -14,6 +14,7 @@ from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.scratch import scratch_path
 from kernelfoundry_gui.ui.server import native
 from kernelfoundry_gui.ui.server.routes import (
     NO_STORE,
@@ -23,7 +24,6 @@ from kernelfoundry_gui.ui.server.routes import (
     expired_response,
     router,
 )
-from kernelfoundry_gui.ui.server.scratch import scratch_path
 
 Writer = Callable[[BinaryIO], object]
 

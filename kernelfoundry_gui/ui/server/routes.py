@@ -10,8 +10,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Router
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.scratch import remove_scratch
 from kernelfoundry_gui.ui.server.guard import SafeHeaders
-from kernelfoundry_gui.ui.server.scratch import remove_scratch
 
 PREFIX = "/_kernelfoundry"
 NO_STORE = {"Cache-Control": "no-store"}

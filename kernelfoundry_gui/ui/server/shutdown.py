@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from kernelfoundry_gui.ui.server.scratch import remove_scratch
+from kernelfoundry_gui.model.scratch import remove_scratch
 
 LOADING_THREAD = "kernelfoundry-gui loading"
 _GRACE_SECONDS = 3.0

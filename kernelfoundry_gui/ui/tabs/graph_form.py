@@ -8,8 +8,8 @@ from nicegui.events import UploadEventArguments
 
 from kernelfoundry_gui.estimate import FORM_DTYPES, PRESETS, Graph, Schedule, manual_graph, read_graph
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.scratch import scratch_path
 from kernelfoundry_gui.ui.server.downloads import file_name
-from kernelfoundry_gui.ui.server.scratch import scratch_path
 from kernelfoundry_gui.ui.window.loading import in_thread
 from kernelfoundry_gui.ui.window.widgets import Fragment, Select, box
 from kernelfoundry_gui.views.fragments import notices

@@ -114,12 +114,15 @@ class Window:
     async def _open(self) -> None:
         await open_dialog(self._context, self._opened)
 
-    async def _opened(self, source_ids: list[str]) -> None:
+    async def _opened(self, source_ids: list[str], as_reference: bool = False) -> None:
         self._version = await in_thread(self._sources.version)
         await self._list.refresh()
         state = self.panel.state
         if source_ids:
             items, _ = await in_thread(lambda: self._sources.page(limit=1, among=source_ids))
+            if as_reference and items and state.item:
+                self.panel.go(reference=items[0].id, **FRESH_REFERENCE)
+                return
         elif state.item.partition(":")[0] in self._sources.labels:
             still_open = (state.reference or "").partition(":")[0] in self._sources.labels
             self.panel.go(reference=state.reference if still_open else None)

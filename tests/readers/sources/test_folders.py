@@ -66,7 +66,7 @@ def test_other_subfolders_are_entries(tmp_path):
     ]
 
 
-@pytest.mark.parametrize("packed", [False, True])
+@pytest.mark.parametrize("packed", [None, "zip", "tar", "gztar", "bztar", "xztar"])
 def test_custom_and_reference_are_one_entry(tmp_path, packed):
     folder = tmp_path / "blur"
     write(folder / "custom/ComputeBasic/p.csv", f"# {MODELLED_MARK}\n" + metrics(time=100))
@@ -74,7 +74,7 @@ def test_custom_and_reference_are_one_entry(tmp_path, packed):
     write(folder / "worker_info.json", '{"gpu_name": "Arc A", "cores": 8}')
     write(folder / "reference/worker_info.json", '{"bmg": {"gpu_name": "Arc B"}}')
     graph = write(folder / "blur.mlir", "module {}")
-    source = shutil.make_archive(str(tmp_path / "download"), "zip", tmp_path, "blur") if packed else folder
+    source = shutil.make_archive(str(tmp_path / "download"), packed, tmp_path, "blur") if packed else folder
     (entry,) = catalog_of(source).entries()
     assert (entry.task, entry.modelled, entry.graphs) == ("blur", True, () if packed else (graph,))
     profile = profile_of(source)

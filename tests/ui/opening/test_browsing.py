@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.scratch import scratch_path
 from kernelfoundry_gui.ui.opening import uploads
 from kernelfoundry_gui.ui.opening.places import Browser, without_password
 from kernelfoundry_gui.workspace.settings import load_settings, remember_source
@@ -115,9 +116,11 @@ def send(upload, name, *chunks, announced=0):
 
 @pytest.mark.parametrize("name", ["", "/a", "../a", "run/../../a", "run//a", "..\\a", "a\0", "d/" * 20 + "a"])
 def test_a_dropped_name_cannot_leave_its_folder(upload, name):
+    scratch = scratch_path().parent
+    before = set(scratch.rglob("*"))
     with pytest.raises(InputError, match=r"not a usable file name|nested"):
         send(upload, name, b"x")
-    assert upload.sources() == []
+    assert set(scratch.rglob("*")) == before
 
 
 def test_a_drop_is_limited_by_what_is_announced_and_by_what_arrives(upload, monkeypatch):

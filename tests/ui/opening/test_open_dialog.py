@@ -7,6 +7,7 @@ from playwright.sync_api import expect
 
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.ui.helpers import TINY_APP, temporary_files, write_chrome_trace
+from tests.ui.opening.dropping import start_drop
 from tests.waiting import eventually
 
 
@@ -93,7 +94,7 @@ def test_a_password_is_never_sent_back_shown_or_stored(app, page):
         expect(dialog.get_by_role("alert")).to_contain_text(place)
     expect(dialog.get_by_role("textbox")).to_have_value(f"postgresql://team@{place}")
     assert any(place in frame for frame in received)
-    stored = [path.read_text() for path in app.config.iterdir()]
+    stored = [path.read_text() for path in app.config.glob("*.json")]
     assert not any("hunter2" in text for text in (*received, *stored, page.content(), app.output))
 
 
@@ -109,19 +110,8 @@ def test_off_loopback_the_token_lets_in_a_browser_whose_dialog_is_confined(launc
 
 
 def drop(page, app, *paths):
-    """As the desktop does it, so that folders arrive as folders."""
     page.goto(app.url)
-    page.wait_for_function("window.did_handshake")
-    session = page.context.new_cdp_session(page)
-    drag = {
-        "x": 700,
-        "y": 700,
-        "data": {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1},
-    }
-    for step in ("dragEnter", "dragOver"):
-        session.send("Input.dispatchDragEvent", {"type": step, **drag})
-    expect(page.locator(".kf-drop")).to_contain_text("Drop to open")
-    session.send("Input.dispatchDragEvent", {"type": "drop", **drag})
+    start_drop(page, *paths)
     expect(page.locator(".kf-drop")).to_have_count(0)
 
 
@@ -131,16 +121,17 @@ def test_a_drop_that_cannot_be_opened_is_named_and_removed(app, page, folder):
     expect(page.locator(".q-notification__message")).to_contain_text("crashed")
     assert page.locator(".q-notification__message").inner_text().startswith("empty.csv: ")
     eventually(lambda: temporary_files(app) == before)
+    assert not list(app.config.rglob("empty.csv"))
 
 
 def test_a_dropped_folder_and_file_arrive_whole_and_open_together(app, page, folder):
     drop(page, app, folder / "stencil ü", folder / "softmax/attempt-2.json")
-    expect(page.locator(".opened")).to_have_text("opened 2, listing 2")
+    expect(page.locator(".opened")).to_have_text("opened 1, listing 2")
 
     def contents(top):
         return {path.relative_to(top): path.read_bytes() for path in top.rglob("*") if path.is_file()}
 
-    (copy,) = app.temporary.rglob("stencil ü")
+    (copy,) = app.config.rglob("stencil ü")
     assert contents(copy) == contents(folder / "stencil ü")
     assert page.errors == []
     close_all(page)

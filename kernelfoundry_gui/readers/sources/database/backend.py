@@ -12,6 +12,7 @@ from kernelfoundry_gui.readers.sources.database.rows import Kernels
 
 T = TypeVar("T")
 
+LOCKED = "is locked by the program that writes it", "Try again."
 NO_KERNELS_TABLE = "has no `kernels` table", "Open the database that KernelFoundry writes."
 
 

@@ -21,6 +21,11 @@ _BATCH_ROWS = 500
 _STAMPS_KEPT = 256
 
 
+def _row_id(key: str) -> int | None:
+    digits = key.removeprefix("-")
+    return int(key) if digits.isdecimal() and len(digits) < 20 and int(digits) <= _LARGEST_ID else None
+
+
 class DatabaseCatalog:
     """The catalog of a SQLite path or URL, or of a PostgreSQL URL. An entry's key is its row's id."""
 
@@ -66,9 +71,13 @@ class DatabaseCatalog:
         offset, limit = (min(max(number, 0), _LARGEST_ID) for number in (offset, limit))
         return self._entries(self._listing.page(search, order, offset, limit))
 
+    def position(self, key: str, search: str = "", order: Order = "task") -> int | None:
+        row_id = _row_id(key)
+        return None if row_id is None else self._listing.position(row_id, search, order)
+
     def entry(self, key: str) -> Entry:
-        digits = key.removeprefix("-")
-        entry = self.entry_by_id(int(key)) if digits.isdecimal() and len(digits) < 20 else None
+        row_id = _row_id(key)
+        entry = None if row_id is None else self.entry_by_id(row_id)
         if entry is None:
             raise InputError(self.label, f"has no row with id {key}")
         return entry

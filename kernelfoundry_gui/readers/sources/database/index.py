@@ -55,10 +55,19 @@ class IndexedListing(SqlListing):
             ids = index.matching(search)
             if order == "task":
                 return index.by_task(ids, offset, limit)
-            ids = ids[::-1]
-            if order == "speedup":
-                ids.sort(key=lambda row_id: index.outcomes[row_id][1], reverse=True)
-            return ids[offset : offset + limit]
+            return index.ranked(ids, order)[offset : offset + limit]
+
+    def position(self, row_id: int, search: str, order: Order) -> int | None:
+        with self._lock:
+            index = self._current()
+            ids = index.matching(search)
+            if row_id not in ids:
+                return None
+            return (
+                index.place_by_task(ids, row_id)
+                if order == "task"
+                else index.ranked(ids, order).index(row_id)
+            )
 
     def job(self, entry: Entry) -> list[int]:
         # Finding a job takes a scan of the table, and every click asks for the same one again.
@@ -77,6 +86,10 @@ class IndexedListing(SqlListing):
         if (version := self._backend.version()) != self._index.version:
             self._index = _Index(self._backend, version, self._index)
         return self._index
+
+
+def _task_order(task: str) -> tuple[str, str]:
+    return task.lower(), task
 
 
 class _Index:
@@ -129,12 +142,26 @@ class _Index:
             ids = [row_id for row_id in ids if row_id in found]
         return ids
 
+    def ranked(self, ids: list[int], order: Order) -> list[int]:
+        """Return the ids by speed-up, or else by newest."""
+        newest = ids[::-1]
+        if order == "speedup":
+            newest.sort(key=lambda row_id: self.outcomes[row_id][1], reverse=True)
+        return newest
+
+    def place_by_task(self, ids: list[int], row_id: int) -> int:
+        """Return the row's index in `by_task`. Only the jobs of its own task are read."""
+        tasks, own = self.tasks, _task_order(self.tasks[row_id])
+        members = [other for other in ids if tasks[other] == tasks[row_id]]
+        before = sum(_task_order(tasks[other]) < own for other in ids)
+        return before + self.by_task(members, 0, len(members)).index(row_id)
+
     def by_task(self, ids: list[int], offset: int, limit: int) -> list[int]:
         tasks, members = self.tasks, dict[str, list[int]]()
         for row_id in ids:
             members.setdefault(tasks[row_id], []).append(row_id)
         page: list[int] = []
-        for task in sorted(members, key=lambda task: (task.lower(), task)):
+        for task in sorted(members, key=_task_order):
             if offset < len(members[task]) and len(page) < limit:
                 in_order = sorted(members[task], key=self.places(members[task]).__getitem__)
                 page += in_order[offset : offset + limit - len(page)]

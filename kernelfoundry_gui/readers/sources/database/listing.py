@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import ColumnElement, Double, Integer, and_, case, cast, func, literal, true
+from sqlalchemy import ColumnElement, Double, Integer, and_, case, cast, func, literal, select, true
 
 from kernelfoundry_gui.model.catalog import Entry, Order
 from kernelfoundry_gui.readers.formats.record.columns import INCORRECT, UNNAMED_TASK
@@ -32,6 +32,15 @@ class SqlListing:
             return kernels.ids(query.offset(offset).limit(limit))
 
         return self._backend.query(ids)
+
+    def position(self, row_id: int, search: str, order: Order) -> int | None:
+        def find(kernels: Kernels) -> int | None:
+            place = func.row_number().over(order_by=_keys(kernels, order)).label("place")
+            ranked = kernels.select(ID, place).where(*_matching(kernels, search)).subquery()
+            found = kernels.connection.scalar(select(ranked.c.place).where(ranked.c.id == row_id))
+            return None if found is None else int(found) - 1
+
+        return self._backend.query(find)
 
     def job(self, entry: Entry) -> list[int]:
         """Return the ids of the rows of the entry's job, in any order."""

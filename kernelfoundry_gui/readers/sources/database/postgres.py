@@ -7,8 +7,8 @@ from typing import Any
 from sqlalchemy import Connection, column, create_engine, func, select, text
 from sqlalchemy.exc import SQLAlchemyError
 
-from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.sources.database.backend import NO_KERNELS_TABLE, Backend, T
+from kernelfoundry_gui.model.errors import AccessError, InputError
+from kernelfoundry_gui.readers.sources.database.backend import LOCKED, NO_KERNELS_TABLE, Backend, T
 from kernelfoundry_gui.readers.sources.database.rows import KERNELS, has_id
 from kernelfoundry_gui.readers.sources.database_url import URL_FORM, ServerAddress
 
@@ -23,6 +23,7 @@ _DEFAULTS = {
     "tcp_user_timeout": "25000",
 }
 _UNDEFINED_TABLE = "42P01"
+_LOCK_NOT_AVAILABLE = "55P03"
 # Per transaction, since a connection pooler would hand a session's settings to its next client.
 _LIMIT_WAITING = text("SET LOCAL lock_timeout = '10s'")
 _SERVER_STATE = text(
@@ -97,6 +98,8 @@ class PostgresServer(Backend):
     def _explain(self, error: BaseException) -> InputError:
         if getattr(error, "sqlstate", None) == _UNDEFINED_TABLE:
             return InputError(self.label, *NO_KERNELS_TABLE)
+        if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            return AccessError(self.label, *LOCKED)
         if isinstance(error, UnicodeError):
             return InputError(self.label, "the URL has a name that cannot be encoded", URL_FORM)
         reason = self._address.scrub(str(error)).strip().partition("\n")[0]

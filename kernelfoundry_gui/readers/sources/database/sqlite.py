@@ -13,9 +13,9 @@ from sqlalchemy import Connection, NullPool, create_engine, func, select, text
 from sqlalchemy import column as sql_column
 from sqlalchemy.exc import DBAPIError
 
-from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.readers.files import InputFile, printable
-from kernelfoundry_gui.readers.sources.database.backend import NO_KERNELS_TABLE, Backend, Damaged, T
+from kernelfoundry_gui.model.errors import AccessError, InputError
+from kernelfoundry_gui.readers.files import InputFile, shown_name
+from kernelfoundry_gui.readers.sources.database.backend import LOCKED, NO_KERNELS_TABLE, Backend, Damaged, T
 from kernelfoundry_gui.readers.sources.database.rows import KERNELS, has_id
 
 BUSY_SECONDS = 10.0
@@ -31,7 +31,7 @@ class SqliteFile(Backend):
     """A SQLite file. Each query opens its own connection, so no lock is held and it can be replaced."""
 
     def __init__(self, path: Path) -> None:
-        self.label = printable(path)
+        self.label = shown_name(path)
         self._given = path
         # SQLite keeps its log beside the file that a link points to.
         self._path = InputFile.from_path(path).path.resolve()
@@ -66,7 +66,7 @@ class SqliteFile(Backend):
             finally:
                 with self._lock:
                     self._connections -= 1
-        raise InputError(self.label, "kept changing while it was read", "Try again.")
+        raise AccessError(self.label, "kept changing while it was read", "Try again.")
 
     def can_read(self, connection: Connection, table: str) -> bool:
         return bool(
@@ -148,7 +148,7 @@ class SqliteFile(Backend):
         if "no such table: kernels" in str(error):
             return InputError(self.label, *NO_KERNELS_TABLE)
         if code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED")):
-            return InputError(self.label, "is locked by the program that writes it", "Try again.")
+            return AccessError(self.label, *LOCKED)
         if code.startswith("SQLITE_CORRUPT"):
             return Damaged(self.label, "is damaged or cut off", "Copy it again, or try sqlite3's `.recover`.")
         if code == "SQLITE_READONLY_ROLLBACK":

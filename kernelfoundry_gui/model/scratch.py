@@ -1,4 +1,4 @@
-"""The one temporary folder of the window, for downloads and dropped files."""
+"""The one temporary folder of the process, for downloads, dropped files and the members of packed tars."""
 
 import atexit
 import secrets

@@ -1,0 +1,29 @@
+"""Short names that tell the open sources apart."""
+
+from collections import Counter
+from collections.abc import Mapping
+from pathlib import PurePath
+
+
+def short_names(paths: Mapping[str, str]) -> dict[str, str]:
+    """Return the shortest ending of each path or URL that no other has. Equal ones are numbered."""
+    steps = {key: _steps(path) for key, path in paths.items()}
+    endings = Counter(parts[start:] for parts in set(steps.values()) for start in range(len(parts)))
+    names: dict[str, str] = {}
+    for key, parts in steps.items():
+        unique = (parts[start:] for start in reversed(range(len(parts))) if endings[parts[start:]] == 1)
+        name = plain = PurePath(*next(unique, parts)).as_posix()
+        number = 1
+        while name in names.values():
+            number += 1
+            name = f"{plain} ({number})"
+        names[key] = name
+    return names
+
+
+def _steps(path: str) -> tuple[str, ...]:
+    if "://" not in path:
+        return PurePath(path).parts
+    place, mark, parameters = path.partition("://")[2].partition("?")
+    server, _, database = place.partition("/")
+    return tuple(filter(None, (server + mark + parameters, database))) or (path,)

@@ -1,0 +1,113 @@
+"""Opening sources in the real window."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from kernelfoundry_gui.model.bundled import SAMPLES
+from tests.readers.support import metrics, write
+from tests.ui.helpers import temporary_files
+from tests.ui.opening.dropping import start_drop
+from tests.waiting import eventually
+from tests.workspace.test_sources import write_database
+
+COUNT = re.compile(r"[\d,]+ files looked at")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("profiles")
+    write(folder / "large/a/p.csv", metrics())
+    write(folder / "large/endless", "notes")
+    write(folder / "before/p.csv", metrics())
+    (folder / "searches").mkdir()
+    write_database(folder / "searches/a.db", "first_search")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def app(launch_for_module, folder):
+    arguments = SAMPLES / "gemm", folder / "searches", "--port", "0", "--no-browser"
+    return launch_for_module.python(Path(__file__).with_name("slow_app.py"), *arguments, cwd=folder)
+
+
+def show_dialog(page, text=""):
+    page.get_by_role("button", name="Open…").click()
+    dialog = page.locator(".kf-picker")
+    expect(dialog.get_by_role("textbox")).to_be_focused()
+    dialog.get_by_role("textbox").fill(str(text))
+    return dialog
+
+
+def chosen(page, name):
+    expect(page).to_have_url(re.compile(f"[?&]{name}="))
+    return parse_qs(urlsplit(page.url).query)[name][0]
+
+
+@pytest.mark.parametrize("key", [None, "Escape"])
+@pytest.mark.parametrize("way", ["dialog", "drop"])
+def test_a_scan_shows_its_count_and_is_cancelled(app, visit, folder, way, key):
+    page, cancelled = visit(), app.stdout.count("scan cancelled")
+    if way == "dialog":
+        place = show_dialog(page, folder / "large")
+        place.get_by_role("button", name="Open", exact=True).click()
+    else:
+        start_drop(page, folder / "large")
+        place = page.locator(".kf-drop")
+    expect(place).to_contain_text(COUNT)
+    page.keyboard.press(key) if key else place.get_by_role("button", name="Cancel").click()
+    expect(place).to_have_count(0)
+    eventually(lambda: app.stdout.count("scan cancelled") > cancelled)
+    expect(show_dialog(page).locator("aside")).not_to_contain_text("large")
+    assert not [*temporary_files(app), *app.config.rglob("endless")]
+
+
+def test_a_source_is_opened_as_the_reference(visit, folder):
+    page = visit()
+    expect(page.locator(".kf-main")).to_contain_text("gemm")
+    show_dialog(page, folder / "before").get_by_role("button", name="Open as reference").click()
+    assert (chosen(page, "reference")[6:], chosen(page, "item")[6:]) == (":.", ":gemm.json")
+
+
+def test_new_databases_and_runs_appear_in_a_folder_that_held_only_a_database(visit, folder):
+    kernels = visit().locator(".kf-sidebar")
+    expect(kernels).to_contain_text("first_search")
+    second = write_database(folder / "searches/b.db", "second_search")
+    write(folder / "searches/new_run/p.csv", metrics())
+    expect(kernels).to_contain_text("second_search")
+    expect(kernels).to_contain_text("new_run")
+    second.unlink()
+    expect(kernels).not_to_contain_text("second_search")
+
+
+def test_a_drop_is_reopened_after_a_restart_by_its_own_name(launch, page, tmp_path, config_dir):
+    run = shutil.copytree(SAMPLES / "layernorm-vtune", tmp_path / "run")
+    os.utime(run / "worker_info.json", (1_700_000_000, 1_700_000_000))
+    options = {"env": {"KERNELFOUNDRY_GUI_CONFIG": config_dir}}
+    first = launch(SAMPLES / "gemm", **options)
+    page.goto(first.url)
+    start_drop(page, *run.iterdir())
+    item = chosen(page, "item")
+    first.stop()
+    assert [path.stat().st_mtime for path in config_dir.rglob("worker_info.json")] == [1_700_000_000]
+
+    page.goto(launch(SAMPLES / "gemm", **options).url)
+    page.wait_for_function("window.did_handshake")
+    show_dialog(page).locator(".kf-picker-recent", has_text="custom and 2 more").click()
+    assert chosen(page, "item") == item
+    expect(page.locator(".kf-picker")).to_have_count(0)
+    expect(show_dialog(page).locator(".kf-picker-source").last).to_contain_text("custom and 2 more")
+    assert "kfdrop" not in page.locator("body").inner_text()
+
+
+def test_a_drop_on_a_confined_server_is_not_kept(launch, page, folder):
+    exposed = launch(SAMPLES / "gemm", "--host", "0.0.0.0")
+    page.goto(exposed.url)
+    start_drop(page, folder / "before")
+    assert chosen(page, "item").endswith(":.")
+    assert (list(exposed.config.rglob("p.csv")), len(temporary_files(exposed))) == ([], 1)
