@@ -46,7 +46,7 @@ export default {
           <h3>Open now</h3>
           <p v-if="!sources?.length">Nothing.</p>
           <div v-for="source in sources" :key="source.id" class="kf-picker-source" :title="source.label">
-            <div><b>{{ source.name }}</b><small>{{ source.label }}</small></div>
+            <div><b>{{ source.name }}</b><small v-if="source.label !== source.name">{{ source.label }}</small></div>
             <q-btn flat round dense size="sm" icon="close" :aria-label="'Close ' + source.label" @click="$emit('shut', source.id)" />
           </div>
           <h3 v-if="recent?.length">Recent</h3>

@@ -1,4 +1,4 @@
-"""The real app, in which the scan of a file named `endless` goes on until it is cancelled."""
+"""The real app, in which the scan of a file named `endless` goes on until it is cancelled, and a lock fails at once."""
 
 import runpy
 import time
@@ -6,6 +6,7 @@ import time
 from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.progress import Cancelled
 from kernelfoundry_gui.readers.sources import walk
+from kernelfoundry_gui.readers.sources.database import sqlite
 
 detect = walk.detect
 
@@ -23,4 +24,5 @@ def detect_endlessly(file, *rest):
 
 
 walk.detect = detect_endlessly
+sqlite.BUSY_SECONDS = 0
 runpy.run_module("kernelfoundry_gui", run_name="__main__")

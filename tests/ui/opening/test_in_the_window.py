@@ -3,6 +3,8 @@
 import os
 import re
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
@@ -72,6 +74,27 @@ def test_a_source_is_opened_as_the_reference(visit, folder):
     expect(page.locator(".kf-main")).to_contain_text("gemm")
     show_dialog(page, folder / "before").get_by_role("button", name="Open as reference").click()
     assert (chosen(page, "reference")[6:], chosen(page, "item")[6:]) == (":.", ":gemm.json")
+
+
+def test_ticked_sides_are_one_entry_with_their_device(visit):
+    page = visit()
+    dialog = show_dialog(page, SAMPLES / "layernorm-vtune")
+    page.keyboard.press("Enter")
+    expect(dialog.locator("nav")).to_contain_text("layernorm-vtune")
+    for side in ("custom", "reference"):
+        dialog.get_by_role("option", name=side).locator(".kf-picker-tick").click()
+    dialog.get_by_role("button", name="Open 2 selected").click()
+    for text in ("layernorm-vtune", "Arc Pro B60", "slower"):
+        expect(page.locator(".kf-main")).to_contain_text(text)
+
+
+def test_the_list_recovers_from_a_lock(visit, folder):
+    with closing(sqlite3.connect(folder / "searches/a.db", isolation_level=None)) as writer:
+        writer.execute("begin exclusive")
+        kernels = visit().locator(".kf-sidebar")
+        expect(kernels).to_contain_text("gemm")
+        expect(kernels).not_to_contain_text("first_search")
+    expect(kernels).to_contain_text("first_search")
 
 
 def test_new_databases_and_runs_appear_in_a_folder_that_held_only_a_database(visit, folder):
