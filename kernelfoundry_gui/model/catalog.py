@@ -127,7 +127,8 @@ class Catalog(Protocol):
 
     def position(self, key: str, search: str = "", order: Order = "task") -> int | None:
         """Return the entry's index among `entries`, or None if the search hides it."""
-        return None
+        keys = [entry.key for entry in self.entries(search, order, 0, self.count(search))]
+        return keys.index(key) if key in keys else None
 
     def files(self, key: str) -> tuple[Path, ...]:
         """Return the files that hold the entry's custom side. A database's row has none."""

@@ -69,10 +69,6 @@ class FileCatalog(Catalog):
             items.sort(key=_by_speedup)
         return [item.entry for item in items[offset : offset + limit]]
 
-    def position(self, key: str, search: str = "", order: Order = "task") -> int | None:
-        keys = [entry.key for entry in self.entries(search, order, limit=len(self._items))]
-        return keys.index(key) if key in keys else None
-
     def files(self, key: str) -> tuple[Path, ...]:
         item = self._item(key)
         own = item.custom.files if item.custom else item.files
@@ -132,11 +128,11 @@ def _load_runs(side: SideFiles) -> tuple[Run, ...]:
         file, where = found.file, provenance(found.file.location.absolute())
         try:
             if found.format and found.format.read:
-                files.append(RunFile(where, found.format.read(file), file.changed, file.size))
+                files.append(RunFile(where, found.format.read(file), file.written_ns, file.size))
             elif found.problem:
-                failed.append(FailedFile(where, found.problem, file.changed, found.kind == "unrelated"))
+                failed.append(FailedFile(where, found.problem, file.written_ns, found.kind == "unrelated"))
         except InputError as error:
-            failed.append(FailedFile(where, error, file.changed))
+            failed.append(FailedFile(where, error, file.written_ns))
     return tuple(recorded_runs(files, failed, side.worker))
 
 
