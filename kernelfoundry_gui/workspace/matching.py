@@ -40,6 +40,7 @@ def is_unit(run: Run, unit: str | None) -> bool:
     process = _PROCESS.search(asked)
     if process and run.recording and int(process[1]) in run.recording.process_ids and "process" not in own:
         asked = _PROCESS.sub("", asked).strip(", ")
+        return asked == own if asked else not run.is_part
     return asked == own
 
 

@@ -107,9 +107,9 @@ def test_tiles_of_unequal_length_keep_their_xve_count(as_json, tmp_path):
     assert run["kernels"][0]["pipes"]["ALU0"]["utilization_pct"] == approx(45)
 
 
-def test_an_earlier_run_left_in_the_folder_says_so(as_json, tmp_path):
-    old = write(tmp_path / "p.metrics.11.csv", metrics(time=9000))
-    new = write(tmp_path / "p.metrics.12.csv", metrics(time=3000))
+def test_a_later_file_without_a_process_id_is_pointed_out(as_json, tmp_path):
+    old = write(tmp_path / "small.csv", metrics(time=9000))
+    new = write(tmp_path / "large.csv", metrics(time=3000))
 
     def notes():
         return [warning for warning in as_json("summary", tmp_path)["warnings"] if "later" in warning]
@@ -119,7 +119,7 @@ def test_an_earlier_run_left_in_the_folder_says_so(as_json, tmp_path):
     assert notes() == []
     os.utime(new, (1060, 1060))
     (note,) = notes()
-    assert note.startswith("[whole run, process 11] “process 12” was written later")
+    assert note.startswith("[whole run, small.csv] “large.csv” was written later")
 
 
 def test_a_kernel_that_another_group_launched_in_another_shape_counts_once(as_json, cli, tmp_path):

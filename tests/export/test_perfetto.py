@@ -83,7 +83,9 @@ def test_slices_carry_their_own_launchs_counters(traced):
 
 def test_load_returns_to_zero_between_launches(traced):
     loads = [(each["ts"], *each["args"].values()) for each in export(traced)[0]["C"]]
-    assert loads == [(0, 50, 75), (1001, 0, 0), (2000, 10, 25), (2500, 25, 0), (3499, 0, 0)]
+    assert loads[:5] == [(0, 50, 75), (1001, 0, 0), (2000, 10, 25), (2500, 25, 0), (3499, 0, 0)]
+    # This sample lasts no time, and gives the tracks one scale.
+    assert loads[5:] == [(3499, 100, 100), (3499, 0, 0)]
 
 
 def test_without_roofs_only_the_dram_rate_has_a_track(traced):
@@ -95,7 +97,7 @@ def test_tiles_of_a_launch_count_as_one_occurrence(tmp_path):
     events, _ = export(run_of(file_trace(tmp_path, tiles)))
     accesses = [each["args"]["MemoryProfile from another run"]["SLM accesses"] for each in events["X"]]
     assert accesses == [11, 11, 22, 22, 33, 33]
-    assert max(each["args"]["ALU0 % of peak"] for each in events["C"]) == 50
+    assert max(each["args"]["ALU0 % of peak"] for each in events["C"][:-2]) == 50
 
 
 @pytest.mark.parametrize(
@@ -233,5 +235,5 @@ def test_perfetto_keeps_every_slice_with_exact_spacing(tmp_path, traced):
     assert counts == [["custom", 4, 0], ["reference", len(events), 0]]
     assert stats.slices == 4 + len(events)
     assert kept == sorted(given * 2)
-    assert loads == [["Load ALU0 % of peak", 50], ["Load DRAM % of peak", 75]]
+    assert loads == [["Load ALU0 % of peak", 100], ["Load DRAM % of peak", 100]]
     assert (args, errors) == ([[16_000]], [])

@@ -5,9 +5,16 @@ import math
 import pytest
 from plotly.graph_objects import Figure
 
+from kernelfoundry_gui.estimate import estimate_graph, manual_graph
 from kernelfoundry_gui.figures.bars import alu_bars, bar_scale, segments
 from kernelfoundry_gui.figures.launches import MOST_POINTS, launch_series
-from kernelfoundry_gui.figures.roofline import RooflineOptions, fit_axes, roofline_figure, side_plots
+from kernelfoundry_gui.figures.roofline import (
+    RooflineOptions,
+    fit_axes,
+    roofline_figure,
+    side_plots,
+    with_ideal,
+)
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -39,7 +46,7 @@ def metrics_of(analysis):
 
 
 def plot_of(analysis, options=None):
-    return side_plots({"custom": metrics_of(analysis)}, options or RooflineOptions())["custom"]
+    return side_plots({"custom": metrics_of(analysis)}, options or RooflineOptions("slots"))["custom"]
 
 
 def test_the_default_leaves_out_idle_pipes_and_caches(analyse):
@@ -47,7 +54,10 @@ def test_the_default_leaves_out_idle_pipes_and_caches(analyse):
     assert [(p.name, p.level, p.intensity, p.per_ns) for p in plot_of(analysis).points] == [
         ("ALU0", "DRAM", 1.6, 160)
     ]
-    assert [p.name for p in plot_of(analysis, RooflineOptions(all_pipes=True)).points] == ["ALU0", "ALU1"]
+    assert [p.name for p in plot_of(analysis, RooflineOptions("slots", all_pipes=True)).points] == [
+        "ALU0",
+        "ALU1",
+    ]
 
 
 def test_without_dram_traffic_the_cache_carries_the_point(analyse):
@@ -118,3 +128,32 @@ def test_thinned_launches_keep_their_outliers(analyse):
     assert series.is_thinned
     assert len(series.shown) <= MOST_POINTS + 1
     assert {1234, 4321} <= set(series.shown)
+
+
+@pytest.mark.parametrize(
+    ("slots", "unit"),
+    [
+        ({"ALU0_ALL": 9_000_000, "ALU1_ALL": 4_000_000}, "ops"),
+        ({"ALU0_ALL": 4_000_000, "ALU1_ALL": 9_000_000}, "slots"),
+        ({"ALU2_ALL": 4_000_000, "ALU1_ALL": 9_000_000}, "ops"),
+        ({"ALU2_ALL": 4_000, "ALU1_ALL": 9_000_000}, "slots"),
+        ({}, "slots"),
+    ],
+)
+def test_the_unit_is_flops_where_they_are_the_load(analyse, slots, unit):
+    assert plot_of(analyse(**slots), RooflineOptions()).unit == unit
+
+
+def test_a_side_without_flops_keeps_both_in_slots(analyse):
+    sides = {"custom": metrics_of(analyse(ALU0_ALL=9_000_000)), "reference": metrics_of(analyse(ALU1_ALL=9))}
+    assert {plot.unit for plot in side_plots(sides, RooflineOptions()).values()} == {"slots"}
+
+
+@pytest.mark.parametrize(("dtype", "name", "per_clock"), [("i8", "XMX INT8", 512), ("f16", "XMX FP16", 256)])
+def test_a_floor_stands_under_the_roof_of_its_own_type(analyse, dtype, name, per_clock):
+    analysis = analyse(ALU0_ALL=16_000_000)
+    floor = estimate_graph(manual_graph(1e12, dtype, 1e6, matrix=True), analysis.gpu, 2.0)
+    plot = with_ideal(plot_of(analysis, OPS), floor)
+    highest = max((c for c in plot.ceilings if not c.is_memory), key=lambda ceiling: ceiling.roof.per_ns)
+    assert (highest.name, highest.roof.per_ns) == (name, 160 * 2 * per_clock)
+    assert plot.points[-1].per_ns == pytest.approx(160 * 2 * per_clock)

@@ -89,8 +89,8 @@ def test_a_chosen_device_fills_in_only_where_the_reference_names_none(opened, tm
 
     assert devices(raw, reference=record.id) == [None, "arc-b580"]
     assert devices(raw, reference=record.id, device="arc-pro-b60") == ["arc-pro-b60", "arc-b580"]
-    workspace.device_choices = {raw.id: "arc-pro-b60", record.id: "arc-pro-b60"}
-    assert devices(raw, reference=record.id) == ["arc-pro-b60", "arc-b580"]
+    last = dict.fromkeys(("last_device", "reference_last_device"), "arc-pro-b60")
+    assert devices(raw, reference=record.id, **last) == ["arc-pro-b60", "arc-b580"]
 
 
 def test_a_reference_must_be_one_profile(opened):
@@ -156,8 +156,7 @@ def test_a_wrong_kernel_is_marked_on_either_side(opened, tmp_path):
 def test_a_remembered_device_is_dropped_when_the_profile_contradicts_it(opened, tmp_path):
     workspace, (item,) = opened(write_metrics(tmp_path / "run.csv"))
     for remembered, used in (("arc-pro-b60", "arc-pro-b60"), ("arc-b570", None), ("max-1550", None)):
-        workspace.device_choices = {item.id: remembered}
-        device = workspace.pair(Selection(item.id)).custom.analysis.gpu.device
+        device = workspace.pair(Selection(item.id, last_device=remembered)).custom.analysis.gpu.device
         assert (device and device.id) == used
 
 
@@ -170,16 +169,15 @@ def test_the_device_option_leaves_a_reference_the_other_gpu_that_it_names(opened
         assert [side.analysis.gpu.device.id for side in pair.sides] == ["arc-pro-b60", other]
 
 
-def test_a_changed_graph_changes_the_stamp(opened, tmp_path):
+def test_a_changed_graph_changes_the_version(opened, tmp_path):
     write_metrics(tmp_path / "run.csv")
     workspace, (item,) = opened(tmp_path)
-    stamps = []
+    versions = []
     for text in (None, "a", "ab"):
         if text:
             (tmp_path / "graph.mlir").write_text(text)
-        workspace.sources.version()
-        stamps.append(workspace.stamp(Selection(item.id)))
-    assert len(set(stamps)) == 3
+        versions.append(workspace.sources.catalog(item.source_id).version())
+    assert len(set(versions)) == 3
 
 
 def test_sources_have_one_id_however_they_are_named(opened, tmp_path, monkeypatch):
@@ -200,8 +198,7 @@ def test_a_reference_keeps_the_device_that_was_chosen_for_it(opened, tmp_path):
     workspace, (new,) = opened(
         write_metrics(tmp_path / "new.csv"), reference=str(write_metrics(tmp_path / "old.csv"))
     )
-    workspace.device_choices = {workspace.reference: "arc-pro-b60"}
-    sides = workspace.pair(Selection(new.id, device="arc-b580")).sides
+    sides = workspace.pair(Selection(new.id, device="arc-b580", reference_last_device="arc-pro-b60")).sides
     assert [side.analysis.gpu.device.id for side in sides] == ["arc-b580", "arc-pro-b60"]
 
 

@@ -33,6 +33,11 @@ class _RecordedFiles:
     def ended_ns(self) -> int:
         return max((process.ended_ns for process in self.processes), default=0)
 
+    @property
+    def traced_ns(self) -> int:
+        """When it ended by its traces, or 0."""
+        return max((span[1] for process in self.processes if (span := process.traced_span)), default=0)
+
     def take(self, process: Process, with_empty: bool = False) -> None:
         self.files |= {*process.files, *(file for file in process.failed if with_empty or not file.is_empty)}
 
@@ -43,6 +48,7 @@ def recorded_runs(
     """Return the runs of every recording, the newest first. No run takes a file of another recording."""
     processes = processes_of(files, failed)
     recorded = [_RecordedFiles(group) for group in _split([one for one in processes if one.measured])]
+    recorded = _by_trace_clock(recorded)
     later = _distribute([*files, *failed], processes, recorded)
     crash = max(later, key=lambda process: process.ended_ns, default=None)
     runs: list[Run] = []
@@ -66,6 +72,13 @@ def recorded_runs(
             raise
         runs += [replace(run, recording=recording) if len(recorded) > 1 or failure else run for run in found]
     return runs
+
+
+def _by_trace_clock(recorded: list[_RecordedFiles]) -> list[_RecordedFiles]:
+    """Put the recordings in the order of their traces, if those tell it. A copy's times can mislead."""
+    ends = {one: one.traced_ns for one in recorded if len(recorded) > 1 and one.traced_ns}
+    is_clear = all(second - first > SAME_RUN_NS for first, second in pairwise(sorted(ends.values())))
+    return sorted(recorded, key=ends.__getitem__) if len(ends) == len(recorded) and is_clear else recorded
 
 
 def _distribute(
