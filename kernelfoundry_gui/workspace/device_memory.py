@@ -10,7 +10,7 @@ from kernelfoundry_gui.workspace.sources import Sources
 
 
 class DeviceMemory:
-    """It is asked when a profile is picked, and the answer goes into the URL, so no view depends on it."""
+    """Its answers go into the URL, so that a view that is open never changes with it."""
 
     def __init__(self, sources: Sources) -> None:
         self._sources = sources

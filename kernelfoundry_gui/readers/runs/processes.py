@@ -59,11 +59,11 @@ class Process:
     def measured(self) -> set[tuple[object, ...]]:
         """What the process measured. Profiling again measures the same things, and so shows as a repeat."""
         if self._members:
-            return {(member.table.launches.group, self.rank, member.device) for member in self._members}
+            return {(member.table.launches.group, member.device) for member in self._members}
         if any(file.contents.timings for file in self.files):
-            return {("times", self.rank)}
+            return {("times",)}
         lost_its_counters = any("metrics" in file.where.name for file in self.failed)
-        return {("trace", self.rank)} if self._busy_trace and not lost_its_counters else set()
+        return {("trace",)} if self._busy_trace and not lost_its_counters else set()
 
     @cached_property
     def _traces(self) -> dict[RunFile, InputError | None]:

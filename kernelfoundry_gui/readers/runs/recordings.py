@@ -139,14 +139,24 @@ def _other_orders(processes: Sequence[Process]) -> Iterator[list[Process]]:
 def _at_repeats(ordered: Sequence[Process], apart: _Apart) -> list[list[Process]]:
     """Start a new recording wherever a later process measures again what the current one already has."""
     split: list[list[Process]] = [[]]
-    last: dict[object, Process] = {}
+    last: dict[object, dict[int | None, Process]] = defaultdict(dict)
     for process in ordered:
-        if any(apart(last[what], process) for what in process.measured if what in last):
+        if any(apart(rival, process) for what in process.measured for rival in _rivals(last[what], process)):
             split.append([])
-            last = {}
+            last.clear()
         split[-1].append(process)
-        last |= dict.fromkeys(process.measured, process)
+        for what in process.measured:
+            last[what][process.rank] = process
     return split
+
+
+def _rivals(by_rank: Mapping[int | None, Process], process: Process) -> list[Process]:
+    """Return the processes whose place this one may take: that of its rank or, without MPI, any."""
+    return [
+        by_rank[rank]
+        for rank in (by_rank if process.rank is None else (process.rank, None))
+        if rank in by_rank
+    ]
 
 
 def _cut_at_edits(split: list[list[Process]]) -> list[list[Process]]:
@@ -154,9 +164,10 @@ def _cut_at_edits(split: list[list[Process]]) -> list[list[Process]]:
     for earlier, later in pairwise(split):
         pauses = [second.ended_ns - first.ended_ns for first, second in pairwise([*earlier, later[0]])]
         cut = pauses.index(max(pauses)) + 1
-        repeated = set().union(*(process.measured for process in later))
+        repeated = {(what, process.rank) for process in later for what in process.measured}
+        moving = {(what, process.rank) for process in earlier[cut:] for what in process.measured}
         is_long = max(pauses) > _EDITING_FACTOR * max(pauses[-1], SAME_RUN_NS)
-        if is_long and all(repeated.isdisjoint(process.measured) for process in earlier[cut:]):
+        if is_long and repeated.isdisjoint(moving):
             later[:0] = earlier[cut:]
             del earlier[cut:]
     return split

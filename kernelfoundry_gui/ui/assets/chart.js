@@ -33,7 +33,7 @@ export default {
   render() {
     const label = { "data-name": this.name, role: "figure", "aria-label": this.name };
     const style = { height: `${this.layoutHeight ?? 0}px` };
-    return Vue.h("div", { class: "kf-chart", style }, Vue.h("div", { ref: "plot", style: "height: 100%", ...label }));
+    return Vue.h("div", { style }, Vue.h("div", { ref: "plot", class: "kf-chart", style: "height: 100%", ...label }));
   },
   props: { name: String, figure: String, layoutHeight: Number, library: String },
   async mounted() {

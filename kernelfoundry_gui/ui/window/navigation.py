@@ -12,14 +12,17 @@ def moved(workspace: Workspace, state: State, changes: dict[str, Any]) -> State:
     new = state.after(**changes)
     if changes.keys() & {"device", "reference_device"}:
         remember_devices(workspace, state, new)
-    if new.item != state.item:
-        return with_last_devices(workspace, new)
-    return _with_reference_device(workspace, new) if new.reference != state.reference else new
+    return with_last_devices(workspace, new)
 
 
 def with_last_devices(workspace: Workspace, state: State) -> State:
-    last = None if state.device else state.last_device or workspace.device_memory.recall(state.item)
-    return _with_reference_device(workspace, state.changed(last_device=last))
+    """Return the state with the device that was last chosen for each side for which it has none."""
+    recall, reference = workspace.device_memory.recall, _reference_of(workspace, state)
+    if not (state.device or state.last_device):
+        state = state.changed(last_device=recall(state.item))
+    if reference and not (state.reference_device or state.reference_last_device):
+        state = state.changed(reference_last_device=recall(*reference))
+    return state
 
 
 def remember_devices(workspace: Workspace, old: State, new: State) -> None:
@@ -31,13 +34,6 @@ def remember_devices(workspace: Workspace, old: State, new: State) -> None:
     device, reference = new.reference_device or new.reference_last_device, _reference_of(workspace, new)
     if reference and device != (old.reference_device or old.reference_last_device):
         workspace.device_memory.remember(reference[0], device, reference[1])
-
-
-def _with_reference_device(workspace: Workspace, state: State) -> State:
-    reference = _reference_of(workspace, state)
-    if reference is None or state.reference_device or state.reference_last_device:
-        return state
-    return state.changed(reference_last_device=workspace.device_memory.recall(*reference))
 
 
 def _reference_of(workspace: Workspace, state: State) -> tuple[str, bool] | None:

@@ -212,6 +212,8 @@ class Panel:
     def _show_tab(self, name: str | None) -> None:
         self._actions.set_visibility(bool(self.view and self.view.pair.left))
         self._trace.set_enabled(bool(self.view and self.view.pair.profiled_sides))
+        # This lets a script tell when the page has caught up with its URL.
+        self.element.props["data-shows"] = self.state.query()
         self._tab_bar.set_visibility(name is not None)
         self._tab_bar.press(name, among=self.tabs)
         for tab_name, (holder, _) in self._tabs.items():

@@ -87,18 +87,21 @@ class Toolbar:
         others += [pair.reference.item] if pair.reference else []
         has_several_runs = len(pair.runs) > 1 or len(pair.recordings) > 1
         options |= self._names(
-            item
-            for item in others
-            if item.id == state.reference
-            or (item.entry.status != "error" and (item.id != pair.item.id or has_several_runs))
+            pair.item,
+            (
+                item
+                for item in others
+                if item.id == state.reference
+                or (item.entry.status != "error" and (item.id != pair.item.id or has_several_runs))
+            ),
         )
         if state.reference:
             options.setdefault(state.reference, "one that is gone")
         return options
 
-    def _names(self, items: Iterable[Item]) -> dict[str, str]:
+    def _names(self, shown: Item, items: Iterable[Item]) -> dict[str, str]:
         listed = {item.id: item for item in items}
-        origins = self._workspace.origins(list(listed.values()))
+        origins = self._workspace.origins([shown, *listed.values()])
         return {
             key: with_failure(item.entry.short_label + origins[key], item.entry.failure)
             for key, item in listed.items()

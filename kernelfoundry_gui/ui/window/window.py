@@ -84,12 +84,12 @@ class Window:
             item = state.item or await in_thread(lambda: self._default_item(query.get("id")))
         except InputError as error:
             item, problem = "", error
-        is_default = bool(item) and not state.item
-        state = with_last_devices(self._context.workspace, state.changed(item=item)) if is_default else state
-        remember_devices(self._context.workspace, self.panel.state, state)
-        self.panel.state = state
+        workspace, asked = self._context.workspace, state
+        # Going back over a choice of device takes it back for good.
+        remember_devices(workspace, self.panel.state, state)
+        self.panel.state = state = with_last_devices(workspace, state.changed(item=item))
         self._list.mark(state)
-        if is_default:
+        if state != asked:
             # The first kernel may be another one tomorrow, so the URL names it.
             self._moved(state, is_step=False)
         return self.panel.reload(problem=problem)

@@ -25,19 +25,18 @@ def recorded(folder):
     layout=st.sampled_from(LAYOUTS),
     traced=st.booleans(),
     seconds=st.sampled_from([0.4, 8, 600]),
-    ranked=st.booleans(),
     goes=st.lists(
-        st.tuples(st.integers(1, 3), st.integers(1, 3), st.sampled_from([6, 90, 90_000])),
+        st.tuples(st.integers(1, 3), st.integers(1, 3), st.sampled_from([6, 90, 90_000]), st.booleans()),
         min_size=1,
         max_size=4,
     ),
     times=st.permutations([1000, 2000, 4000, 8000]),
 )
 def test_no_run_has_a_group_of_another_and_the_newest_is_first(
-    tmp_path_factory, layout, traced, seconds, ranked, goes, times
+    tmp_path_factory, layout, traced, seconds, goes, times
 ):
     profiler, expected = Profiler(tmp_path_factory.mktemp("p"), layout, traced, seconds), []
-    for (groups, processes, pause), time in zip(goes, times, strict=False):
+    for (groups, processes, pause, ranked), time in zip(goes, times, strict=False):
         own = [time + 10 * process for process in range(processes)]
         profiler.profile(*own, groups=GROUPS[:groups], ranked=ranked, pause=pause)
         expected.insert(0, [[one] * groups for one in reversed(own)])

@@ -47,7 +47,8 @@ def show_dialog(page, text=""):
 
 
 def chosen(page, name):
-    expect(page).to_have_url(re.compile(f"[?&]{name}="))
+    """Return the item that the URL has under this name, once that is no longer the sample."""
+    expect(page).to_have_url(re.compile(rf"[?&]{name}=(?!\w+:gemm.json)"))
     return parse_qs(urlsplit(page.url).query)[name][0]
 
 

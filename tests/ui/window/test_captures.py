@@ -43,8 +43,8 @@ def test_an_ambiguous_device_is_asked_for_and_remembered(capture, app, shared):
     assert flops["ALU2 (XMX)", "custom", "DRAM"][1] == pytest.approx(2_048_000_000 * 512 / 4_708_080)
 
     settings = json.loads((app.config / "settings.json").read_text())
-    assert (list(settings["devices"].values()), settings["recent"]) == (
-        ["max-1550"],
+    assert (set(settings["devices"].values()), settings["recent"]) == (
+        {"max-1550"},
         [str(shared / "captures")],
     )
     expect(capture("pvc-fp16-gemm").locator(".kf-ask")).to_have_count(0)
@@ -69,7 +69,7 @@ def test_a_throttled_gemm_at_both_clocks_and_against_its_floor(capture):
     expect(needed).to_have_attribute("title", f"{2 * 2048 * 2048 * 98560:,}")
     expect(executed).to_have_attribute("title", f"{2 * 2048 * 2048 * 98560:,}")
     # 100 / 92.03 at the measured clock, and 1,600 / 904.3 times that at the rated one.
-    expect(page.locator(".kf-headline .kf-ideal")).to_have_text("1.09× above the floor")
+    expect(page.locator(".kf-floor-gap")).to_have_text("1.09× above the floor")
     expect(page.locator("[data-row=rated]")).to_contain_text("1.92×")
     assert ("Ideal", "ideal", "DRAM") in points(page, "ideal-roofline")
 

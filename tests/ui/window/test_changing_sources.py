@@ -38,7 +38,7 @@ def test_a_folder_is_watched_and_a_half_written_file_is_retried(page, launch, tm
     expect(page.locator(".kf-verdict")).to_have_text("50.0 µs")
     write_metrics(tmp_path / "c/m.csv", 25_000)
     expect(page.locator(".kf-verdict")).to_have_text("25.0 µs")
-    traces(page, "custom-roofline", "data.at(-1).y[0] === 900000 / 25000")
+    traces(page, "custom-roofline", "data.at(-1).y[0] === 32 * 900000 / 25000")
     expect(page.locator(".kf-top .kf-warning")).to_have_count(0)
     assert page.errors == []
 

@@ -47,7 +47,7 @@ def test_an_ambiguous_device_is_asked_for_and_remembered(profile, app):
     assert (
         roofs(page, "custom-roofline", "data.some((t) => t.meta.names?.includes('DRAM'))")["DRAM"] == 1638.4
     )
-    assert list(json.loads((app.config / "settings.json").read_text())["devices"].values()) == ["max-1550"]
+    assert set(json.loads((app.config / "settings.json").read_text())["devices"].values()) == {"max-1550"}
     expect(profile("unnamed").locator(".kf-ask")).to_have_count(0)
 
 
@@ -68,7 +68,7 @@ def test_a_matmul_typed_into_the_ideal_tab_gives_a_floor(profile):
     choose(page, "Type", "bf16")
     page.get_by_role("button", name="Use", exact=True).click()
     expect(page.locator("[data-row=matrix] td").nth(1)).to_have_attribute("title", f"{2 * 64 * 128 * 256:,}")
-    expect(page.locator(".kf-headline .kf-ideal")).to_contain_text("above the floor")
+    expect(page.locator(".kf-floor-gap")).to_contain_text("above the floor")
     assert ("Ideal", "ideal", "DRAM") in points(page, "ideal-roofline")
 
 

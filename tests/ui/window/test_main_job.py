@@ -117,7 +117,7 @@ def test_rows_without_a_plain_speed_up_say_why(visit, row_id, text):
 
 def test_the_list_searches_and_sorts(visit):
     page = visit("id=1")
-    names = page.locator(".kf-item .kf-name")
+    names = page.locator(".kf-item .kf-label")
     page.get_by_label("Search kernels").fill("softmax")
     expect(names).to_have_text(["#1", "#2", "#3", "#4"])
     press(page, "Speed-up")
@@ -127,7 +127,7 @@ def test_the_list_searches_and_sorts(visit):
 
 
 def test_the_overlay_sets_the_fused_kernel_against_the_whole_reference(visit):
-    page = visit("id=2")
+    page = visit("id=2&rate=slots")
     press(page, "Overlay")
     both = points(page, "custom-roofline", "data.some((t) => t.meta.role === 'reference')")
     assert both["ALU0", "custom", "DRAM"][1] == pytest.approx(ALU0 / 62_500)
@@ -204,7 +204,9 @@ def test_figures_and_points_download(visit):
     chart.hover()
     for holder, name in ((chart, "Download as {}"), (page, "Download the custom diagram as {}")):
         svg = ElementTree.parse(downloaded(page, holder.get_by_label(name.format("SVG"))).path())
-        assert "FusedSoftmax: softmax #1, small" in "".join(svg.getroot().itertext())
+        assert "softmax #1: FusedSoftmax (median launch, measured clock 2,850 MHz)" in "".join(
+            svg.getroot().itertext()
+        )
         assert (
             downloaded(page, holder.get_by_label(name.format("PNG")))
             .path()

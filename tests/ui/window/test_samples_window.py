@@ -61,7 +61,7 @@ def test_every_control_has_a_name_and_takes_the_focus(visit, tab):
 def test_the_first_sample_shows_charts_for_both_sides(visit):
     page = visit()
     for side in ("custom", "reference"):
-        assert ("ALU1", side, "DRAM") in points(page, f"{side}-roofline")
+        assert ("ALU0", side, "DRAM") in points(page, f"{side}-roofline")
         assert traces(page, f"{side}-bars")
         expect(page.locator(f".kf-diagram.kf-{side}")).to_contain_text("GB/s")
 
@@ -138,10 +138,10 @@ def test_a_file_chosen_in_the_ideal_tab_is_attached_or_refused(visit, tmp_path):
     expect(page.locator(".kf-tab-ideal .kf-error")).to_contain_text("notes.txt")
     page.locator(".kf-tab-ideal input[type=file]").set_input_files(SAMPLES / "softmax/large.pt2")
     # Eight times the bytes that this kernel moves.
-    expect(page.locator(".kf-headline .kf-ideal")).to_contain_text("below the floor")
+    expect(page.locator(".kf-floor-gap")).to_contain_text("below the floor")
     expect(page.locator(".kf-tab-ideal .kf-warning")).to_contain_text("warm cache")
     page.get_by_role("button", name="Remove").click()
-    expect(page.locator(".kf-headline .kf-ideal")).to_have_count(0)
+    expect(page.locator(".kf-floor-gap")).to_have_count(0)
 
 
 def test_nonsense_in_the_url_falls_back_or_is_explained(visit):

@@ -1,0 +1,86 @@
+"""Waiting until a window has finished, and reading all that it then shows."""
+
+from devtools.harness import PATIENCE_SECONDS
+
+_IS_DRAWN = """() => {
+    const busy = [...document.querySelectorAll(".kf-progress, .q-menu")].some((one) => one.offsetParent);
+    const charts = [...document.querySelectorAll(".kf-chart")].filter((chart) => chart.offsetParent);
+    const fits = (chart) => Math.abs(chart._fullLayout?.width - chart.clientWidth) < 2;
+    const panel = document.querySelector(".kf-panel");
+    const sorted = (query) => `${[...new URLSearchParams(query)].sort()}`;
+    const isCurrent = panel?.dataset.shows !== undefined && sorted(panel.dataset.shows) === sorted(location.search);
+    return isCurrent && !busy && !panel.innerText.includes("Reading GPU times") && charts.every(fits);
+}"""
+
+_SEEN = """() => {
+    const panel = document.querySelector(".kf-panel");
+    const shown = (selector) => [...panel.querySelectorAll(selector)].filter((one) => one.offsetParent);
+    const origin = panel.getBoundingClientRect();
+    const labels = shown(".kf-chart").flatMap((chart) => {
+        const frame = chart.getBoundingClientRect();
+        return [...chart.querySelectorAll("text")].filter((text) => text.textContent.trim()).map((text) => {
+            const { left, top, right, bottom } = text.getBoundingClientRect();
+            const isInside = top >= frame.top - 2 && bottom <= frame.bottom + 2 && right <= frame.right + 2;
+            return [chart.dataset.name, text.textContent, left - origin.left, top - origin.top, isInside];
+        });
+    });
+    const copy = (one) => one.innerText ?? one.textContent;
+    const texts = shown(".kf-fragment, .kf-select, .kf-muted").filter((one) => !one.closest(".kf-chart"));
+    return {
+        text: texts.map(copy),
+        fields: shown("input").map((field) => field.value),
+        pressed: shown('[aria-pressed="true"], [aria-current="true"]').map(copy),
+        row: document.querySelector('.kf-item[aria-current="true"]')?.dataset.arg ?? null,
+        labels: labels.sort((a, b) => `${a.slice(0, 2)}`.localeCompare(`${b.slice(0, 2)}`) || a[2] - b[2]),
+    };
+}"""
+
+_COVERED = """() => {
+    const main = document.querySelector(".kf-main"), before = main.scrollTop;
+    const controls = [...main.querySelectorAll("button, a.q-btn, input:not([type=file]), summary, .q-select")];
+    const covered = controls.filter((control) => {
+        if (!control.offsetWidth || !control.checkVisibility()) return false;
+        if (control.closest(".modebar, .q-select *, .q-checkbox")) return false;
+        const list = control.closest(".kf-kernels"), listTop = list?.scrollTop;
+        control.scrollIntoView({ block: "center" });
+        const { left, top, width, height } = control.getBoundingClientRect();
+        const hit = document.elementFromPoint(left + width / 2, top + height / 2);
+        if (list) list.scrollTop = listTop;
+        return !control.contains(hit);
+    });
+    main.scrollTop = before;
+    return covered.map((control) => control.outerHTML.slice(0, 200));
+}"""
+
+
+def settle(page):
+    """Wait until the page shows what its URL says, with every chart drawn."""
+    page.wait_for_function(_IS_DRAWN, timeout=PATIENCE_SECONDS * 1000)
+    return page
+
+
+def seen(page):
+    return page.evaluate(_SEEN)
+
+
+def covered_controls(page):
+    """Return the controls that a click in their middle would miss."""
+    return page.evaluate(_COVERED)
+
+
+def differences(ours, theirs):
+    """Return what tells two results of `seen` apart, and the labels that lie outside their chart."""
+    found = [
+        (key, ours[key], theirs[key]) for key in ("fields", "pressed", "row") if ours[key] != theirs[key]
+    ]
+    if ours["text"] != theirs["text"]:
+        found.append(
+            [
+                [text for text in a["text"] if text not in b["text"]]
+                for a, b in ((ours, theirs), (theirs, ours))
+            ]
+        )
+    if [label[:2] for label in ours["labels"]] != [label[:2] for label in theirs["labels"]]:
+        return [*found, {tuple(a[:2]) for a in ours["labels"]} ^ {tuple(b[:2]) for b in theirs["labels"]}]
+    pairs = zip(ours["labels"], theirs["labels"], strict=True)
+    return found + [(a, b) for a, b in pairs if abs(a[2] - b[2]) > 2 or abs(a[3] - b[3]) > 2 or not a[4]]

@@ -1,0 +1,157 @@
+"""The list, the keyboard and the tabs keep the user oriented."""
+
+import json
+import shutil
+
+import pytest
+from playwright.sync_api import expect
+
+from devtools.samples import inputs
+from kernelfoundry_gui.model.bundled import SAMPLES
+from tests.reprofiling import Profiler
+from tests.ui.reading import choose, overlapping_labels, pick, press
+from tests.ui.settling import covered_controls, settle
+
+SELECTED = '.kf-item[aria-current="true"]'
+LONG_TASK = "fused_attention_with_rotary_embedding_and_a_sliding_window_mask_for_long_contexts"
+
+
+@pytest.fixture(scope="module")
+def app(launch_for_module):
+    return launch_for_module()
+
+
+def open_source(page, path):
+    settle(page).keyboard.press("o")
+    dialog = page.locator(".kf-picker")
+    dialog.get_by_role("textbox").fill(str(path))
+    dialog.locator(".kf-picker-open").click()
+    expect(dialog).to_have_count(0)
+
+
+def test_the_list_pages_and_scrolls_to_the_selection_and_to_a_new_source(page, launch, database_of, tmp_path):
+    page.set_viewport_size({"width": 1366, "height": 600})
+    page.goto(launch(database_of(inputs.many_rows(130))).url + "?id=90")
+    expect(page.locator(SELECTED)).to_contain_text("#90")
+    expect(page.locator(SELECTED)).to_be_in_viewport(ratio=1)
+    for row in (91, 92):
+        settle(page).keyboard.press("j")
+        expect(page.locator(SELECTED)).to_contain_text(f"#{row}")
+        expect(page.locator(SELECTED)).to_be_in_viewport(ratio=1)
+
+    page.get_by_label("Search kernels").fill("#9")
+    page.keyboard.press("Escape")
+    open_source(page, Profiler(tmp_path / "mine").profile(700).folder)
+    expect(page.locator(SELECTED)).to_contain_text("mine")
+    expect(page.locator(SELECTED)).to_be_in_viewport(ratio=1)
+
+
+def test_a_long_name_keeps_its_id(page, launch, tmp_path):
+    record = json.loads((SAMPLES / "gemm" / "gemm.json").read_text(encoding="utf-8"))
+    (tmp_path / "long.json").write_text(json.dumps(record | {"task_name": LONG_TASK, "id": 4711}))
+    page.goto(launch(tmp_path).url)
+    press(page, "Newest")
+    expect(page.locator(".kf-item")).to_contain_text(LONG_TASK)
+    for holder in (".kf-title", ".kf-item", ".kf-side-title"):
+        expect(page.locator(holder).get_by_text("#4711").first).to_be_in_viewport(ratio=1)
+
+
+def test_sources_of_one_name_show_what_tells_them_apart(page, launch, tmp_path):
+    before, after = (
+        Profiler(tmp_path / name / "profile").profile(ns) for name, ns in (("v1", 900), ("v2", 300))
+    )
+    page.goto(launch(after.folder, before.folder).url)
+    expect(page.locator(".kf-list h2")).to_have_text(["v2/profile", "v1/profile"])
+    choose(page, "Against", "profile in v1/profile")
+    expect(page.locator(".kf-side-title").last).to_contain_text("v1/profile")
+    expect(page.locator(".kf-verdict")).to_have_text("3.00× faster")
+
+
+def test_the_note_on_samples_stands_with_the_samples(page, launch, tmp_path):
+    page.goto(launch().url)
+    open_source(page, shutil.copytree(SAMPLES / "stencil-unitrace", tmp_path / "mine"))
+    expect(page.locator(".kf-list h2").first.locator("+ .kf-hint")).to_contain_text("modelled samples")
+    expect(page.locator(".kf-hint")).to_have_count(1)
+    page.keyboard.press("o")
+    page.get_by_label(f"Close {SAMPLES}").click()
+    expect(page.locator(".kf-hint")).to_have_count(0)
+
+
+def test_shortcuts_work_after_a_menu(visit):
+    page = visit("id=7")
+    choose(page, "Benchmark", "large")
+    settle(page).keyboard.press("s")
+    expect(page.locator(".kf-swapped")).to_be_visible()
+    # The menu would have taken the key for the first letter of `small`.
+    expect(page.locator(".kf-benchmarks .kf-current")).to_contain_text("large")
+
+
+def test_page_down_scrolls_the_charts_and_a_link_skips_the_list(visit):
+    page = settle(visit("id=7"))
+    page.keyboard.press("Tab")
+    expect(page.get_by_role("button", name="Skip to the charts")).to_be_in_viewport()
+    page.keyboard.press("Enter")
+    page.keyboard.press("Tab")
+    expect(page.locator(".kf-toolbar :focus")).to_have_count(1)
+
+    pick(page, "softmax #4")
+    expect(page.locator(".kf-title")).to_contain_text("#4")
+    page.keyboard.press("PageDown")
+    expect(page.locator("[data-name=custom-bars]")).to_be_in_viewport()
+    page.keyboard.press("PageUp")
+    expect(page.locator(".kf-verdict")).to_be_in_viewport()
+
+
+@pytest.mark.parametrize(
+    ("name", "tabs"),
+    [
+        ("softmax #7", ["Overview", "Launches", "Counters", "Ideal", "Source", "History"]),
+        ("softmax #5", ["Source", "History"]),
+        ("layernorm-vtune", ["Overview", "Counters", "Ideal"]),
+    ],
+)
+def test_empty_tabs_are_hidden(visit, name, tabs):
+    page = visit("tab=launches")
+    pick(page, name)
+    expect(page.locator(".kf-tabs button")).to_have_text(tabs)
+    expect(page.locator(".kf-tabs [aria-pressed=true]")).to_have_text(
+        "Launches" if "Launches" in tabs else tabs[0]
+    )
+
+
+def test_only_a_small_gap_to_the_floor_is_green(visit):
+    def colour(row):
+        return (
+            visit(f"id={row}").locator(".kf-floor-gap").evaluate("(badge) => getComputedStyle(badge).color")
+        )
+
+    assert (colour(7), colour(1)) == ("rgb(8, 121, 90)", "rgb(28, 36, 48)")
+
+
+@pytest.mark.parametrize(("name", "unit"), [("gemm #8", "FLOP/s"), ("transpose #9", "slots/s")])
+def test_the_roofline_starts_in_the_unit_of_the_load(visit, name, unit):
+    page = visit()
+    pick(page, name)
+    expect(page.locator(".kf-title")).to_contain_text(name)
+    expect(page.get_by_role("group", name="Unit").locator("[aria-pressed=true]")).to_have_text(unit)
+
+
+def test_the_ideal_tab_fits_960_px_and_its_form_keeps_its_values(page, launch):
+    page.set_viewport_size({"width": 960, "height": 700})
+    page.goto(launch().url + "?id=7&tab=ideal")
+    spilling = """() => [...document.querySelectorAll(".kf-tab-ideal table")].filter((table) =>
+        table.getBoundingClientRect().right > table.parentElement.getBoundingClientRect().right + 1).length"""
+    assert (settle(page).evaluate(spilling), overlapping_labels(page), covered_controls(page)) == (0, [], [])
+
+    size = page.get_by_label("M", exact=True)
+    size.fill("777")
+    for kind in ("FLOPs and bytes", "GEMM"):
+        choose(page, "Computation", kind)
+        settle(page)
+    expect(size).to_have_value("777")
+    page.get_by_role("button", name="Use", exact=True).click()
+    expect(page.locator(".kf-computation")).to_contain_text("GEMM 777 ×")
+    page.reload()
+    expect(size).to_have_value("777")
+    pick(page, "gemm #8")
+    expect(size).to_have_value("4096")
