@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelfoundry_gui.model.launches import Ints
+from kernelfoundry_gui.model.operators import Operator
 
 # Tells a trace that we wrote from a profiler's, so that saving one beside a profile does not change it.
 EXPORTED_TRACE_START = b'{"otherData":{"generator":"kernelfoundry-gui"'
@@ -31,6 +32,22 @@ class Track:
 
 
 @dataclass(frozen=True, eq=False)
+class Launchers:
+    """What launched each slice of a timeline, where the profiler links device events to the host."""
+
+    operators: tuple[Operator, ...]
+    operator_index: Ints
+    """`NO_OPERATOR` for a host slice, and for a device event that no operator is known to have launched."""
+    call: Ints
+    """A number that the events of one call of an operator share."""
+    launched_ns: Ints
+    """When the host launched the event, or the slice's own start where that is unknown."""
+
+    def take(self, rows: Ints) -> "Launchers":
+        return Launchers(self.operators, self.operator_index[rows], self.call[rows], self.launched_ns[rows])
+
+
+@dataclass(frozen=True, eq=False)
 class Timeline:
     """Slices as columns, in the file's order. Times are whole nanoseconds on the trace's own clock."""
 
@@ -48,6 +65,11 @@ class Timeline:
     warnings: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()
     """The warnings that mean that device events may be missing."""
+    launchers: Launchers | None = None
+    ranges: frozenset[str] | None = None
+    """The names of the host slices that the program marked itself, steps included. None if it is not told."""
+    is_other_vendor: bool = False
+    """The GPU is not Intel's, so no roof of ours applies."""
 
     def __len__(self) -> int:
         return len(self.name_index)
@@ -58,7 +80,8 @@ class Timeline:
 
     def take(self, rows: Ints) -> "Timeline":
         columns = ("name_index", "track_index", "start_ns", "duration_ns", "instance_id")
-        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+        taken = {name: getattr(self, name)[rows] for name in columns}
+        return replace(self, launchers=self.launchers and self.launchers.take(rows), **taken)
 
     def device_tracks(self) -> list[Track]:
         """Return the device tracks that have slices."""

@@ -154,7 +154,7 @@ class Ledger:
         return self._run_times[iterations]
 
     def _divided(self, iterations: Iterations) -> RunTime:
-        events, size, in_loop = self.events, len(self.kernels), self._calls_in_loop(iterations)
+        events, size, in_loop = self.events, len(self.kernels), self.calls_in_loop(iterations)
         medians = np.array([kernel.time_ns or 0 for kernel in self.kernels], np.float64)
         times = np.where(np.isnan(events.time_ns), medians[self.labels], events.time_ns)
         loop_calls = count_by(self.labels, size, in_loop)
@@ -165,7 +165,8 @@ class Ledger:
         setup_ns = float(times @ (events.calls * events.counts - in_loop))
         return RunTime(self, iterations, loop_calls, kernel_ns, setup_ns)
 
-    def _calls_in_loop(self, iterations: Iterations) -> Ints:
+    def calls_in_loop(self, iterations: Iterations) -> Ints:
+        """Return how many of each event's calls belong to a loop of these iterations."""
         events, pattern, count = self.events, self.pattern, iterations.count
         if count == 1 or self.run.is_all_loop:
             return events.calls * events.counts

@@ -10,9 +10,10 @@ import numpy as np
 from kernelfoundry_gui.analysis.timing.grouped import NONE, Flags, at, count_by
 from kernelfoundry_gui.model.kernel import Kernel, parse_kernel
 from kernelfoundry_gui.model.launches import NO_ID, Floats, Ints, Launches
+from kernelfoundry_gui.model.operators import NO_OPERATOR
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.short_names import distinct_names
-from kernelfoundry_gui.model.timeline import Timeline
+from kernelfoundry_gui.model.timeline import Launchers, Timeline
 from kernelfoundry_gui.model.trace_match import launch_rows
 
 
@@ -73,6 +74,8 @@ class DeviceEvents:
     """How many events at the start are single launches in the order of their submission."""
     start_ns: Ints | None = None
     """The start of each ordered event, if the events come from a trace."""
+    launchers: Launchers | None = None
+    """What launched each ordered event, if the trace says."""
     stand_ins: frozenset[int] = frozenset()
     """Names that a later group's run launched in place of another shape. They are shown but never counted."""
     clocks: Sequence[Launches] = ()
@@ -84,6 +87,12 @@ class DeviceEvents:
     @cached_property
     def is_transfer(self) -> Flags:
         return np.array([kernel.is_transfer for kernel in self.names.kernels], np.bool_)[self.name]
+
+    @cached_property
+    def operator_index(self) -> Ints:
+        """Return each event's index among the launchers' operators, or `NO_OPERATOR`."""
+        known = self.launchers.operator_index if self.launchers else _NO_ROWS
+        return np.r_[known, np.full(len(self) - len(known), NO_OPERATOR)]
 
     @cached_property
     def counts(self) -> Flags:
@@ -208,7 +217,8 @@ def _from_trace(run: Run, timeline: Timeline, traced: Launches, slices: Ints) ->
     if (first is not None and first.calls is not None) or (timeline.gaps and run.timing is not None):
         return None
     events = _from_table(traced, has_counters=False, shaped_by=first)
-    events = replace(events, start_ns=timeline.start_ns[slices[events.row]])
+    launchers = timeline.launchers and timeline.launchers.take(slices[events.row])
+    events = replace(events, start_ns=timeline.start_ns[slices[events.row]], launchers=launchers)
     if first is None:
         return events
     rows = launch_rows(timeline, first, same_process=False)[slices[events.row]]

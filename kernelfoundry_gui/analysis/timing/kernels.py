@@ -18,6 +18,7 @@ from kernelfoundry_gui.analysis.timing.grouped import (
 )
 from kernelfoundry_gui.model.kernel import Kernel
 from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+from kernelfoundry_gui.model.operators import NO_OPERATOR, Operator
 
 TIMES_DIFFER = 0.2
 
@@ -72,6 +73,14 @@ class RunKernel:
         needs_shape = with_shape and len(self.events.names.shapes_of(self.kernel)) > 1
         part = f" ({self.part} of {self.parts})" if self.parts > 1 else ""
         return self.name + self.kernel.suffix * needs_shape + part
+
+    @property
+    def operator(self) -> Operator | None:
+        """The operator that launched it, where the trace says."""
+        index = self.events.operator_index[self.representative] if self.calls else NO_OPERATOR
+        return (
+            self.events.launchers.operators[index] if self.events.launchers and index != NO_OPERATOR else None
+        )
 
     @property
     def is_averaged(self) -> bool:

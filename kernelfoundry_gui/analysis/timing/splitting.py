@@ -36,7 +36,7 @@ _DEVIATIONS = 1.48
 
 def by_work(events: DeviceEvents, counters: Launches | None) -> Ints:
     """Return a number for each event's name and work. It is `events.name` itself where no name is split."""
-    labels = events.name
+    labels = renumbered(events.name, events.operator_index + 1) if events.launchers else events.name
     if counters is None or counters.mode != "query" or not len(events):
         return labels
     rows = np.where(np.append(counters.disturbed(), True)[events.counter_row], NONE, events.counter_row)
