@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+from kernelfoundry_gui.analysis.changes.table import Change, changes
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.doubts import (
     reversed_by_counts,
@@ -35,6 +36,11 @@ class Comparison:
         if self.speedup.significant is False:
             return "no clear difference"
         return faster_or_slower(self.speedup.factor)
+
+    @cached_property
+    def changes(self) -> list[Change]:
+        """The differences that add up to the speed-up's. The wall clock's cannot be split by kernel."""
+        return changes(self.custom, self.reference) if self.speedup.basis in ("iteration", "total") else []
 
     @cached_property
     def doubts(self) -> list[str]:

@@ -104,10 +104,18 @@ class RunAnalysis:
         """Return the metrics of all kernels in the run time, summed as if they were one kernel."""
         return kernel_metrics(WHOLE_RUN, self.time_ns, self._summed_readings, self.gpu, rated)
 
+    def metrics_of_sum(self, kernels: Sequence[RunKernel], name: str, rated: bool = False) -> KernelMetrics:
+        """Return the metrics of some kernels' part of the run time, summed as if they were one kernel."""
+        time_ns = math.fsum(self.time.kernel_ns[kernel.number] for kernel in kernels)
+        return kernel_metrics(name, time_ns or None, self._sum_of(kernels), self.gpu, rated)
+
     @cached_property
     def _summed_readings(self) -> Readings:
+        return self._sum_of(self.time.counted)
+
+    def _sum_of(self, counted: Sequence[RunKernel]) -> Readings:
         # A metric query sees no copies, and the kernels' counters are still worth summing.
-        kernels = [k for k in self.time.counted if not k.kernel.is_transfer or self.launches_shown(k)]
+        kernels = [k for k in counted if not k.kernel.is_transfer or self.launches_shown(k)]
         if not kernels:
             return Readings([])
         numbers = [kernel.number for kernel in kernels]

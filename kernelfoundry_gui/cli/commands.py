@@ -54,6 +54,12 @@ def _positive(value: float | None) -> float | None:
     return value
 
 
+def _percentage(value: float | None) -> float | None:
+    if value is not None and not 0 <= value < math.inf:
+        raise typer.BadParameter("it must be a number from 0 up.")
+    return value
+
+
 @app.command()
 def summary(
     sources: options.SourcesArgument,
@@ -88,6 +94,14 @@ def compare(
         float | None,
         typer.Option(metavar="X", callback=_positive, help="Exit 1 below X, or for an incorrect kernel."),
     ] = None,
+    max_slowdown: Annotated[
+        float | None,
+        typer.Option(
+            metavar="PERCENT",
+            callback=_percentage,
+            help="Exit 1 if a kernel with 1 % of the run is this much slower.",
+        ),
+    ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Exit 1 on any doubt, or with no speed-up.")
     ] = False,
@@ -98,13 +112,14 @@ def compare(
     totals: options.Totals = False,
 ) -> None:
     """The speed-up over the reference, per benchmark."""
+    from kernelfoundry_gui.cli.checks import Checks
     from kernelfoundry_gui.cli.compare import print_comparison
     from kernelfoundry_gui.workspace.choose import select_runs
 
     selection = _selection(benchmark, arch, unit, iterations, totals)
     with opened(sources, reference, device, reference_id) as workspace:
         runs = select_runs(workspace, selection, row_id)
-    if not print_comparison(runs, form, min_speedup, strict):
+    if not print_comparison(runs, form, Checks(min_speedup, max_slowdown, strict)):
         raise typer.Exit(CHECK_FAILED)
 
 

@@ -1,27 +1,28 @@
-"""The `compare` command, and its check for CI."""
+"""The `compare` command."""
 
 from collections.abc import Iterator
 
 from kernelfoundry_gui.cli import output
+from kernelfoundry_gui.cli.checks import Checks, failed_checks
 from kernelfoundry_gui.cli.terminal import Terminal
 from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
-from kernelfoundry_gui.model.units import DASH, duration, plural, ratio
+from kernelfoundry_gui.model.units import DASH, duration, plural, ratio, signed_duration
+from kernelfoundry_gui.views.changes import change_rows, largest_change
 from kernelfoundry_gui.views.speedup import SpeedupView, view_speedup
 from kernelfoundry_gui.workspace.choose import SelectedRuns
 from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
-from kernelfoundry_gui.workspace.selection import run_label
 
 _HEADER = ("Benchmark", "Custom", "Reference", "Speed-up", "95 % interval", "Iterations", "Verdict")
-# A speed-up that equals the threshold must not fail on the last bit of a division.
-_ROUNDING = 1e-9
+_CHANGES_HEADER = ("Kernel", "Status", "Calls", "Reference", "Custom", "Change", "Share")
+_MOST_CHANGES = 12
 
 
-def print_comparison(runs: SelectedRuns, form: str, min_speedup: float | None, strict: bool) -> bool:
+def print_comparison(runs: SelectedRuns, form: str, checks: Checks) -> bool:
     """Print the speed-ups, and return whether they pass the checks that were asked for."""
     runs.require_reference("Give one with --reference SOURCE, or a database row with --reference-id N.")
     document = compare_json(runs.pairs, runs.warnings)
-    failures = dict.fromkeys(_failures(runs, min_speedup or 0, strict) if min_speedup or strict else ())
+    failures = dict.fromkeys(failed_checks(runs, checks))
     output.warn(document["warnings"])
     if form == "json":
         output.write_json(document)
@@ -29,6 +30,10 @@ def print_comparison(runs: SelectedRuns, form: str, min_speedup: float | None, s
         blocks = [
             f"**{escape_markdown(_title(pairs))}**\n\n{to_markdown(_HEADER, _rows(pairs))}"
             + "".join(f"\n{escape_markdown(line)}\n" for line in _footnotes(pairs))
+            + "".join(
+                f"\n{escape_markdown(title)}\n\n{to_markdown(_CHANGES_HEADER, rows)}"
+                for title, rows in _changes(pairs)
+            )
             for pairs in benchmark_sets(runs.pairs)
         ]
         # A Markdown table gets pasted where stderr does not follow.
@@ -49,6 +54,10 @@ def print_comparison(runs: SelectedRuns, form: str, min_speedup: float | None, s
                     terminal.line(f"{label}: {verdict}" if len(rows) > 1 else verdict)
             for line in _footnotes(pairs):
                 terminal.line(line)
+            for title, rows in _changes(pairs):
+                terminal.line()
+                terminal.line(title, "bold")
+                terminal.table(_CHANGES_HEADER, rows, text_columns=(0, 1))
     for failure in failures:
         output.tell("failed", failure)
     return not failures
@@ -80,6 +89,7 @@ def _footnotes(pairs: list[Pair]) -> list[str]:
     notes = {}
     for view in map(view_speedup, pairs):
         basis = [f"Times are {view.basis_words}."] if view.pair.speedup else []
+        basis += [f"{row.label} {row.effect}."] if (row := largest_change(view.pair)) else []
         notes[view.benchmark] = [*basis, *(f"Doubt: {doubt}" for doubt in view.pair.doubts)]
     lines = (
         line if all(line in others for others in notes.values()) else f"{label}: {line}"
@@ -102,16 +112,31 @@ def _row(view: SpeedupView) -> list[str]:
     ]
 
 
-def _failures(runs: SelectedRuns, least: float, strict: bool) -> Iterator[str]:
-    yield from runs.unchecked
-    for pair in runs.pairs:
-        assert pair.custom
-        where = f"{pair.custom.label} ({run_label(pair.custom.run)})"
-        if pair.custom.failure:
-            yield f"{pair.custom.label}: {pair.custom.failure}."
-        elif pair.speedup is None:
-            yield f"{where} has no speed-up to check."
-        elif pair.speedup < least * (1 - _ROUNDING):
-            yield f"{where}: the speed-up is {pair.speedup:.6g}, below {least:g}."
-        # A check must not pass on the run before the one that it was meant for.
-        yield from (f"{where} is in doubt. {doubt}" for doubt in (pair.doubts if strict else pair.outdated))
+def _changes(pairs: list[Pair]) -> Iterator[tuple[str, list[list[str]]]]:
+    """Yield a title and the largest changes for each benchmark that has several kernels. The rest are summed."""
+    for pair in (pair for pair in pairs if len(pair.changes) > 1):
+        rows = [
+            [
+                *(row.label, row.status or "", row.calls_text),
+                *(
+                    duration(time) if (time := row.time_ns(role)) else DASH
+                    for role in ("reference", "custom")
+                ),
+                *(signed_duration(change.delta_ns), row.share_text),
+            ]
+            for row, change in zip(change_rows(pair)[:_MOST_CHANGES], pair.changes, strict=False)
+        ]
+        if rest := pair.changes[_MOST_CHANGES:]:
+            before, after = sum(one.reference_ns for one in rest), sum(one.custom_ns for one in rest)
+            rows.append(
+                [
+                    f"{len(rest):,} more",
+                    "",
+                    "",
+                    duration(before),
+                    duration(after),
+                    signed_duration(after - before),
+                    "",
+                ]
+            )
+        yield "Changes" + f" in {view_speedup(pair).benchmark}" * (len(pairs) > 1), rows

@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
+from kernelfoundry_gui.analysis.operators import operator_times
+from kernelfoundry_gui.views.changes import change_json, change_rows
 from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.operators import operator_json
 from kernelfoundry_gui.views.speedup import view_speedup
 from kernelfoundry_gui.views.summary import RunView, Summary, pair_warnings
 from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
@@ -50,6 +53,7 @@ def _run(run: RunView) -> Json:
         "setup_ns": analysis.time.setup_ns if analysis.time.ledger.total_ns else None,
         "kernels": [_kernel(view, _counters(view)) for view in run.kernels],
         "transfers": [_kernel(view, {}) for view in run.transfers],
+        "operators": [operator_json(one) for one in operator_times(analysis)],
     }
 
 
@@ -142,4 +146,5 @@ def _comparison(pair: Pair) -> Json:
         "failure": side.failure,
         "custom_iterations_from": ours and ours.evidence,
         "reference_iterations_from": theirs and theirs.evidence,
+        "changes": [change_json(row) for row in change_rows(pair)] if pair.changes else [],
     }

@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from dataclasses import replace
-from itertools import zip_longest
 from typing import BinaryIO
 
 from kernelfoundry_gui.figures.diagram import Templates
@@ -11,16 +10,19 @@ from kernelfoundry_gui.figures.launches import launches_figure
 from kernelfoundry_gui.views import fragments
 from kernelfoundry_gui.views.captions import caption
 from kernelfoundry_gui.views.charts import captioned
-from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.kernel import Focus, KernelView
+from kernelfoundry_gui.views.operators import NEEDED_NOTE, has_operators, operator_rows, operators_roofline
 from kernelfoundry_gui.views.page import Page
 from kernelfoundry_gui.views.render import ASSETS, plotly_script, render
+from kernelfoundry_gui.workspace.pair import ROLES, Pair
 from kernelfoundry_gui.workspace.selection import short_benchmark
 
 _MOST_KERNELS = 3
+_MOST_ROWS = 30
 
 
 def write_report(first: Page, templates: Templates, out: BinaryIO) -> None:
-    """Write this page and then those of the entry's other benchmarks, each with its largest kernels."""
+    """Write this page and then those of the entry's other benchmarks, each with its changes."""
     pair, pairs = first.pair, first.benchmarks
     others = [replace(first, pair=other, focus={}) for other in pairs if other.benchmark != pair.benchmark]
     scripts = [path.read_text(encoding="utf-8") for path in (plotly_script(), ASSETS / "plots.js")]
@@ -47,26 +49,17 @@ def _part(page: Page, templates: Templates) -> dict[str, object]:
     pair, first, series = page.pair, page.shown, page.launch_series()
     whole = [KernelView(side, None, rated=page.rated) for side in pair.profiled_sides]
     can_overlay = len(whole) == 2 and all(one.metrics.has_counters for one in whole)
-    # The next largest kernels of each side, in rows.
-    rest = [
-        [
-            KernelView(one.side, k, rated=page.rated)
-            for k in one.side.analysis.counted[:_MOST_KERNELS]
-            if k is not one.kernel
-        ]
-        for one in first
-    ]
-    rows = [first, *([one for one in row if one] for row in zip_longest(*rest))]
+    overlaid = replace(page, links="bytes", overlay=True)
+    operators, notes = operators_roofline(pair, first)
     return {
         "page": page,
         "title": short_benchmark(pair.benchmark) if pair.benchmark else None,
-        "kernels": [
-            fragments.side_title(one.side) + fragments.kernel_list(one, clickable=False) for one in first
-        ],
-        "views": [_view(page, shown, templates) for shown in rows if shown],
-        "overlay": replace(page, links="bytes", overlay=True).columns(whole, templates)
-        if can_overlay
-        else None,
+        "changes": page.top_changes(_MOST_ROWS, clickable=False) if whole else "",
+        "operators": operators,
+        "operator_notes": " ".join([NEEDED_NOTE, *notes]),
+        "operator_table": _operator_table(pair),
+        "views": [_view(page, shown, templates) for shown in _detailed(page)],
+        "overlay": overlaid.columns(whole, templates) if can_overlay else None,
         "differences": fragments.difference_table(page.compared),
         "launches": [
             captioned(launches_figure(series, one.role), caption(pair, [one]))
@@ -76,10 +69,33 @@ def _part(page: Page, templates: Templates) -> dict[str, object]:
     }
 
 
+def _detailed(page: Page) -> list[list[KernelView]]:
+    """Return what is shown, then the kernels that changed most, and then the largest, each beside its twin."""
+    changed = [row for row in page.changes if row.status not in (None, "same")]
+    largest = [sorted(page.changes, key=lambda row: -(row.time_ns(role) or 0)) for role in ROLES]
+    found = {tuple((view.role, view.id) for view in page.shown): page.shown}
+    for row in (row for rows in (changed, *largest) for row in rows[:_MOST_KERNELS]):
+        views = replace(page, focus={role: Focus(row.focus(role)) for role in ROLES}).shown
+        ids = tuple((view.role, view.id) for view in views)
+        if not any(set(ids) <= set(known) for known in found):
+            found[ids] = views
+    return [views for views in found.values() if views]
+
+
+def _operator_table(pair: Pair) -> str:
+    rows = operator_rows(pair) if has_operators(pair) else []
+    top = [
+        row
+        for side in pair.profiled_sides
+        for row in [r for r in rows if r.side.role == side.role][:_MOST_ROWS]
+    ]
+    return render("operators", rows=top, clickable=False) if top else ""
+
+
 def _view(page: Page, shown: list[KernelView], templates: Templates) -> dict[str, object]:
     return {
-        "title": " beside ".join(one.metrics.name for one in shown),
+        "title": " beside ".join(one.operator.name if one.operator else one.metrics.name for one in shown),
         "key_figures": [fragments.side_title(one.side) + fragments.key_figures(one) for one in shown],
         "columns": page.columns(shown, templates),
-        "findings": [fragments.findings(one) for one in shown],
+        "findings": [fragments.findings(one) for one in shown if one.metrics.has_counters or one.findings],
     }

@@ -46,7 +46,7 @@ class Operator:
 
     @cached_property
     def shape_text(self) -> str:
-        """Its tensors' shapes and type for a reader, such as `141×512, 512×2048 bf16`."""
+        """Its tensors' shapes and type for a reader, such as `141x512, 512x2048 bf16`."""
         shapes = [dims for one in self.arguments or () for dims in one.tensors or (one.dims,) if dims]
         text = ", ".join("×".join(map(str, dims)) for dims in shapes[:4]) + ", …" * (len(shapes) > 4)
         return f"{text} {self.dtype or ''}".strip()

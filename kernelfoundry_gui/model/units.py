@@ -35,6 +35,15 @@ def duration(ns: float | None) -> str:
     return "unknown" if ns is None else _scaled(ns, ("ns", "µs", "ms", "s"))
 
 
+def signed_duration(ns: float) -> str:
+    return f"{'+' if ns > 0 else '−'}{duration(abs(ns))}" if ns else "0"
+
+
+def count(value: float) -> str:
+    """Format calls per iteration, which are seldom a fraction."""
+    return f"{value:,.0f}" if math.isclose(value, round(value)) else significant(value)
+
+
 def energy(joules: float | None) -> str:
     return "unknown" if joules is None else _scaled(joules * 1e9, ("nJ", "µJ", "mJ", "J", "kJ"))
 

@@ -12,7 +12,6 @@ from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.speedup import view_speedup
 from kernelfoundry_gui.workspace.pair import Pair, Side, mean_speedup
 
-KERNELS_PER_PAGE = 40
 _DIFFERENCES_SHOWN = 10
 _FORMATS = {
     "ghz": units.megahertz,
@@ -38,29 +37,19 @@ def side_title(side: Side) -> Markup:
     return render("side_title", side=side)
 
 
-def kernel_list(
-    shown: KernelView, search: str = "", page: int | None = None, clickable: bool = True
-) -> Markup:
-    analysis, words = shown.side.analysis, search.lower().split()
-    aside = (k for k in (*analysis.kernels, *analysis.transfers) if not analysis.time.kernel_ns[k.number])
-    kernels = [
-        k for k in (*analysis.time.counted, *aside) if all(w in k.kernel.full_name.lower() for w in words)
-    ]
-    if page is None:
-        page = (
-            next((at for at, kernel in enumerate(kernels) if kernel is shown.kernel), 0) // KERNELS_PER_PAGE
-        )
-    page = min(page, max(len(kernels) - 1, 0) // KERNELS_PER_PAGE)
-    start = page * KERNELS_PER_PAGE
-    views = [KernelView(shown.side, kernel) for kernel in kernels[start : start + KERNELS_PER_PAGE]]
-    paging = {"start": start, "total": len(kernels), "page": page, "clickable": clickable}
-    return render("kernels", shown=shown, whole=KernelView(shown.side, None), views=views, **paging)
-
-
-def key_figures(shown: KernelView) -> Markup:
-    rate = max(shown.rates, key=lambda fact: fact.value or 0, default=None)
-    rates = [rate._replace(name=type_name(rate.name))] if rate else []
-    return render("key_figures", shown=shown, facts=[shown.time, shown.clock, *shown.thread_states, *rates])
+def key_figures(shown: KernelView, others: Sequence[tuple[str, str]] = ()) -> Markup:
+    """Return the view's figures. `others` are the names and ids of the kernels that share its row."""
+    facts, operator = [shown.time], shown.operator
+    if shown.metrics.has_counters or not operator:
+        rate = max(shown.rates, key=lambda fact: fact.value or 0, default=None)
+        facts += [
+            shown.clock,
+            *shown.thread_states,
+            *([rate._replace(name=type_name(rate.name))] if rate else []),
+        ]
+    elif shown.operator_facts and len(operator.kernels) == 1 and shown.launch is None:
+        facts = []
+    return render("key_figures", shown=shown, facts=[*facts, *shown.operator_facts], others=others)
 
 
 def findings(shown: KernelView) -> Markup:

@@ -1,22 +1,25 @@
 """One side's kernel, launch or whole run: its figures, findings and warnings, with their wording."""
 
 import zlib
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.findings import Finding, kernel_findings, run_gain
 from kernelfoundry_gui.analysis.geometry import describe_launch
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
+from kernelfoundry_gui.analysis.operators import OperatorTime, operator_of
 from kernelfoundry_gui.analysis.quality import kernel_notes, kernel_warnings
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
-from kernelfoundry_gui.analysis.verdict import describe_bound
+from kernelfoundry_gui.analysis.verdict import describe_bound, unit_name
 from kernelfoundry_gui.model import units
 from kernelfoundry_gui.views.words import time_words
 from kernelfoundry_gui.workspace.pair import Side
 
 WHOLE_RUN_ID = "all"
+NO_KERNEL_ID = "none"
+_JOINED_BY = "_"
 _KERNELS_WITH_FINDINGS = 6
 
 
@@ -53,9 +56,10 @@ class KernelView:
 
     side: Side
     kernel: RunKernel | None
-    """None for the whole run."""
+    """None for the whole run, and for a sum of some of its kernels."""
     launch: int | None = None
     rated: bool = False
+    summed: tuple[RunKernel, ...] = ()
 
     @property
     def role(self) -> str:
@@ -63,21 +67,36 @@ class KernelView:
 
     @property
     def id(self) -> str:
-        """A name that is short enough for a URL, and the same when the profile is collected again."""
-        if self.kernel is None:
-            return WHOLE_RUN_ID
-        checksum = zlib.crc32(self.kernel.kernel.full_name.encode(errors="replace"))
-        return f"{checksum:08x}" + f".{self.kernel.part}" * (self.kernel.part > 1)
+        return WHOLE_RUN_ID if self.is_whole_run else kernels_id(self.kernels)
+
+    @property
+    def is_whole_run(self) -> bool:
+        return not self.kernels
+
+    @property
+    def kernels(self) -> tuple[RunKernel, ...]:
+        """The one kernel, or those that are summed. Empty for the whole run."""
+        return (self.kernel,) if self.kernel else self.summed
+
+    @property
+    def operator(self) -> OperatorTime | None:
+        """The operator that launched all of its kernels, if there is one."""
+        operators = {operator_of(self.side.analysis, kernel) for kernel in self.kernels}
+        return operators.pop() if len(operators) == 1 else None
 
     @cached_property
     def metrics(self) -> KernelMetrics:
+        if self.summed:
+            first, more = self.summed[0].display_name(with_shape=False), len(self.summed) - 1
+            name = f"{first} and {more:,} more, summed" if more else f"{first}, all launches of an iteration"
+            return self.side.analysis.metrics_of_sum(self.summed, name, self.rated)
         if self.kernel is None:
             return self.side.analysis.summed_metrics(self.rated)
         return self.side.analysis.metrics(self.kernel, self.launch, self.rated)
 
     @property
     def _measured(self) -> KernelMetrics:
-        return KernelView(self.side, self.kernel, self.launch).metrics if self.rated else self.metrics
+        return replace(self, rated=False).metrics if self.rated else self.metrics
 
     @property
     def share(self) -> float | None:
@@ -103,7 +122,36 @@ class KernelView:
 
     @property
     def bound(self) -> str:
+        operator = self.operator
+        if operator and operator.floor_ns and operator.call_ns and not self.metrics.has_counters:
+            factor, limit = (
+                operator.call_ns / operator.floor_ns,
+                unit_name(operator.estimates[0][0].bound or ""),
+            )
+            return f"{units.ratio(factor)} its {limit} floor"
         return describe_bound(self.metrics, self.kernel)
+
+    @property
+    def operator_facts(self) -> list[Fact]:
+        """One call of its operator: what it needs, and the rates that this gives."""
+        one = self.operator
+        if one is None or one.flops is None or one.bytes is None or not one.call_ns:
+            return []
+        needed = "Needed by the operator's shapes, not counted"
+        floor = [Fact("Floor", one.floor_ns, units.duration, "At the rated clock, with a cold cache")]
+        return [
+            Fact(
+                "A call",
+                one.call_ns,
+                units.duration,
+                "The GPU time of one call of the operator, all its kernels",
+            ),
+            *floor * (one.floor_ns is not None),
+            Fact("Needs", one.flops, partial(units.amount, unit="FLOP"), needed),
+            Fact("and", one.bytes, units.size, needed),
+            Fact("Rate", one.flops / one.call_ns * 1e9, partial(units.amount, unit="FLOP/s"), needed),
+            Fact("Bandwidth", one.bytes / one.call_ns, units.bandwidth, needed),
+        ]
 
     @cached_property
     def findings(self) -> list[KernelFinding]:
@@ -112,7 +160,9 @@ class KernelView:
         if kernel:
             found = kernel_findings(analysis, kernel, self._measured)
             return [KernelFinding(finding, kernel, self.share) for finding in found]
-        views = (KernelView(self.side, kernel) for kernel in analysis.counted[:_KERNELS_WITH_FINDINGS])
+        views = (
+            KernelView(self.side, one) for one in (self.summed or analysis.counted)[:_KERNELS_WITH_FINDINGS]
+        )
         causes = [one for view in views for one in view.findings if not one.finding.is_symptom]
         return sorted(
             causes, key=lambda one: (not one.finding.explains_bound, -one.finding.weight * (one.share or 0))
@@ -172,10 +222,23 @@ class KernelView:
                 yield Fact(name, per_ns * 1e9, text, "Slots × operations per slot / time: an upper bound.")
 
 
+def kernel_id(kernel: RunKernel) -> str:
+    """Return a name that is short enough for a URL, and the same when the profile is collected again."""
+    checksum = zlib.crc32(kernel.kernel.full_name.encode(errors="replace"))
+    return f"{checksum:08x}" + f".{kernel.part}" * (kernel.part > 1)
+
+
+def kernels_id(kernels: Sequence[RunKernel]) -> str:
+    return _JOINED_BY.join(map(kernel_id, kernels))
+
+
 def focused(side: Side, focus: Focus, rated: bool = False) -> KernelView:
     """Return the view that `focus` names. If the run lacks it, use the main kernel or median launch."""
-    analysis = side.analysis
-    kernels = (*analysis.kernels, *analysis.transfers, None) if focus.kernel else ()
-    kernel = next((k for k in kernels if KernelView(side, k).id == focus.kernel), analysis.main_kernel)
+    analysis, ids = side.analysis, set(focus.kernel.split(_JOINED_BY) if focus.kernel else ())
+    named = [k for k in (*analysis.kernels, *analysis.transfers) if kernel_id(k) in ids] if ids else []
+    summed = tuple(filter(set(named).__contains__, analysis.time.counted)) if len(named) > 1 else ()
+    if summed or WHOLE_RUN_ID in ids:
+        return KernelView(side, None, rated=rated, summed=summed)
+    kernel = next(iter(named), analysis.main_kernel)
     exists = kernel and focus.launch is not None and not kernel.is_averaged and focus.launch < kernel.calls
     return KernelView(side, kernel, focus.launch if exists else None, rated)

@@ -1,5 +1,6 @@
 """One benchmark's page, put together once for the window and the report."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -12,16 +13,21 @@ from kernelfoundry_gui.figures.diagram import LinkUnit, Templates
 from kernelfoundry_gui.figures.launches import LaunchSeries, launch_series
 from kernelfoundry_gui.figures.plotly_parts import Figure
 from kernelfoundry_gui.figures.roofline import RooflineOptions
+from kernelfoundry_gui.model.units import signed_duration
+from kernelfoundry_gui.views.changes import ChangeOrder, ChangeRow, change_rows, largest_change, set_up_rows
 from kernelfoundry_gui.views.charts import ChartColumn, columns, floor_roofline
-from kernelfoundry_gui.views.fragments import notices
-from kernelfoundry_gui.views.kernel import Focus, KernelView, focused
+from kernelfoundry_gui.views.fragments import key_figures, notices
+from kernelfoundry_gui.views.kernel import NO_KERNEL_ID, WHOLE_RUN_ID, Focus, KernelView, focused, kernel_id
+from kernelfoundry_gui.views.operators import floor_sentence
+from kernelfoundry_gui.views.picks import Picks
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.speedup import unprofiled_words, view_speedup
 from kernelfoundry_gui.views.words import failure_words
-from kernelfoundry_gui.workspace.pair import Pair
+from kernelfoundry_gui.workspace.pair import ROLES, Pair
 
 # Within this factor of its floor, a run has little left to win.
 _NEAR_FLOOR = 1.5
+_KERNELS_OFFERED = 4
 
 
 @dataclass(frozen=True)
@@ -37,24 +43,69 @@ class Page:
     links: LinkUnit = "rate"
 
     @cached_property
-    def _picked(self) -> list[KernelView]:
-        return [
-            focused(side, self.focus.get(side.role, Focus()), self.rated) for side in self.pair.profiled_sides
-        ]
+    def picks(self) -> Picks:
+        return Picks(self.pair, self.focus, self.rated)
 
-    @cached_property
+    @property
     def compared(self) -> list[KernelView]:
-        """The views to compare. Until a kernel is picked, a run of several kernels is taken whole."""
-        return [
-            KernelView(view.side, None, rated=self.rated)
-            if self.focus.get(view.role, Focus()) == Focus() and len(view.side.analysis.time.counted) > 1
-            else view
-            for view in self._picked
-        ]
+        return self.picks.compared
 
     @property
     def shown(self) -> list[KernelView]:
-        return self.compared if self.overlay and len(self._picked) == 2 else self._picked
+        return self.compared if self.overlay and len(self.picks.views) == 2 else self.picks.views
+
+    @cached_property
+    def changes(self) -> list[ChangeRow]:
+        return change_rows(self.pair)
+
+    def changes_table(
+        self,
+        rows: Sequence[ChangeRow],
+        more: str = "",
+        order: ChangeOrder | None = None,
+        clickable: bool = True,
+    ) -> Markup:
+        """Return these rows as a table. With an `order`, its headings sort it."""
+        has_several = len(self.changes) > len(self.pair.profiled_sides) - bool(self.pair.changes)
+        return render(
+            "changes",
+            pair=self.pair,
+            picks=self.picks,
+            rows=rows,
+            longest=max((row.size_ns for row in self.changes), default=0),
+            whole=f"{WHOLE_RUN_ID} {WHOLE_RUN_ID}" if has_several else None,
+            whole_is_shown=any(view.is_whole_run for view in self.shown),
+            more=more,
+            order=order,
+            clickable=clickable,
+        )
+
+    def top_changes(self, count: int, clickable: bool = True) -> Markup:
+        """Return the table's first rows and the one that is shown, with a line on the rest."""
+        rows = [*self.changes, *set_up_rows(self.pair)]
+        top = rows[: count + (len(rows) == count + 1)]
+        if not any(map(self.picks.holds, top)) and (picked := next(filter(self.picks.holds, rows), None)):
+            top[-1] = picked
+        rest = [row for row in rows if row not in top]
+        delta_ns = math.fsum(row.change.delta_ns for row in rest if row.change)
+        more = f"{len(rest):,} more" + f", {signed_duration(delta_ns)} together" * bool(delta_ns) + "."
+        return self.changes_table(top, more if rest else "", clickable=clickable)
+
+    def key_figures(self, role: str) -> Markup:
+        """Return the figures of what a side shows, or else the note that it has no twin to show."""
+        view = next((view for view in self.shown if view.role == role), None)
+        if view is None:
+            ids, count = self.picks.all_lone(role)
+            return render("no_twin", role=role, all_lone=ids, count=count) if self.pair.changes else Markup()
+        row = None if view.is_whole_run else next(filter(self.picks.holds, self.changes), None)
+        kernels = view.summed or [part.kernel for part in (row.portions(role) if row else ())]
+        ids = dict.fromkeys(ROLES, NO_KERNEL_ID) | {one.role: one.id for one in self.picks.views}
+        others = [
+            (kernel.display_name(), " ".join((ids | {role: kernel_id(kernel)}).values()))
+            for kernel in kernels[:_KERNELS_OFFERED]
+            if kernel is not view.kernel and len(kernels) > 1
+        ]
+        return key_figures(view, others)
 
     def columns(self, views: Sequence[KernelView], templates: Templates) -> list[ChartColumn]:
         """Return the charts of these views as the page displays them. Times alone have none."""
@@ -66,17 +117,26 @@ class Page:
     def headline(self) -> Markup:
         pair, speedup = self.pair, view_speedup(self.pair)
         ideal = pair.ideals.get("custom")
+        left = pair.left if pair.left in pair.profiled_sides else None
         failures = [failure_words(side) for side in pair.sides if side.failure]
         return render(
             "headline",
             pair=pair,
             speedup=speedup,
-            main=focused(pair.left, Focus()) if pair.left and pair.left in pair.profiled_sides else None,
+            main=focused(left, Focus()) if left else None,
+            largest=largest_change(pair),
+            most_to_win=self._most_to_win(),
+            floor_sentence=floor_sentence(left) if left else None,
             confidence=f"{100 * CONFIDENCE:g} %",
             alarms=[*failures, speedup.hidden_loss(self.benchmarks)],
             is_near_floor=bool(ideal and 1 <= (ideal.above_floor or 0) <= _NEAR_FLOOR),
             no_charts=pair.why_empty or unprofiled_words(pair),
         )
+
+    def _most_to_win(self) -> ChangeRow | None:
+        """Return the row that the headline names where there is nothing to compare with."""
+        is_alone = len(self.pair.profiled_sides) == 1 and len(self.changes) > 1
+        return next((row for row in self.changes if row.winnable_ns), None) if is_alone else None
 
     def notices(self) -> Markup:
         return notices([*self.pair.warnings, *self.pair.computation.problems])

@@ -7,6 +7,7 @@ from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.options import option
 from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.operators import needs_roofs
 from kernelfoundry_gui.views.speedup import unprofiled_words
 from kernelfoundry_gui.views.words import MODELLED_WARNING, failure_words
 from kernelfoundry_gui.workspace.pair import Pair, Side, distinct_sides
@@ -37,7 +38,7 @@ def summarise(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) -> Sum
         warnings += [
             f"{where}{k.display_name()}: {text}" for k, view in kernels.items() for text in view.warnings
         ]
-        if analysis.gpu.device is None and side.run.groups:
+        if needs_roofs(side):
             warnings.append(_ask_for_device(analysis.gpu))
     return Summary(runs, list(dict.fromkeys(warnings)))
 

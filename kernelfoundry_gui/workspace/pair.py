@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from kernelfoundry_gui.analysis.changes.table import Change
 from kernelfoundry_gui.analysis.comparison import Comparison
 from kernelfoundry_gui.analysis.differences import explain
 from kernelfoundry_gui.analysis.ideal import Ideal, ideal
@@ -141,6 +142,10 @@ class Pair:
     @property
     def speedup(self) -> float | None:
         return self.comparison.speedup.factor if self.comparison else None
+
+    @property
+    def changes(self) -> list[Change]:
+        return self.comparison.changes if self.comparison else []
 
     @cached_property
     def ideals(self) -> dict[str, Ideal]:

@@ -38,6 +38,8 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     benchmark: str | None = None
     arch: str | None = None
     unit: str | None = None
+    scope: str | None = None
+    """A named range of the trace. None is the whole program."""
     recording: str | None = None
     """A `Recording.id`. None is the newest, whichever that is by then."""
     device: str | None = None

@@ -41,11 +41,9 @@ _COVERED = """() => {
     const covered = controls.filter((control) => {
         if (!control.offsetWidth || !control.checkVisibility()) return false;
         if (control.closest(".modebar, .q-select *, .q-checkbox")) return false;
-        const list = control.closest(".kf-kernels"), listTop = list?.scrollTop;
         control.scrollIntoView({ block: "center" });
         const { left, top, width, height } = control.getBoundingClientRect();
         const hit = document.elementFromPoint(left + width / 2, top + height / 2);
-        if (list) list.scrollTop = listTop;
         return !control.contains(hit);
     });
     main.scrollTop = before;

@@ -28,26 +28,19 @@
 
   addEventListener("click", ({ target }) => target.closest?.(".kf-skip") && document.querySelector(".kf-main").focus());
 
-  // A row that has just become the selected one is brought into view, in its own list only.
-  const revealed = new WeakMap();
+  // A row that has just become the selected one, or has arrived on a new page, is brought into view.
+  let revealed;
   function reveal() {
-    for (const list of document.querySelectorAll(".kf-list, .kf-kernels")) {
-      const row = list.querySelector('[aria-current="true"]');
-      const holder = list.closest(".kf-fragment") ?? list;
-      const last = revealed.get(holder);
-      const key = `${row?.dataset.arg} ${list.querySelector("[data-arg]")?.dataset.arg}`;
-      if (!list.clientHeight || (last?.key === key && last.list === list)) continue;
-      // A redrawn list of GPU kernels is a new element, which starts at its top.
-      list.scrollTop = last?.list !== list ? (last?.top ?? 0) : row ? list.scrollTop : 0;
-      const seen = { key, list, top: list.scrollTop };
-      list.onscroll = () => (seen.top = list.scrollTop);
-      revealed.set(holder, seen);
-      if (!row || last?.key === key) continue;
-      const [frame, place] = [list, row].map((element) => element.getBoundingClientRect());
-      const head = list.querySelector(".kf-list-head")?.offsetHeight ?? 0;
-      if (place.top < frame.top + head || place.bottom > frame.bottom) {
-        list.scrollTop += place.top - frame.top - (frame.height - place.height) / 2;
-      }
+    const list = document.querySelector(".kf-list");
+    const row = list?.querySelector('[aria-current="true"]');
+    const first = list?.querySelector("[data-arg]")?.dataset.arg;
+    if (!list?.clientHeight || (revealed?.row === row?.dataset.arg && revealed?.first === first)) return;
+    if (!row && revealed?.first !== first) list.scrollTop = 0;
+    revealed = { row: row?.dataset.arg, first };
+    if (!row) return;
+    const [frame, place] = [list, row].map((element) => element.getBoundingClientRect());
+    if (place.top < frame.top + list.querySelector(".kf-list-head").offsetHeight || place.bottom > frame.bottom) {
+      list.scrollTop += place.top - frame.top - (frame.height - place.height) / 2;
     }
   }
   let isRevealing = false;

@@ -1,19 +1,21 @@
-"""Each side's GPU kernels by share of time, with the key figures of the one that is picked."""
+"""The top of the table of changes, with the key figures of the kernels that are picked in it."""
 
 from collections.abc import Iterable
 from functools import partial
 
+from markupsafe import Markup
+
 from kernelfoundry_gui.export.tables import summary_rows
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
-from kernelfoundry_gui.ui.window.widgets import Fragment, NumberField, SearchBox, box, csv_button
+from kernelfoundry_gui.ui.window.widgets import Fragment, NumberField, box, csv_button
 from kernelfoundry_gui.views import fragments
 from kernelfoundry_gui.views.captions import captioned_rows
 from kernelfoundry_gui.views.rows import Row
 from kernelfoundry_gui.views.summary import summarise
 from kernelfoundry_gui.workspace.pair import ROLES
 
-_SEARCH_FROM = 8
+_TOP_ROWS = 4
 _ITERATIONS_HELP = (
     "Iterations: how many times the program ran the work. What does not repeat that often is set-up. "
     "Clear the field to detect it again."
@@ -24,21 +26,19 @@ class KernelPicker:
     def __init__(self, go: Go) -> None:
         self._go = go
         self._view: View | None = None
-        self._heads, self._titles, self._filters, self._iterations = {}, {}, {}, {}
-        with box("kf-section", "section").props('aria-label="GPU kernels by share of time"') as self.element:
+        self._heads, self._titles, self._iterations = {}, {}, {}
+        with box("kf-section", "section").props('aria-label="Kernels"') as self.element:
             with box("kf-columns"):
                 for role in ROLES:
                     with box("kf-side-head") as self._heads[role]:
                         self._titles[role] = Fragment()
-                        self._filters[role] = SearchBox("Filter", partial(self._filter, role))
                         self._iterations[role] = NumberField(
                             "iterations", _ITERATIONS_HELP, partial(self._set_iterations, role)
                         )
                         csv_button(f"{role}-kernels", partial(self._rows, role))
-            with box("kf-columns"):
-                self._lists = {role: Fragment(partial(self._act, role)) for role in ROLES}
+            self._table = Fragment(self._act)
             with box("kf-columns kf-ruled"):
-                self._figures = {role: Fragment(partial(self._act, role)) for role in ROLES}
+                self._figures = {role: Fragment(partial(self._act_on_side, role)) for role in ROLES}
 
     def captioned(self, rows: Iterable[Row]) -> Iterable[Row]:
         """Return the rows with columns that say which kernels are shown."""
@@ -52,39 +52,40 @@ class KernelPicker:
         own = self._view is not None and (role == "custom") != self._view.pair.swapped
         self._go(**{"iterations" if own else "reference_iterations": count}, totals=False)
 
-    def _filter(self, role: str, text: str) -> None:
-        self._go(**{f"{role}_filter": text})
+    def _act(self, action: str, argument: str) -> None:
+        self._go(**({"tab": argument} if action == "tab" else picking(argument)))
 
-    def _act(self, role: str, action: str, argument: str) -> None:
-        if action == "page":
-            self._go(**{f"{role}_page": max(int(argument), 0)})
-        else:
-            self._go(
-                **{f"{role}_launch": None}, **({f"{role}_kernel": argument} if action == "kernel" else {})
-            )
+    def _act_on_side(self, role: str, action: str, argument: str) -> None:
+        self._go(**({f"{role}_launch": None} if action == "median" else picking(argument)))
 
     def prepare(self, view: View) -> Update:
-        shown = {one.role: one for one in view.shown}
-        parts: dict[Fragment, str] = {}
-        searchable = {role: len(one.side.analysis.kernels) >= _SEARCH_FROM for role, one in shown.items()}
-        searches = {role: getattr(view.state, f"{role}_filter") if searchable[role] else "" for role in shown}
-        for role, one in shown.items():
-            parts[self._titles[role]] = fragments.side_title(one.side)
-            page = getattr(view.state, f"{role}_page")
-            parts[self._lists[role]] = fragments.kernel_list(one, searches[role], page)
-            parts[self._figures[role]] = fragments.key_figures(one)
+        sides = {side.role: side for side in view.pair.profiled_sides}
+        parts = {self._table: view.top_changes(_TOP_ROWS) if sides else Markup()}
+        for role, side in sides.items():
+            parts[self._titles[role]] = fragments.side_title(side)
+            parts[self._figures[role]] = view.key_figures(role)
 
         def update() -> None:
             self._view = view
-            self.element.set_visibility(bool(shown))
+            self.element.set_visibility(bool(sides))
             for fragment, html in parts.items():
                 fragment.show(html)
             for role in ROLES:
-                for element in (self._heads[role], self._lists[role], self._figures[role]):
-                    element.set_visibility(role in shown)
-                if role in shown:
-                    self._filters[role].set_visibility(searchable[role])
-                    self._filters[role].show(searches[role])
-                    self._iterations[role].show(shown[role].side.analysis.iterations)
+                for element in (self._heads[role], self._figures[role]):
+                    element.set_visibility(role in sides)
+                if role in sides:
+                    self._iterations[role].show(sides[role].analysis.iterations)
 
         return update
+
+
+def picking(ids: str) -> dict[str, str | None]:
+    """Return the changes that show a row's kernels, given both sides' ids."""
+    kernels = dict(zip(("custom_kernel", "reference_kernel"), ids.split(), strict=False))
+    return {**kernels, "custom_launch": None, "reference_launch": None}
+
+
+def picking_one(key: str) -> dict[str, str | None]:
+    """Return the changes that show one side's kernel, given its role and id. The other side shows its twin."""
+    own, _, kernel = key.partition(" ")
+    return {f"{role}_kernel": kernel if role == own else None for role in ROLES}

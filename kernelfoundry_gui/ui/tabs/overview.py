@@ -8,6 +8,7 @@ from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
+from kernelfoundry_gui.ui.tabs.operators_chart import OperatorsChart
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Fragment, Section, box, csv_button, text_button
@@ -30,6 +31,7 @@ class OverviewTab:
         self._columns: list[ChartColumn] = []
         self._pairs: Sequence[Pair] = ()
         self._picker = KernelPicker(go)
+        self._operators = OperatorsChart(go)
         self._build_roofline()
         self._build_pipes_and_memory()
         self._build_tables()
@@ -117,7 +119,14 @@ class OverviewTab:
         )
 
     def _benchmark_rows(self) -> list[Row]:
-        return [row | {"doubts": " ".join(row["doubts"])} for row in compare_json(self._pairs)["comparisons"]]
+        return [
+            {
+                key: " ".join(value) if key == "doubts" else value
+                for key, value in row.items()
+                if key != "changes"
+            }
+            for row in compare_json(self._pairs)["comparisons"]
+        ]
 
     def _drawn_levels(self) -> list[str]:
         return [level for level in LEVELS if any(level in column.plot.levels for column in self._columns)]
@@ -129,7 +138,7 @@ class OverviewTab:
     def prepare(self, view: View) -> Update:
         pair, shown = view.pair, view.shown
         update_picker, made = self._picker.prepare(view), view.columns(shown, self._context.templates)
-        pairs = view.benchmarks
+        update_operators, pairs = self._operators.prepare(view), view.benchmarks
         findings = [fragments.findings(one) for one in shown]
         tables = {
             "Differences": fragments.difference_table(view.compared),
@@ -140,6 +149,7 @@ class OverviewTab:
         def update() -> None:
             self._view, self._columns, self._pairs = view, made, pairs
             update_picker()
+            update_operators()
             self._show_charts(view)
             self._findings_section.set_visibility(bool(shown))
             for index, fragment in enumerate(self._findings):

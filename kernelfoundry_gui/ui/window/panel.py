@@ -17,6 +17,7 @@ from kernelfoundry_gui.model.progress import Cancelled
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.server.downloads import download
 from kernelfoundry_gui.ui.tabs import TAB_NAMES, TABS
+from kernelfoundry_gui.ui.tabs.kernel_picker import picking
 from kernelfoundry_gui.ui.window.loading import Job
 from kernelfoundry_gui.ui.window.navigation import moved
 from kernelfoundry_gui.ui.window.state import TYPED_CHOICES, State
@@ -26,6 +27,7 @@ from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
 from kernelfoundry_gui.ui.window.view import Tab, Update, View, load_view
 from kernelfoundry_gui.ui.window.widgets import Choice, Fragment, box, text_button
 from kernelfoundry_gui.views.fragments import notices
+from kernelfoundry_gui.views.operators import needs_roofs
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.workspace.selection import PREVIOUS_RUN
 
@@ -91,6 +93,10 @@ class Panel:
     def _follow_link(self, action: str, argument: str) -> None:
         if action == "swap":
             self.swap()
+        elif action == "kernel":
+            self.go(**picking(argument), tab="overview")
+        elif action == "scope":
+            self.go(scope=argument)
         elif action == "basis":
             self.go(totals=argument == "totals", iterations=None, reference_iterations=None)
         elif action == "previous":
@@ -128,10 +134,10 @@ class Panel:
         if _tab_to_show(view) not in (tab_name, None):
             return view, []
         pair = view.pair
-        gpu = pair.custom.analysis.gpu if pair.custom and pair.custom.run.groups else None
+        gpu = pair.custom.analysis.gpu if pair.custom and needs_roofs(pair.custom) else None
         parts = {
             self._headline: view.headline(),
-            self._device_question: render("ask_device", gpu=gpu) if gpu and not gpu.device else "",
+            self._device_question: render("ask_device", gpu=gpu) if gpu else "",
             self._notices: view.notices(),
         }
 

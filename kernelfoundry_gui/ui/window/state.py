@@ -7,34 +7,45 @@ from urllib.parse import urlencode
 import msgspec
 
 from kernelfoundry_gui.figures.roofline import RooflineOptions
+from kernelfoundry_gui.views.changes import ChangeOrder
 from kernelfoundry_gui.views.kernel import Focus
 from kernelfoundry_gui.workspace.pair import ROLES
 from kernelfoundry_gui.workspace.selection import PREVIOUS_RUN, Index, Selection
 
-_SIDE_CHOICES = ("kernel", "launch", "filter", "page")
+_SIDE_CHOICES = ("kernel", "launch")
 _OF_CUSTOM, _OF_REFERENCE = (tuple(f"{role}_{name}" for name in _SIDE_CHOICES) for role in ROLES)
 _WHICH_REFERENCE = ("reference_recording", "reference_device", "reference_last_device")
 _OF_RUN = ("reference_run", "iterations", "reference_iterations", "custom_launch", "reference_launch", "page")
 # When a choice changes, those that were made within it go back to their defaults.
 _MADE_WITHIN = {
-    "item": (*_OF_RUN, *_OF_CUSTOM, *_OF_REFERENCE, "unit", "recording", "device", "last_device", "totals"),
-    "reference": (*_OF_REFERENCE, *_WHICH_REFERENCE, "reference_run", "reference_iterations"),
+    "item": (
+        *_OF_RUN,
+        *_OF_CUSTOM,
+        *_OF_REFERENCE,
+        "unit",
+        "scope",
+        "recording",
+        "device",
+        "last_device",
+        "totals",
+    ),
+    "reference": (*_OF_CUSTOM, *_OF_REFERENCE, *_WHICH_REFERENCE, "reference_run", "reference_iterations"),
     "recording": _OF_RUN,
     "reference_recording": ("reference_run", "reference_iterations", "reference_launch"),
     "reference_run": ("reference_iterations", "reference_launch"),
     "benchmark": _OF_RUN,
     "arch": (*_OF_RUN, "device"),
     "unit": _OF_RUN,
+    "scope": (*_OF_RUN, *_OF_CUSTOM, *_OF_REFERENCE),
     "device": ("last_device",),
     "reference_device": ("reference_last_device",),
     "custom_kernel": ("custom_launch",),
     "reference_kernel": ("reference_launch",),
-    "custom_filter": ("custom_page",),
-    "reference_filter": ("reference_page",),
+    "order": ("page",),
     "search": ("page",),
     "tab": ("search", "page"),
 }
-TYPED_CHOICES = {"custom_filter", "reference_filter", "search"}
+TYPED_CHOICES = {"search"}
 
 
 class Go(Protocol):
@@ -44,18 +55,14 @@ class Go(Protocol):
 
 
 class State(Selection, frozen=True, omit_defaults=True):
-    """A selection, and how it is displayed. A kernel, launch, filter or page is of the side with that role."""
+    """A selection, and how it is displayed. A kernel or launch is of the side with that role."""
 
     tab: str = "overview"
     custom_kernel: str | None = None
     reference_kernel: str | None = None
     custom_launch: Index | None = None
     reference_launch: Index | None = None
-    custom_filter: str = ""
-    reference_filter: str = ""
-    custom_page: Index | None = None
-    """The page of the kernel list. None is the one with the kernel that is shown."""
-    reference_page: Index | None = None
+    order: ChangeOrder = "change"
     search: str = ""
     """What is searched for in the tab's table."""
     page: Index = 0

@@ -177,8 +177,16 @@ class NumberField(ui.element):
 class PagedTable(Fragment):
     """A searchable table that sends the browser only one page of rows at a time."""
 
-    def __init__(self, section: Section, search_label: str, go: Go) -> None:
-        super().__init__(lambda _, page: go(page=int(page)))
+    def __init__(
+        self,
+        section: Section,
+        search_label: str,
+        go: Go,
+        on_action: Callable[[str, str], object] | None = None,
+    ) -> None:
+        super().__init__(
+            lambda act, arg: go(page=int(arg)) if act == "page" else on_action and on_action(act, arg)
+        )
         with section.header:
             self._search = SearchBox(search_label, lambda text: go(search=text))
 

@@ -1,0 +1,5 @@
+"""What changed between two runs, kernel by kernel.
+
+`alignment` finds each kernel's twin, `table` turns the twins into differences with their noise, and
+`winnable` ranks the kernels of a run that has nothing to be compared with.
+"""

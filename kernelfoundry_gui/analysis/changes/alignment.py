@@ -1,0 +1,245 @@
+"""Finds which of one run's kernels stand for which of another's."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.run import RunAnalysis
+from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.model.launches import Floats, Ints
+from kernelfoundry_gui.model.quantities import PIPES
+
+# Counts or times within this factor of each other are taken for the same work.
+_SAME_WORK, _SAME_TIME = 1.02, 1.05
+
+
+class Portion(NamedTuple):
+    """A kernel's part of the run time, or that of some of its places in the loop."""
+
+    kernel: RunKernel
+    time_ns: float
+    calls: float
+    """Per iteration."""
+
+
+@dataclass(frozen=True, eq=False)
+class Twins:
+    custom: Sequence[Portion]
+    reference: Sequence[Portion]
+    places: Sequence[int] = ()
+    """Where they were matched by their order: which of an iteration's launches of this name they are."""
+    place_count: int = 0
+
+
+_Kernels = list[RunKernel]
+_Key = Callable[[RunKernel], Hashable]
+
+
+def whole(analysis: RunAnalysis, kernels: Sequence[RunKernel]) -> list[Portion]:
+    time = analysis.time
+    return [
+        Portion(k, float(time.kernel_ns[k.number]), int(time.loop_calls[k.number]) / time.iterations.count)
+        for k in kernels
+    ]
+
+
+def by_operator(kernel: RunKernel) -> Hashable:
+    """Return what the kernels of one operator, on the same shapes and type, have in common."""
+    operator = kernel.operator
+    return (
+        (operator.name, operator.shapes, operator.dtype) if operator and operator.shapes is not None else None
+    )
+
+
+def _by_shapes(kernel: RunKernel) -> Hashable:
+    operator = kernel.operator
+    return (operator.name, operator.shapes) if operator and operator.shapes is not None else None
+
+
+def _by_operator_name(kernel: RunKernel) -> Hashable:
+    return kernel.operator and kernel.operator.name
+
+
+def grouped(kernels: Sequence[RunKernel], key: _Key) -> dict[Hashable, _Kernels]:
+    groups: dict[Hashable, _Kernels] = defaultdict(list)
+    for kernel in kernels:
+        groups[key(kernel)].append(kernel)
+    return groups
+
+
+class Aligner:
+    """Matches by the strongest evidence first. Each step sees only the kernels that are still without a twin."""
+
+    def __init__(self, custom: RunAnalysis, reference: RunAnalysis) -> None:
+        self._sides = custom, reference
+        self._left = [dict.fromkeys(side.time.counted) for side in self._sides]
+        self._namesakes = grouped(custom.time.counted, lambda kernel: kernel.kernel.base_name)
+        self._in_loop: dict[RunAnalysis, Ints] = {}
+
+    def twins(self) -> Iterator[Twins]:
+        """Yield groups that together hold all of both sides' run time, each part once."""
+        has_shapes = all(any(map(by_operator, side)) for side in self._left)
+        if has_shapes:
+            for key in (by_operator, _by_shapes):
+                for ours, theirs in self._shared(key):
+                    yield self._taken(ours, theirs)
+            # As many calls on other shapes are the same calls, after a change of batch size or of padding.
+            for ours, theirs in self._shared(
+                lambda kernel: by_operator(kernel) and _by_operator_name(kernel)
+            ):
+                calls = [
+                    sum(p.calls for p in whole(*side))
+                    for side in zip(self._sides, (ours, theirs), strict=True)
+                ]
+                if math.isclose(*calls):
+                    yield self._taken(ours, theirs)
+
+        def named(name: _Key) -> _Key:
+            # Two operators that both run `gemm_kernel` are not one thing.
+            return lambda kernel: None if has_shapes and by_operator(kernel) else name(kernel)
+
+        for key in (
+            named(lambda kernel: kernel.kernel.full_name),
+            named(lambda kernel: kernel.kernel.base_name),
+        ):
+            for ours, theirs in self._shared(key):
+                yield from self._one_by_one(ours, theirs)
+        # A tuned kernel often changes its grid, and a copy its size.
+        for key in (named(_function), named(_by_operator_name)):
+            for ours, theirs in self._shared(key):
+                yield self._taken(ours, theirs)
+        for side, left in enumerate(self._left):
+            for kernels in grouped(list(left), lambda kernel: by_operator(kernel) or kernel).values():
+                yield self._taken(*((kernels, []) if side == 0 else ([], kernels)))
+
+    def _shared(self, key: _Key) -> list[tuple[_Kernels, _Kernels]]:
+        ours, theirs = (grouped(list(left), key) for left in self._left)
+        return [(kernels, theirs[name]) for name, kernels in ours.items() if name and name in theirs]
+
+    def _taken(self, ours: _Kernels, theirs: _Kernels) -> Twins:
+        self._remove(ours, theirs)
+        return Twins(whole(self._sides[0], ours), whole(self._sides[1], theirs))
+
+    def _remove(self, *sides: _Kernels) -> None:
+        for left, kernels in zip(self._left, sides, strict=True):
+            for kernel in kernels:
+                del left[kernel]
+
+    def _one_by_one(self, ours: _Kernels, theirs: _Kernels) -> Iterator[Twins]:
+        """Match the kernels of one name by their work, then by their times, and then by their order."""
+        if len(ours) > 1 or len(theirs) > 1:
+            for one, other in self._alike(ours, theirs, _work, _SAME_WORK):
+                yield self._taken([one], [other])
+            ours, theirs = (
+                [k for k in side if k in left] for side, left in zip((ours, theirs), self._left, strict=True)
+            )
+        if not (ours and theirs):
+            return
+        # Times show a mere change of order only if all of them fit. Otherwise a slower kernel could pass for another.
+        pairs = self._alike(ours, theirs, lambda _, kernel: [kernel.time_ns or 0], _SAME_TIME)
+        if len(ours) == len(theirs) == 1:
+            yield self._taken(ours, theirs)
+        elif len(pairs) == len(ours) == len(theirs):
+            yield from (self._taken([one], [other]) for one, other in pairs)
+        else:
+            yield from self._by_place(ours, theirs)
+
+    def _alike(
+        self,
+        ours: _Kernels,
+        theirs: _Kernels,
+        measure: Callable[[RunAnalysis, RunKernel], list[float]],
+        factor: float,
+    ) -> list[tuple[RunKernel, RunKernel]]:
+        """Return pairs with the same calls, and measures within `factor`. Both sides are walked in sorted order."""
+        first, second = (
+            sorted(
+                (
+                    (part.calls, found, part.kernel)
+                    for part in whole(side, kernels)
+                    if (found := measure(side, part.kernel))
+                ),
+                key=lambda one: one[:2],
+                reverse=True,
+            )
+            for side, kernels in zip(self._sides, (ours, theirs), strict=True)
+        )
+        pairs = []
+        while first and second:
+            (calls, values, one), (other_calls, other_values, other) = first[-1], second[-1]
+            fits = all(max(a, b) <= factor * min(a, b) for a, b in zip(values, other_values, strict=False))
+            if calls == other_calls and fits:
+                pairs.append((one, other))
+                del first[-1], second[-1]
+            else:
+                (first if (calls, values) < (other_calls, other_values) else second).pop()
+        return pairs
+
+    def _by_place(self, ours: _Kernels, theirs: _Kernels) -> Iterator[Twins]:
+        """Match launch with launch, if both sides make as many in an iteration."""
+        first, second = (
+            self._places(side, kernels) for side, kernels in zip(self._sides, (ours, theirs), strict=True)
+        )
+        if first is None or second is None or len(first[0]) != len(second[0]):
+            return
+        self._remove(ours, theirs)
+        cells: dict[tuple[int, int], list[int]] = defaultdict(list)
+        for place, cell in enumerate(zip(first[0].tolist(), second[0].tolist(), strict=True)):
+            cells[cell].append(place)
+        numbers = self._numbers_among_namesakes(ours)
+        for cell, places in cells.items():
+            custom, reference = (
+                [Portion(side.time.ledger.kernels[number], float(times[places].sum()), len(places))]
+                for side, number, (_, times) in zip(self._sides, cell, (first, second), strict=True)
+            )
+            yield Twins(custom, reference, *((numbers[0][places].tolist(), numbers[1]) if numbers else ()))
+
+    def _numbers_among_namesakes(self, ours: _Kernels) -> tuple[Ints, int] | None:
+        """Return which of an iteration's launches of their name these kernels make, and how many there are."""
+        side = self._sides[0]
+        places = self._places(side, self._namesakes[ours[0].kernel.base_name])
+        if places is None:
+            return None
+        numbers = np.flatnonzero(np.isin(places[0], [kernel.number for kernel in ours]))
+        fits = len(numbers) == round(sum(part.calls for part in whole(side, ours)))
+        return (numbers, len(places[0])) if fits else None
+
+    def _places(self, side: RunAnalysis, kernels: _Kernels) -> tuple[Ints, Floats] | None:
+        """Return, for each of an iteration's launches of these kernels, its usual kernel and its time."""
+        ledger, count = side.time.ledger, side.iterations
+        if side not in self._in_loop:
+            self._in_loop[side] = ledger.calls_in_loop(side.time.iterations)
+        events = np.sort(np.concatenate([kernel.members for kernel in kernels]))
+        events = events[self._in_loop[side][events] > 0]
+        in_loop = sum(int(side.time.loop_calls[kernel.number]) for kernel in kernels)
+        if len(events) != in_loop or len(events) % count or events[-1] >= ledger.events.ordered:
+            return None
+        labels = ledger.labels[events]
+        medians = np.zeros(len(ledger.kernels))
+        medians[[kernel.number for kernel in kernels]] = [kernel.time_ns or 0 for kernel in kernels]
+        times = ledger.events.time_ns[events] if count == 1 else medians[labels] / count
+        times = np.where(np.isnan(times), medians[labels], times)
+        return np.sort(labels.reshape(count, -1), axis=0)[count // 2], times.reshape(count, -1).sum(axis=0)
+
+
+def _function(kernel: RunKernel) -> str:
+    """Return the name without the launch shape or, for a copy, the size that unitrace adds to it."""
+    name = kernel.kernel.base_name
+    return name.partition("[")[0] if kernel.kernel.is_transfer else name
+
+
+def _work(side: RunAnalysis, kernel: RunKernel) -> list[float]:
+    """Return the slots that the kernel's median launch runs and the bytes that it reads, if they were counted."""
+    for table, row in side.launches_shown(kernel)[:1]:
+        rows = slice(row, row + 1)
+        slots = [found[0] for pipe in PIPES if (found := table.values(f"{pipe}.slots", rows)) is not None]
+        read = [
+            found[0] for level in ("L1", "L3") if (found := table.values(f"{level}.read", rows)) is not None
+        ]
+        if slots and np.isfinite(work := [sum(slots), *read[:1]]).all() and table.mode == "query":
+            return [float(count) for count in work]
+    return []

@@ -1,0 +1,49 @@
+"""The checks with which `compare` can fail a CI job."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.changes.table import slowdowns
+from kernelfoundry_gui.views.changes import slowdown_words
+from kernelfoundry_gui.workspace.choose import SelectedRuns
+from kernelfoundry_gui.workspace.pair import Pair
+from kernelfoundry_gui.workspace.selection import run_label
+
+# A speed-up that equals the threshold must not fail on the last bit of a division.
+_ROUNDING = 1e-9
+
+
+class Checks(NamedTuple):
+    min_speedup: float | None = None
+    max_slowdown_pct: float | None = None
+    strict: bool = False
+
+
+def failed_checks(runs: SelectedRuns, checks: Checks) -> Iterator[str]:
+    """Yield a sentence for each failure. What could not be checked fails too."""
+    if checks == Checks():
+        return
+    yield from runs.unchecked
+    for pair in runs.pairs:
+        assert pair.custom
+        where = f"{pair.custom.label} ({run_label(pair.custom.run)})"
+        if pair.custom.failure:
+            yield f"{pair.custom.label}: {pair.custom.failure}."
+        elif pair.speedup is None:
+            yield f"{where} has no speed-up to check."
+        elif checks.min_speedup and pair.speedup < checks.min_speedup * (1 - _ROUNDING):
+            yield f"{where}: the speed-up is {pair.speedup:.6g}, below {checks.min_speedup:g}."
+        if checks.max_slowdown_pct is not None:
+            yield from (f"{where}: {words}." for words in _slower(pair, checks.max_slowdown_pct))
+        # A check must not pass on the run before the one that it was meant for.
+        yield from (
+            f"{where} is in doubt. {doubt}" for doubt in (pair.doubts if checks.strict else pair.outdated)
+        )
+
+
+def _slower(pair: Pair, percent: float) -> Iterator[str]:
+    yield from (slowdown_words(pair, change) for change in slowdowns(pair.changes, percent))
+    if pair.comparison and pair.speedup and len(pair.changes) != 1:
+        interval = pair.comparison.speedup.interval
+        if 1 / (interval[1] if interval else pair.speedup) > (1 + percent / 100) * (1 + _ROUNDING):
+            yield f"the whole run is {100 / pair.speedup - 100:.0f} % slower"
