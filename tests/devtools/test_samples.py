@@ -1,6 +1,7 @@
 """The committed samples are the generator's, and obey the hardware."""
 
 import csv
+import gzip
 import json
 import statistics
 import subprocess
@@ -21,6 +22,11 @@ RECORDS = sorted(path for path in SAMPLES.glob("*/*.json") if path.name != "work
 def contents(root):
     paths = (path for path in root.glob("*/**/*") if path.is_file() and not path.name.startswith("."))
     return {path.relative_to(root).as_posix(): path.read_bytes() for path in paths}
+
+
+def unpacked(name, data):
+    """Builds of zlib compress the same text differently."""
+    return gzip.decompress(data) if name.endswith(".gz") else data
 
 
 def load(name):
@@ -52,7 +58,9 @@ def test_the_committed_samples_are_what_the_generator_writes(tmp_path):
     )
     written, committed = contents(tmp_path), contents(SAMPLES)
     assert sorted(written) == sorted(committed)
-    assert [name for name in written if written[name] != committed[name]] == []
+    assert [
+        name for name in written if unpacked(name, written[name]) != unpacked(name, committed[name])
+    ] == []
     assert sum(map(len, written.values())) < 2_000_000
 
 
