@@ -1,10 +1,12 @@
 """Estimates how fast a computation could be.
 
-`reading` and `form` build a `Program`, `costing` makes it a `Graph`, and `timing` times that on a GPU.
+`reading`, `form` and `operators` build a `Program`, `costing` makes it a `Graph`, and `timing` times that on
+a GPU.
 """
 
 from kernelfoundry_gui.estimate.form import FORM_DTYPES, PRESETS, FormValues, Preset, manual_graph
 from kernelfoundry_gui.estimate.graph import Graph
+from kernelfoundry_gui.estimate.operators import operator_graph
 from kernelfoundry_gui.estimate.reading import read_graph
 from kernelfoundry_gui.estimate.result import Estimate, OpCost, Total
 from kernelfoundry_gui.estimate.schedule import Geometry, GeometryMatch, Problem, Schedule, compare_geometry
@@ -26,5 +28,6 @@ __all__ = [
     "compare_geometry",
     "estimate_graph",
     "manual_graph",
+    "operator_graph",
     "read_graph",
 ]

@@ -25,13 +25,14 @@ _OPS_BY_RULE = {
         square reciprocal floor ceil round trunc maximum minimum relu clamp_min clamp_max threshold eq ne lt le
         gt ge isnan isinf isfinite where masked_fill tril triu logical_and logical_or logical_not logical_xor
         bitwise_and bitwise_or bitwise_xor bitwise_not bitwise_left_shift bitwise_right_shift __and__ __or__
-        __xor__ __lshift__ __rshift__""",
-    "two_steps": "clamp clip hardtanh relu6 leaky_relu prelu softsign addcmul addcdiv",
-    "three_steps": "hardsigmoid hardswish lerp",
+        __xor__ __lshift__ __rshift__ threshold_backward""",
+    "two_steps": """clamp clip hardtanh relu6 leaky_relu prelu softsign addcmul addcdiv hardtanh_backward
+        leaky_relu_backward hardsigmoid_backward elu_backward native_dropout_backward""",
+    "three_steps": "hardsigmoid hardswish lerp hardswish_backward sigmoid_backward tanh_backward",
     "transcendental": """exp exp2 expm1 log log2 log10 log1p sqrt rsqrt pow sin cos tan tanh sinh cosh asin acos
         atan atan2 erf erfc sigmoid""",
-    "gated": "silu glu elu selu celu softplus mish log_sigmoid",
-    "gelu": "gelu",
+    "gated": "silu glu elu selu celu softplus mish log_sigmoid softplus_backward",
+    "gelu": "gelu gelu_backward silu_backward mish_backward",
     "dot": "mm bmm matmul mv dot _int_mm einsum",
     "dot_with_bias": """linear addmm baddbmm addmv conv1d conv2d conv3d convolution conv_transpose1d
         conv_transpose2d conv_transpose3d""",
@@ -51,6 +52,8 @@ _OPS_BY_RULE = {
     "mean_window": "avg_pool1d avg_pool2d avg_pool3d",
     "sort": "sort argsort",
     "softmax": "softmax _softmax _safe_softmax log_softmax _log_softmax",
+    "softmax_backward": "_softmax_backward_data",
+    "log_softmax_backward": "_log_softmax_backward_data",
     "layer_norm": """layer_norm native_layer_norm group_norm native_group_norm instance_norm batch_norm
         native_batch_norm _native_batch_norm_legit _native_batch_norm_legit_functional
         _native_batch_norm_legit_no_training""",
@@ -174,25 +177,33 @@ def _einsum(op: Op, call: Call, first: Tensor) -> None:
         op.rule = "arithmetic"
 
 
-def _convolution(op: Op, call: Call, first: Tensor) -> None:
-    weight = call.tensor("weight")
+def convolution_taps(
+    source: Tensor, weight: Tensor, result: Tensor, transposed: bool, groups: int
+) -> tuple[int, float]:
+    """Return a convolution's multiply-adds, and the share of its input that they can reach."""
     per_feature = weight.elements // max(weight.shape[0], 1)
-    if "transpose" in op.kind or call.settings.get("transposed"):
-        op.extent = first.elements * per_feature
-        return
-    op.extent = call.results[0].elements * per_feature
-    once_each = first.elements * weight.shape[0] // call.settings.get("groups", 1)
-    op.share = min(op.extent / max(once_each, 1), 1.0)
+    if transposed:
+        return source.elements * per_feature, 1.0
+    taps, once_each = result.elements * per_feature, source.elements * weight.shape[0] // groups
+    return taps, min(taps / max(once_each, 1), 1.0)
+
+
+def _convolution(op: Op, call: Call, first: Tensor) -> None:
+    transposed = "transpose" in op.kind or bool(call.settings.get("transposed"))
+    weight, groups = call.tensor("weight"), call.settings.get("groups", 1)
+    op.extent, op.share = convolution_taps(first, weight, call.results[0], transposed, groups)
+
+
+def unmasked_scores(queries: int, keys: int, causal: bool) -> int:
+    """Return the scores of one head. In causal attention, query i sees keys 0 to i."""
+    rising = min(queries, keys) if causal else 0
+    return rising * (rising + 1) // 2 + (queries - rising) * keys
 
 
 def _attention(op: Op, call: Call, first: Tensor) -> None:
     op.inputs = [call.operands[name] for name in ("query", "key", "value")] + op.inputs[3:]
     queries, keys, _ = (call.tensor(name).shape[-2] for name in ("query", "key", "value"))
-    scores = queries * keys
-    if call.settings.get("is_causal"):
-        # Query i sees keys 0 to i.
-        rising = min(queries, keys)
-        scores = rising * (rising + 1) // 2 + (queries - rising) * keys
+    scores = unmasked_scores(queries, keys, bool(call.settings.get("is_causal")))
     op.extent = math.prod(call.results[0].shape[:-2]) * scores
 
 
@@ -230,7 +241,7 @@ _BY_RULE: dict[str, _Refinement] = {
     "attention": _attention,
     **dict.fromkeys(("overwrite", "scatter"), _update),
     **dict.fromkeys(("dot", "dot_with_bias"), _product),
-    **dict.fromkeys(("scan", "sort", "softmax"), _along_axis),
+    **dict.fromkeys(("scan", "sort", "softmax", "softmax_backward", "log_softmax_backward"), _along_axis),
     **dict.fromkeys(("window", "mean_window"), _pool),
     **dict.fromkeys(("layer_norm", "rms_norm"), _norm),
 }

@@ -38,7 +38,7 @@ class Graph:
     source: str
     """The file's name, or what was entered in the form."""
     format: str
-    """`StableHLO`, `torch.export` or `form`."""
+    """`StableHLO`, `torch.export`, `form` or `operator`."""
     nodes: tuple[Node, ...]
     """In program order, with calls inlined."""
     steps: tuple[Step, ...]

@@ -96,6 +96,17 @@ def _attention(use: Use) -> Work:
     return {("matrix", _matrix_dtype(use, slice(3))): products, **_arithmetic(query.dtype, softmax, scores)}
 
 
+def _attention_backward(use: Use) -> Work:
+    """Count the four products of the gradients, and a fifth for the scores, which are not among the inputs."""
+    query, _, value = use.inputs[:3]
+    scores = _extent(use)
+    products = 2 * scores * (3 * query.shape[-1] + 2 * value.shape[-1])
+    return {
+        ("matrix", _matrix_dtype(use, slice(3))): products,
+        **_arithmetic(query.dtype, 4 * scores, scores),
+    }
+
+
 def _applied(use: Use, times: int) -> Work:
     if use.body is None:
         return _arithmetic(use.inputs[0].dtype, max(times, 0))
@@ -126,6 +137,16 @@ def _softmax(use: Use) -> Work:
     """Count the steps of a softmax: maximum, subtract, exponential, sum and divide."""
     n = use.inputs[0].elements
     return _arithmetic(use.outputs[0].dtype, 4 * n - 2 * _rows(use), n)
+
+
+def _softmax_backward(steps: int, exponentials: int) -> Rule:
+    """Return the rule for `steps` per element, one of which is a sum along the row."""
+
+    def work(use: Use) -> Work:
+        n = use.inputs[0].elements
+        return _arithmetic(use.outputs[0].dtype, steps * n - _rows(use), exponentials * n)
+
+    return Rule("stream", work)
 
 
 def _norm(steps: int) -> Rule:
@@ -162,8 +183,10 @@ RULES: dict[str, Rule] = {
     "dot": Rule("stream", _dot),
     "dot_with_bias": Rule("stream", _dot_with_bias),
     "attention": Rule("stream", _attention),
+    "attention_backward": Rule("stream", _attention_backward),
     "reduce": Rule("stream", lambda use: _applied(use, _folds(use))),
     "mean": _reduction(0, 1),
+    "weighted_sum": _reduction(1, 0),
     "variance": _reduction(3, 1),
     "deviation": _reduction(3, 1, roots=1),
     "vector_norm": _reduction(1, 0, roots=1),
@@ -175,6 +198,10 @@ RULES: dict[str, Rule] = {
     "select_and_scatter": Rule("stream", lambda use: _applied(use, use.inputs[1].elements * _extent(use))),
     "sort": Rule("stream", _sort),
     "softmax": Rule("stream", _softmax),
+    "softmax_backward": _softmax_backward(4, 0),
+    "log_softmax_backward": _softmax_backward(3, 1),
     "layer_norm": _norm(5),
     "rms_norm": _norm(3),
+    "layer_norm_backward": _elementwise(7),
+    "rms_norm_backward": _elementwise(5),
 }
