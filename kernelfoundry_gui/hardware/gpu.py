@@ -39,6 +39,10 @@ class Gpu:
     warnings: tuple[str, ...] = ()
     unlisted: str = ""
     """A sentence that says how the profile shows a GPU that the device table lacks, if it does."""
+    is_other_vendor: bool = False
+    """The GPU is not Intel's, so it has no device and no roofs, whatever is chosen."""
+    reported_name: str = ""
+    """What the trace calls another vendor's GPU, if it names it."""
 
     @staticmethod
     def rated(device: Device) -> "Gpu":

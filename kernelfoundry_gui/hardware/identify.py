@@ -42,8 +42,17 @@ class _Finding:
     """A sentence on why the GPU is none of the table's, where the profile shows that."""
 
 
-def identify(run: Run, table: DeviceTable, chosen: Device | None, trace_names: Sequence[str] = ()) -> Gpu:
+def identify(
+    run: Run,
+    table: DeviceTable,
+    chosen: Device | None,
+    trace_names: Sequence[str] = (),
+    *,
+    is_other_vendor: bool = False,
+) -> Gpu:
     """Return the run's GPU: the chosen device, or else the only one of the table that the profile fits."""
+    if is_other_vendor:
+        return _of_other_vendor(", ".join(trace_names), chosen)
     tiles = max((group.tiles for group in run.groups), default=1)
     recovered = recover_xve_count(run.groups)
     per_tile = recovered // tiles if recovered else None
@@ -76,6 +85,18 @@ def identify(run: Run, table: DeviceTable, chosen: Device | None, trace_names: S
         tiles,
         identified_by="your choice" if chosen else found.evidence,
         warnings=(doubt,) if doubt else (),
+    )
+
+
+def _of_other_vendor(name: str, chosen: Device | None) -> Gpu:
+    fact = (
+        f"The trace is of {name}, which is not an Intel GPU" if name else "The trace is not of an Intel GPU"
+    )
+    return Gpu(
+        warnings=(f"{fact}, so the roofs of {chosen.name} are not used.",) if chosen else (),
+        unlisted=f"{fact}.",
+        is_other_vendor=True,
+        reported_name=name,
     )
 
 

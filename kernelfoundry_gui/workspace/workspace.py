@@ -64,9 +64,8 @@ def analyse(run: Run, devices: dict[str, Device], device: Device | None) -> RunA
         if not (run.groups or run.timing is not None):
             raise
         timeline, run = None, replace(run, warnings=(*run.warnings, str(error)))
-    return analyse_run(
-        run, identify(run, devices, device, timeline.device_names if timeline else ()), timeline
-    )
+    names, is_other_vendor = (timeline.device_names, timeline.is_other_vendor) if timeline else ((), False)
+    return analyse_run(run, identify(run, devices, device, names, is_other_vendor=is_other_vendor), timeline)
 
 
 def _weigh(loaded: _Loaded) -> int:

@@ -10,6 +10,7 @@ import numpy as np
 
 from kernelfoundry_gui.export.perfetto.counters import LaunchCounters
 from kernelfoundry_gui.export.perfetto.lanes import assign_lanes, running_launch
+from kernelfoundry_gui.export.perfetto.operators import OperatorArgs
 from kernelfoundry_gui.export.perfetto.rebuild import Slices, slices_of
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.kernel import parse_kernel
@@ -72,6 +73,7 @@ def _process(side: TraceSide, slices: Slices, pid: int, thread_ids: Iterator[int
     counters = LaunchCounters(side.run, side.gpu, slices)
     names = [parse_kernel(name).full_name for name in timeline.names]
     on_device = timeline.on_device
+    operators = OperatorArgs(timeline)
     for done in range(0, len(order), _BATCH_EVENTS):
         report_progress(f"the trace of {side.label}", done / len(order))
         rows = order[done : done + _BATCH_EVENTS]
@@ -88,7 +90,9 @@ def _process(side: TraceSide, slices: Slices, pid: int, thread_ids: Iterator[int
                 "args": args if instance == NO_ID else {"id": instance, **args},
             }
             for name, is_device, tid, begin, duration, instance, args in zip(
-                *(column[rows].tolist() for column in columns), counters.args(rows), strict=True
+                *(column[rows].tolist() for column in columns),
+                operators.added_to(counters.args(rows), rows),
+                strict=True,
             )
         ]
     yield from _load_tracks(counters, order, start, timeline.duration_ns, pid)

@@ -3,12 +3,13 @@
 `cells` and `chrome_trace` parse what several profilers write. `unsupported` names the files that are not read.
 """
 
-from kernelfoundry_gui.readers.formats import record, unitrace, vtune
+from kernelfoundry_gui.readers.formats import pytorch, record, unitrace, vtune
 from kernelfoundry_gui.readers.formats.file_format import FileFormat
 
 # The first that recognises a file reads it.
 FORMATS: tuple[FileFormat, ...] = (
     unitrace.TABLES,
+    pytorch.TRACE,
     unitrace.TRACE,
     vtune.REPORT,
     record.FILE,

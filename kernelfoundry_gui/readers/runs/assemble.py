@@ -20,6 +20,7 @@ from kernelfoundry_gui.readers.runs.pairing import (
     spare_trace,
     timing_of,
 )
+from kernelfoundry_gui.readers.runs.provenance import compatible
 from kernelfoundry_gui.readers.runs.trace_parts import of_device
 
 
@@ -47,11 +48,13 @@ def assemble(
     ]
     units.sort(key=lambda unit: (unit.lead.file.contents.profiler == VTUNE, -unit.lead.busy_ns))
     traces, unused = _usable_traces(traces, has_tables=bool(units))
+    alone = [file for file in traces if file.contents.stands_alone]
     problems = (*problems, *unused)
     leading = {id(member.file) for unit in units for member in unit.members}
     common = (*map(str, problems), *(w for f in files if id(f) not in leading for w in f.contents.warnings))
     if not units:
         return _traces_alone(traces, problems, files, common, worker)
+    traces = [file for file in traces if file not in alone]
     labels = unit_labels(units)
     found = {unit: _assembled(unit, units, files, traces, worker) for unit in units}
     wholes, parts = [], []
@@ -75,7 +78,14 @@ def assemble(
             name = f"{label}, tile {tile}" if label else f"tile {tile}"
             part = replace(run, groups=groups, timing=None, trace_is_shared=True, unit=name, is_part=True)
             parts.append(RunWithTraces(part, whole.traces))
+    if alone:
+        wholes = _named_by_profiler([*wholes, *_traces_alone(alone, problems, files, common, worker)])
     return wholes + parts
+
+
+def _named_by_profiler(found: Sequence[RunWithTraces]) -> list[RunWithTraces]:
+    labels = distinct_labels([", ".join(filter(None, (one.run.profiler, one.run.unit))) for one in found])
+    return [replace(one, run=replace(one.run, unit=label)) for one, label in zip(found, labels, strict=True)]
 
 
 def _usable_traces(traces: Sequence[RunFile], has_tables: bool) -> tuple[list[RunFile], list[InputError]]:
@@ -94,11 +104,19 @@ def _usable_traces(traces: Sequence[RunFile], has_tables: bool) -> tuple[list[Ru
         else:
             busy.append(file)
     # A child process leaves an empty trace beside its parent's, which is not worth a warning.
-    notable = [why.error for why in absent.values() if why.is_foreign or why.is_damaged]
+    notable = [
+        why.error
+        for file, why in absent.items()
+        if why.is_foreign or why.is_damaged or file.contents.stands_alone
+    ]
     if busy:
         return busy, problems + notable
     # Beside tables, a trace without work still names the GPU and shows the host's calls.
-    idle = [file for file, why in absent.items() if has_tables and not why.is_foreign]
+    idle = [
+        file
+        for file, why in absent.items()
+        if has_tables and not (why.is_foreign or file.contents.stands_alone)
+    ]
     return idle, problems + (notable or [why.error for why in absent.values()][:1])
 
 
@@ -165,23 +183,25 @@ def _traces_alone(
         if problems:
             raise problems[0]
         raise InputError(files[0].where.name, "has kernel properties, but no times or counters")
-    traces = sorted(traces, key=lambda trace: -trace.size)
+    traces = sorted(traces, key=lambda trace: (-trace.contents.device_ns, -trace.size))
     labels = distinct_labels([file_label(trace.where, [other.where for other in traces]) for trace in traces])
     runs = []
     for file, label in zip(traces, labels, strict=True):
-        bare = Run(file.contents.profiler, worker=worker, warnings=warnings)
+        bare = Run(file.contents.profiler, worker=worker, warnings=(*file.contents.warnings, *warnings))
         bare = replace(bare, gaps=unreadable_gaps(bare, problems, file.where.rank))
-        parts = _by_device(file.contents.trace, label) if file.contents.trace else []
-        runs += [RunWithTraces(replace(bare, trace=part, unit=unit), {}) for unit, part in parts]
+        for unit, device, part in _by_device(file.contents.trace, label) if file.contents.trace else []:
+            groups = tuple(one.launches for one in file.contents.tables if compatible(one.device, device))
+            run = replace(bare, groups=groups, trace=part, unit=unit)
+            runs.append(RunWithTraces(run, {group.group: part for group in groups}))
     return runs
 
 
-def _by_device(trace: Trace, label: str | None) -> list[tuple[str | None, Trace]]:
+def _by_device(trace: Trace, label: str | None) -> list[tuple[str | None, int | None, Trace]]:
     numbers = {track.device_number for track in trace.preview().device_tracks()}
     devices = sorted(number for number in numbers if number is not None)
     if len(devices) < 2:
-        return [(label, trace)]
-    return [(f"{label}, device {n}" if label else f"device {n}", of_device(trace, n)) for n in devices]
+        return [(label, None, trace)]
+    return [(f"{label}, device {n}" if label else f"device {n}", n, of_device(trace, n)) for n in devices]
 
 
 def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str]) -> Run:

@@ -63,6 +63,12 @@ class Contents:
     trace: Trace | None = None
     why_no_work: Callable[[bool], Absence | None] = lambda _has_tables: None
     """Says why the trace gives no device events, given whether the run has tables too."""
+    stands_alone: bool = False
+    """The trace and the tables are a whole run, which shares nothing with other files."""
+    rank: int | None = None
+    """The rank that the file itself states."""
+    device_ns: int = 0
+    """The summed time of the trace's device events, where it has been read already."""
 
 
 def device_key(device: int) -> str:

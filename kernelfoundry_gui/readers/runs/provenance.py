@@ -1,4 +1,4 @@
-"""What unitrace's file names tell about the process that wrote a file. Only ever used to pair files."""
+"""What a profiler's file names tell about the process that wrote a file. Only ever used to pair files."""
 
 import re
 from dataclasses import dataclass
@@ -6,6 +6,8 @@ from pathlib import PurePath
 
 PROCESS_SUFFIX = re.compile(r"\.([0-9]{1,9})(?:\.([0-9]{1,7}))?(?:\.[A-Za-z]\w{0,3})?(?:\.gz)?$")
 _DEVICE = re.compile(r"metrics_([0-9]{1,4})\b")
+# tensorboard_trace_handler's names. It counts nanoseconds, and once counted milliseconds.
+_HANDLED = re.compile(r"(.+)\.([0-9]{13}|[0-9]{19})\.pt\.trace\.json(?:\.gz)?")
 RESULT_TRACE = "chrome_trace.json"
 
 
@@ -17,9 +19,15 @@ class Provenance:
     pid: int | None = None
     rank: int | None = None
     device: int | None = None
+    worker: str | None = None
+    """The name under which PyTorch's trace handler wrote the file, by default `host_pid`."""
+    stamp_ns: int | None = None
+    """When that handler wrote the file. Unlike the file's own time, this outlives a copy."""
 
 
 def provenance(path: PurePath) -> Provenance:
+    if handled := _HANDLED.fullmatch(path.name):
+        return Provenance(path.name, path.parent, worker=handled[1], stamp_ns=int(handled[2].ljust(19, "0")))
     folder = path.parent.parent if path.parent.name == "metrics" else path.parent
     in_result_dir = folder != path.parent or path.name.startswith((RESULT_TRACE, "device_timing"))
     process = PROCESS_SUFFIX.search(path.name) or (

@@ -13,6 +13,7 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Recording, Run
 from kernelfoundry_gui.readers.runs.assemble import assemble
 from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
+from kernelfoundry_gui.readers.runs.cycles import cycles_of, runs_of_cycles
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
 from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS, RunFile
 from kernelfoundry_gui.readers.runs.processes import FailedFile, Process, processes_of
@@ -46,7 +47,10 @@ def recorded_runs(
     files: Sequence[RunFile], failed: Sequence[FailedFile], worker: Mapping[str, str]
 ) -> list[Run]:
     """Return the runs of every recording, the newest first. No run takes a file of another recording."""
+    files = [_with_stated_rank(file) for file in files]
     processes = processes_of(files, failed)
+    if not processes and len(cycles := cycles_of([*files, *failed])) > 1:
+        return runs_of_cycles(cycles, worker)
     recorded = [_RecordedFiles(group) for group in _split([one for one in processes if one.measured])]
     recorded = _by_trace_clock(recorded)
     later = _distribute([*files, *failed], processes, recorded)
@@ -72,6 +76,11 @@ def recorded_runs(
             raise
         runs += [replace(run, recording=recording) if len(recorded) > 1 or failure else run for run in found]
     return runs
+
+
+def _with_stated_rank(file: RunFile) -> RunFile:
+    rank = file.contents.rank
+    return file if rank is None else replace(file, where=replace(file.where, rank=rank))
 
 
 def _by_trace_clock(recorded: list[_RecordedFiles]) -> list[_RecordedFiles]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -21,6 +21,7 @@ from kernelfoundry_gui.readers.runs.contents import UnreadableTimes
 from kernelfoundry_gui.readers.sources.tars import is_tar
 
 _HEAD_BYTES = 1 << 16
+_LONG_HEAD_BYTES = 1 << 22
 _MARK_WITHIN_BYTES = 8192
 # All that is known of a file that cannot be opened is its name.
 _PROFILE_NAME = re.compile(r"\.(?:csv|json|txt|log|[0-9]+)(?:\.gz)?$", re.IGNORECASE)
@@ -88,7 +89,7 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
         cause = "is a trace that kernelfoundry-gui wrote"
         remedy = "Open it in Perfetto, or open its profile here."
         return DetectedFile(file, "unrelated", problem=InputError(file.name, cause, remedy))
-    if known := next((candidate for candidate in FORMATS if candidate.begins(head)), None):
+    if known := _format_of(file, head):
         try:
             entry = known.open_record(file).entry() if known.open_record else None
         except InputError as error:
@@ -110,6 +111,16 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
         return DetectedFile(file, "worker", worker=worker, problem=problem)
     names = [known.name for known in FORMATS if known.holds != "database"]
     return DetectedFile(file, "unrelated", problem=unsupported.unrelated(file.name, head, names))
+
+
+def _format_of(file: InputFile, head: bytes) -> FileFormat | None:
+    known = next((candidate for candidate in FORMATS if candidate.begins(head)), None)
+    if known is None and len(head) == _HEAD_BYTES and head.lstrip().startswith(b"{"):
+        # Users put keys of their own, even a whole environment, before a trace's events.
+        with suppress(InputError):
+            head = file.head(_LONG_HEAD_BYTES)
+            return next((one for one in FORMATS if one.holds == "trace" and one.begins(head)), None)
+    return known
 
 
 def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:

@@ -1,8 +1,10 @@
 """Parses a trace's bytes into events, a block at a time, whatever the layout and the damage."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
-from typing import Any, NamedTuple
+from types import GenericAlias
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 import msgspec
 
@@ -16,7 +18,7 @@ _SHORTEST_HOLE = 16
 _HOLE = re.compile(b"\0{%d,}" % _SHORTEST_HOLE)
 _HOLE_MARK = b"\x01"
 
-_LIST_START = re.compile(rb'"traceEvents"\s*:\s*\[')
+LIST_START = re.compile(rb'"traceEvents"\s*:\s*\[')
 _EVENT_START = re.compile(rb'\{\s*"(?:ph|name|cat|pid|tid|ts|dur|args|id)"\s*:')
 _PHASE = re.compile(rb'"ph"\s*:\s*"[A-Za-z]"')
 _BETWEEN_EVENTS = re.compile(rb"\}\s*,\s*(?=\{)")
@@ -30,7 +32,7 @@ def _object_pattern(depth: int) -> bytes:
     return rb'\{(?:[^{}"\x01]++|"(?:[^"\\\n\x01]++|\\.)*+"' + inner + rb")*+\}"
 
 
-_OBJECT = re.compile(_object_pattern(_DEEPEST_EVENT))
+OBJECT = re.compile(_object_pattern(_DEEPEST_EVENT))
 
 
 class Categories(NamedTuple):
@@ -38,6 +40,13 @@ class Categories(NamedTuple):
 
     device: frozenset[str]
     host: str
+
+
+class _HasPhase(Protocol):
+    ph: str
+
+
+_E = TypeVar("_E", bound=_HasPhase)
 
 
 class Args(msgspec.Struct, gc=False):
@@ -58,8 +67,7 @@ class Event(msgspec.Struct, gc=False):
 
 
 _ONE = msgspec.json.Decoder(Event)
-_MANY = msgspec.json.Decoder(list[Event])
-_UNDECODABLE = (msgspec.DecodeError, ValueError, ArithmeticError, RecursionError)
+UNDECODABLE = (msgspec.DecodeError, ValueError, ArithmeticError, RecursionError)
 
 
 def looks_like_trace(head: bytes) -> bool:
@@ -68,7 +76,7 @@ def looks_like_trace(head: bytes) -> bool:
         return bool(_EVENT_START.match(head[1:].lstrip()) and _PHASE.search(head))
     if not head.startswith(b"{"):
         return False
-    if listed := _LIST_START.search(head):
+    if listed := LIST_START.search(head):
         # Nested deeper, it is the timeline of a KernelFoundry record.
         before = re.sub(rb'"(?:[^"\\]++|\\.)*+"', b"", head[: listed.start()])
         return before.count(b"{") - before.count(b"}") == 1
@@ -76,7 +84,7 @@ def looks_like_trace(head: bytes) -> bool:
 
 
 def _starts_with_event(text: bytes) -> bool:
-    first = _OBJECT.match(text)
+    first = OBJECT.match(text)
     event = _decode(first.group()) if first else None
     return bool(event and event.ph)
 
@@ -84,15 +92,17 @@ def _starts_with_event(text: bytes) -> bool:
 def _decode(text: bytes) -> Event | None:
     try:
         return _ONE.decode(text.decode(errors="replace"))
-    except _UNDECODABLE:
+    except UNDECODABLE:
         return None
 
 
-class EventScanner:
+class Scanner(ABC, Generic[_E]):
     """Finds every whole event, and keeps count of what it had to pass over."""
 
-    def __init__(self, categories: Categories, *, mid_list: bool = False) -> None:
-        self._host_category, self._in_list = categories.host.encode(), mid_list
+    def __init__(self, event: type[_E], host_category: str, *, mid_list: bool = False) -> None:
+        self._one = msgspec.json.Decoder(event)
+        self._many: msgspec.json.Decoder[list[_E]] = msgspec.json.Decoder(GenericAlias(list, event))
+        self._host_category, self._in_list = host_category.encode(), mid_list
         self._at_start = True
         self._closed = False
         self._ended = False
@@ -101,7 +111,17 @@ class EventScanner:
         self._lost = False
         self._may_lack_work = self._lost_work = False
 
-    def scan(self, blocks: Iterable[bytes], *, to_end: bool = True) -> Iterator[list[Event]]:
+    @abstractmethod
+    def _mended(self, text: bytes, position: int) -> tuple[_E | None, int]:
+        """Decode an event that its profiler wrote as invalid JSON, and return it with where it ends."""
+
+    def _decoded(self, text: bytes) -> _E | None:
+        try:
+            return self._one.decode(text.decode(errors="replace"))
+        except UNDECODABLE:
+            return None
+
+    def scan(self, blocks: Iterable[bytes], *, to_end: bool = True) -> Iterator[list[_E]]:
         """Yield batches of events. `to_end` is false where the blocks are only a part of the trace."""
         rest = b""
         for block in self._without_nuls(blocks):
@@ -152,7 +172,7 @@ class EventScanner:
             if text.startswith(b"["):
                 self._in_list = True
                 return text[1:]
-        if listed := _LIST_START.search(text):
+        if listed := LIST_START.search(text):
             self._in_list = True
             return text[listed.end() :]
         if self._at_start and _starts_with_event(text):
@@ -163,14 +183,14 @@ class EventScanner:
             return text[-100:]
         return text
 
-    def _at_once(self, text: bytes) -> tuple[list[Event], bytes]:
+    def _at_once(self, text: bytes) -> tuple[list[_E], bytes]:
         """Decode up to the last gap between events. A false gap, in a name or in args, cannot decode."""
         start = _skip_filler(text, 0)
         gaps = list(_BETWEEN_EVENTS.finditer(text, max(start, len(text) - 20_000)))
         for gap in reversed(gaps[-2:]):
             try:
-                return _MANY.decode(b"[%b]" % text[start : gap.start() + 1]), text[gap.end() :]
-            except _UNDECODABLE:
+                return self._many.decode(b"[%b]" % text[start : gap.start() + 1]), text[gap.end() :]
+            except UNDECODABLE:
                 continue
         return [], text
 
@@ -180,13 +200,13 @@ class EventScanner:
         self._may_lack_work |= self._lost_work
         self._lost = self._lost_work = False
 
-    def _one_by_one(self, text: bytes, *, last: bool) -> tuple[list[Event], bytes]:
+    def _one_by_one(self, text: bytes, *, last: bool) -> tuple[list[_E], bytes]:
         events, position = [], 0
         while (position := _skip_filler(text, position)) < len(text):
-            whole = _OBJECT.match(text, position)
-            event, end = (_decode(whole.group()), whole.end()) if whole else (None, position)
+            whole = OBJECT.match(text, position)
+            event, end = (self._decoded(whole.group()), whole.end()) if whole else (None, position)
             if event is None:
-                event, end = _with_unescaped_name(text, position)
+                event, end = self._mended(text, position)
             if event is not None:
                 events.append(event)
                 position = end
@@ -209,6 +229,16 @@ class EventScanner:
                 return events, text[max(position + 1, len(text) - 100) :]
             position = following.start()
         return events, text[position:]
+
+
+class EventScanner(Scanner[Event]):
+    """The scanner of traces that have one event a line, as unitrace writes them."""
+
+    def __init__(self, categories: Categories, *, mid_list: bool = False) -> None:
+        super().__init__(Event, categories.host, mid_list=mid_list)
+
+    def _mended(self, text: bytes, position: int) -> tuple[Event | None, int]:
+        return _with_unescaped_name(text, position)
 
 
 def _skip_filler(text: bytes, position: int) -> int:

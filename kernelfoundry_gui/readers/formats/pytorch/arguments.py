@@ -1,0 +1,73 @@
+"""Turns the four lists that `record_shapes` writes into an operator's arguments."""
+
+from itertools import zip_longest
+from typing import Annotated, NamedTuple, TypeVar
+
+import msgspec
+
+from kernelfoundry_gui.model.operators import Argument, Dims
+from kernelfoundry_gui.readers.formats.chrome_trace.events import UNDECODABLE
+
+# C++ names, as GCC, Clang and MSVC print them.
+_DTYPES = {
+    **{"float": "f32", "double": "f64", "c10::Half": "f16", "c10::BFloat16": "bf16", "bool": "bool"},
+    **{"signed char": "i8", "unsigned char": "u8", "int": "i32", "unsigned int": "u32"},
+    **dict.fromkeys(("short", "short int"), "i16"),
+    **dict.fromkeys(("unsigned short", "short unsigned int"), "u16"),
+    **dict.fromkeys(("long", "long int", "long long", "long long int", "__int64"), "i64"),
+    **dict.fromkeys(("unsigned long", "long unsigned int", "unsigned long long", "unsigned __int64"), "u64"),
+    **{"c10::complex<c10::Half>": "c32", "c10::complex<float>": "c64", "c10::complex<double>": "c128"},
+    **{f"c10::Float8_{kind}": f"f8{kind}" for kind in ("e4m3fn", "e4m3fnuz", "e5m2", "e5m2fnuz", "e8m0fnu")},
+    **{"c10::qint8": "i8", "c10::quint8": "u8", "c10::qint32": "i32"},
+}
+_NOT_TENSORS = frozenset({"", "None", "Scalar", "ScalarList", "GenericList", "Int", "Double", "Bool"})
+
+_T = TypeVar("_T")
+_Size = Annotated[int, msgspec.Meta(ge=-(2**63), le=2**63 - 1)]
+_Sizes = tuple[int | Dims, ...]
+_SIZES: msgspec.json.Decoder[list[_Sizes]] = msgspec.json.Decoder(list[tuple[_Size | tuple[_Size, ...], ...]])
+_TEXTS = msgspec.json.Decoder(list[str])
+
+
+class Recorded(NamedTuple):
+    """The JSON text of each list, which is empty where the list is absent."""
+
+    dims: bytes
+    strides: bytes
+    types: bytes
+    values: bytes
+
+
+def arguments_of(recorded: Recorded) -> tuple[Argument, ...] | None:
+    """Return the arguments, or None where no shapes were recorded or they make no sense."""
+    dims = _listed(_SIZES, recorded.dims)
+    others = (
+        _listed(_SIZES, recorded.strides),
+        _listed(_TEXTS, recorded.types),
+        _listed(_TEXTS, recorded.values),
+    )
+    # A list of another length cannot be matched to the arguments.
+    strides, types, values = (one if len(one) == len(dims) else () for one in others)
+    return tuple(_argument(*parts) for parts in zip_longest(dims, strides, types, values)) or None
+
+
+def _listed(decoder: msgspec.json.Decoder[list[_T]], text: bytes) -> list[_T]:
+    try:
+        return decoder.decode(text) if text else []
+    except UNDECODABLE:
+        return []
+
+
+def _argument(sizes: _Sizes, strides: _Sizes | None, type_name: str | None, value: str | None) -> Argument:
+    dims, steps = _flat(sizes), _flat(strides or ())
+    if type_name == "TensorList" or len(dims) < len(sizes):
+        return Argument(tensors=tuple(one for one in sizes if isinstance(one, tuple)))
+    if type_name is None or type_name in _NOT_TENSORS:
+        return Argument(dims=dims, value=value or "")
+    type_name = type_name.replace("struct ", "")
+    dtype = _DTYPES.get(type_name, type_name.removeprefix("c10::"))
+    return Argument(dtype, dims, steps if strides is not None and len(steps) == len(dims) else None)
+
+
+def _flat(sizes: _Sizes) -> Dims:
+    return tuple(size for size in sizes if isinstance(size, int))

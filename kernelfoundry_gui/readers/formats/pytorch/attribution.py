@@ -1,0 +1,157 @@
+"""Finds the launch and the operator of each device event."""
+
+import math
+from collections import defaultdict
+from functools import cache
+from itertools import count
+
+import numpy as np
+
+from kernelfoundry_gui.model.launches import NO_ID, Floats, Ints
+from kernelfoundry_gui.model.operators import NO_OPERATOR, Argument, Operator
+from kernelfoundry_gui.model.timeline import Launchers
+from kernelfoundry_gui.readers.formats.pytorch.arguments import Recorded, arguments_of
+from kernelfoundry_gui.readers.formats.pytorch.events import Role
+from kernelfoundry_gui.readers.formats.pytorch.slices import Slices, Stated
+
+_NO_ROW = -1
+_BYTES_PER_GB = 1e9
+
+
+def launchers_of(slices: Slices) -> Launchers:
+    """Return what launched each slice. A call's number is the row of its operator's slice."""
+    events = np.flatnonzero(slices.on_device)
+    # The runtime's call is preferred, where the driver's call within it has the same correlation.
+    calls = np.r_[slices.rows(Role.RUNTIME), slices.rows(Role.DRIVER)]
+    launch = _first_with(slices.correlation[events], slices.correlation, calls)
+    is_launched = launch != _NO_ROW
+
+    # Kineto once gave an event without an operator its own correlation, which can be an unrelated one's id.
+    external = slices.external_id[events]
+    external = np.where(external == slices.correlation[events], NO_ID, external)
+    innermost = _first_with(external, slices.external_id, slices.rows(Role.OPERATOR))
+    nesting = _Nesting(slices)
+    innermost[is_launched] = nesting.around(launch[is_launched])
+
+    operators = _Operators(slices)
+    call = np.full(len(slices.kind), _NO_ROW)
+    call[events] = _with_shapes(innermost, nesting.parent, operators)
+    launched_ns = slices.start_ns.copy()
+    launched_ns[events[is_launched]] = slices.start_ns[launch[is_launched]]
+    return Launchers(*operators.of_calls(call), call, launched_ns)
+
+
+def _first_with(wanted: Ints, ids: Ints, rows: Ints) -> Ints:
+    """Return, for each wanted id, the first of `rows` that has it."""
+    rows = rows[ids[rows] != NO_ID]
+    if not len(rows):
+        return np.full(len(wanted), _NO_ROW)
+    rows = rows[np.argsort(ids[rows], kind="stable")]
+    nearest = rows[np.minimum(np.searchsorted(ids[rows], wanted), len(rows) - 1)]
+    return np.where(ids[nearest] == wanted, nearest, _NO_ROW)
+
+
+class _Nesting:
+    """How the operators of each thread lie within each other."""
+
+    def __init__(self, slices: Slices) -> None:
+        self._thread, self._start = slices.thread, slices.start_ns
+        self._end = slices.start_ns + slices.duration_ns
+        rows = slices.rows(Role.OPERATOR)
+        rows = rows[np.lexsort((-self._end[rows], self._start[rows], self._thread[rows]))]
+        threads, firsts = np.unique(self._thread[rows], return_index=True)
+        self._by_thread = dict(zip(threads.tolist(), np.split(rows, firsts[1:]), strict=False))
+        self.parent = np.full(len(self._start), _NO_ROW)
+        for own in self._by_thread.values():
+            self.parent[own] = self._parents(own)
+
+    def _parents(self, rows: Ints) -> list[int]:
+        parents = []
+        enclosing: list[tuple[float, int]] = [(math.inf, _NO_ROW)]
+        for row, start, end in zip(
+            rows.tolist(), self._start[rows].tolist(), self._end[rows].tolist(), strict=True
+        ):
+            while enclosing[-1][0] <= start and enclosing[-1][0] < end:
+                enclosing.pop()
+            parents.append(enclosing[-1][1])
+            enclosing.append((end, row))
+        return parents
+
+    def around(self, launches: Ints) -> Ints:
+        """Return the innermost operator that was open on its thread when each launch began."""
+        found = np.full(len(launches), _NO_ROW)
+        threads, start, end = self._thread[launches], self._start[launches], self._end[launches]
+        for thread in self._by_thread.keys() & set(threads.tolist()):
+            rows, own = self._by_thread[thread], threads == thread
+            found[own] = np.r_[_NO_ROW, rows][np.searchsorted(self._start[rows], start[own], side="right")]
+        pending = np.flatnonzero(found != _NO_ROW)
+        while len(pending):
+            ended = self._end[found[pending]]
+            pending = pending[(ended <= start[pending]) & (ended < end[pending])]
+            found[pending] = self.parent[found[pending]]
+            pending = pending[found[pending] != _NO_ROW]
+        return found
+
+
+class _Operators:
+    """Builds each distinct operator once, and only if it launched something."""
+
+    def __init__(self, slices: Slices) -> None:
+        self._slices = slices
+        self.arguments = cache(self._arguments)
+
+    def _arguments(self, detail: int) -> tuple[Argument, ...] | None:
+        return arguments_of(Recorded(*self._slices.details[detail][:4]))
+
+    def have_shapes(self, rows: Ints) -> list[bool]:
+        return [self.arguments(detail) is not None for detail in self._slices.detail[rows].tolist()]
+
+    def of_calls(self, call: Ints) -> tuple[tuple[Operator, ...], Ints]:
+        """Return the distinct operators, and each slice's index among them."""
+        slices, events = self._slices, np.flatnonzero(call != _NO_ROW)
+        calls, call_of_event = np.unique(call[events], return_inverse=True)
+        stated = [
+            self._stated([_positive(detail[at]) for detail in slices.details], calls, events, call_of_event)
+            for at in (-2, -1)
+        ]
+        numbers: dict[Operator, int] = defaultdict(count().__next__)
+
+        @cache
+        def number(kind: int, detail: int, flops: float, gigabytes: float) -> int:
+            name, arguments = slices.kinds[kind].name, self.arguments(detail)
+            return numbers[Operator(name, arguments, flops or None, gigabytes * _BYTES_PER_GB or None)]
+
+        columns = (slices.kind[calls], slices.detail[calls], *stated)
+        of_call = np.fromiter(map(number, *(column.tolist() for column in columns)), np.int64, len(calls))
+        index = np.full(len(call), NO_OPERATOR)
+        index[events] = of_call[call_of_event]
+        return tuple(numbers), index
+
+    def _stated(self, per_detail: list[float], calls: Ints, events: Ints, call_of_event: Ints) -> Floats:
+        """Return each call's own figure, or else the one that Inductor's analysis repeats on its kernels."""
+        figures, of_kernels = np.array(per_detail), np.zeros(len(calls))
+        np.maximum.at(of_kernels, call_of_event, figures[self._slices.detail[events]])
+        own = figures[self._slices.detail[calls]]
+        return np.where(own > 0, own, of_kernels)
+
+
+def _with_shapes(innermost: Ints, parent: Ints, operators: _Operators) -> Ints:
+    """Return each operator's nearest ancestor with shapes, itself included, or itself if there is none."""
+    found, current = innermost.copy(), innermost.copy()
+    pending = np.flatnonzero(current != _NO_ROW)
+    while len(pending):
+        shaped = np.array(operators.have_shapes(current[pending]))
+        found[pending[shaped]] = current[pending[shaped]]
+        pending = pending[~shaped]
+        current[pending] = parent[current[pending]]
+        pending = pending[current[pending] != _NO_ROW]
+    return found
+
+
+def _positive(stated: Stated) -> float:
+    """Return a stated figure, or 0 for none. Inductor itself writes 0 where it has no estimate."""
+    try:
+        figure = float(stated or 0)
+    except ValueError:
+        return 0.0
+    return figure if 0 < figure < 1e30 else 0.0

@@ -1,0 +1,73 @@
+"""What is wrong with a trace's device events, with the causes that are known."""
+
+import re
+
+import numpy as np
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.launches import NO_ID
+from kernelfoundry_gui.model.units import plural
+from kernelfoundry_gui.readers.formats.pytorch.events import DEVICE_ROLES, Role
+from kernelfoundry_gui.readers.formats.pytorch.slices import Slices
+from kernelfoundry_gui.readers.runs.contents import Absence
+
+_LAUNCH = re.compile(r"KernelLaunch|LaunchKernel|EnqueueGraph|GraphLaunch")
+_LOST_KERNELS = (
+    "Known causes are graph replay before PyTorch 2.15, PTI 0.17 on Battlemage, the LTS2 driver with "
+    "oneAPI 2026.1, and old IPEX without IPEX_ZE_TRACING=1"
+)
+
+
+def faults_of(slices: Slices) -> dict[str, bool]:
+    """Return each fault as the rest of a sentence about the trace, with whether it may have cost time."""
+    faults = {}
+    if lost := _launches_without_events(slices):
+        launches = plural(lost, "launch")
+        if len(slices.rows(Role.KERNEL)):
+            why = "Graph capture runs none; otherwise, synchronise before the profiler stops"
+            faults[f"has no kernel for {launches}. {why}"] = True
+        else:
+            faults[f"has {launches} but no kernel. {_LOST_KERNELS}"] = True
+    on_device = sum(slices.untimed[role] for role in DEVICE_ROLES)
+    if on_device:
+        faults[f"has {plural(on_device, 'device event')} without a usable time, left out"] = True
+    if others := slices.untimed.total() - on_device:
+        faults[f"has {plural(others, 'event')} without a usable time, left out"] = False
+    if instant := int(np.count_nonzero(slices.on_device & (slices.duration_ns == 0))):
+        faults[f"has {plural(instant, 'device event')} of zero duration, whose time is unknown"] = False
+    if repeated := _repeated_times(slices):
+        kernels = plural(repeated, "kernel")
+        faults[f"gives {kernels} the very times of another on the same queue, a fault of PyTorch 2.10"] = (
+            False
+        )
+    return faults
+
+
+def absence_of_work(slices: Slices, origin: str, is_damaged: bool) -> Absence | None:
+    """Return why the trace has no device events, or None if it has some."""
+    if slices.on_device.any():
+        return None
+    if is_damaged:
+        cause = "is a PyTorch trace that is cut off or damaged, and no GPU work is left in it"
+        remedy = "Check that the program ends normally, then profile again."
+    elif lost := _launches_without_events(slices):
+        cause = f"is a PyTorch trace with {plural(lost, 'launch')} but no GPU work"
+        remedy = f"{_LOST_KERNELS}."
+    else:
+        cause = "is a PyTorch trace with no GPU work"
+        remedy = (
+            "Add ProfilerActivity.XPU to the profiler's activities, and check that the model is on the GPU."
+        )
+    return Absence(InputError(origin, cause, remedy), is_damaged=is_damaged)
+
+
+def _launches_without_events(slices: Slices) -> int:
+    is_launch = [kind.role == Role.RUNTIME and bool(_LAUNCH.search(kind.name)) for kind in slices.kinds]
+    launched = slices.correlation[(slices.per_row(is_launch) > 0) & (slices.correlation != NO_ID)]
+    return len(np.setdiff1d(launched, slices.correlation[slices.on_device]))
+
+
+def _repeated_times(slices: Slices) -> int:
+    rows = np.flatnonzero((slices.role == Role.KERNEL) & (slices.duration_ns > 0))
+    columns = np.stack([slices.duration_ns[rows], slices.start_ns[rows], slices.thread[rows]])
+    return int(np.count_nonzero(~np.diff(columns[:, np.lexsort(columns)]).any(axis=0)))

@@ -1,0 +1,57 @@
+"""The two keys beside the events that are read. They can stand anywhere, among any keys of the user's."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+import msgspec
+
+from kernelfoundry_gui.readers.formats.chrome_trace.events import OBJECT, UNDECODABLE
+
+_DEVICES, _DISTRIBUTED = b'"deviceProperties"', b'"distributedInfo"'
+_LONGEST_VALUE = 1 << 20
+_LIST = re.compile(rb"\s*:\s*(\[(?:[\s,]|%b)*+\])" % OBJECT.pattern)
+_MAPPING = re.compile(rb"\s*:\s*(%b)" % OBJECT.pattern)
+
+
+class _Device(msgspec.Struct):
+    id: int | None = None
+    name: str = ""
+
+
+class _Distributed(msgspec.Struct):
+    rank: int | None = None
+
+
+class Header:
+    """Picks the keys out of the blocks that pass through it."""
+
+    def __init__(self) -> None:
+        self._following: dict[bytes, bytes] = {}
+
+    def watching(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        edge = b""
+        for block in blocks:
+            for key in (_DEVICES, _DISTRIBUTED):
+                if key not in self._following:
+                    if key in block or key in edge + block[: len(key)]:
+                        self._following[key] = (edge + block).partition(key)[2]
+                elif len(self._following[key]) < _LONGEST_VALUE:
+                    self._following[key] += block
+            edge = (edge + block[-len(_DEVICES) :])[-len(_DEVICES) :]
+            yield block
+
+    def device_names(self) -> dict[int, str]:
+        """Return the name of each GPU in the machine by its number. XPU traces before 2026 name none."""
+        if value := _LIST.match(self._following.get(_DEVICES, b"")):
+            with suppress(*UNDECODABLE):
+                devices = enumerate(msgspec.json.decode(value[1], type=list[_Device]))
+                return {at if one.id is None else one.id: one.name for at, one in devices if one.name}
+        return {}
+
+    def rank(self) -> int | None:
+        if value := _MAPPING.match(self._following.get(_DISTRIBUTED, b"")):
+            with suppress(*UNDECODABLE):
+                rank = msgspec.json.decode(value[1], type=_Distributed).rank
+                return rank if rank is not None and rank >= 0 else None
+        return None

@@ -1,0 +1,106 @@
+"""Recognises a PyTorch trace, and reads it in one pass."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.progress import report_progress
+from kernelfoundry_gui.model.timeline import Timeline
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.formats.chrome_trace.events import LIST_START, looks_like_trace
+from kernelfoundry_gui.readers.formats.file_format import FileFormat
+from kernelfoundry_gui.readers.formats.pytorch.events import KinetoScanner, Role
+from kernelfoundry_gui.readers.formats.pytorch.faults import absence_of_work, faults_of
+from kernelfoundry_gui.readers.formats.pytorch.header import Header
+from kernelfoundry_gui.readers.formats.pytorch.metrics import metric_tables
+from kernelfoundry_gui.readers.formats.pytorch.slices import SliceCollector
+from kernelfoundry_gui.readers.formats.pytorch.timeline import timeline_of
+from kernelfoundry_gui.readers.runs.contents import Contents, UnreadableTimes
+
+PROFILER = "PyTorch"
+BLOCK_BYTES = 1 << 18
+
+_SIGN = re.compile(
+    rb'"(?:schemaVersion|deviceProperties|[Ee]xternal id)"\s*:'
+    rb'|"cat"\s*:\s*"(?:kernel|gpu_mem(?:cpy|set)|python_function|user_annotation|(?:xpu|cuda)_(?:runtime|driver))"'
+)
+_FEW_EVENTS_BYTES = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class _ReadTrace:
+    """A trace that is read already: its rank, GPUs and counters decide the runs, and can stand anywhere."""
+
+    timeline: Timeline
+
+    def preview(self) -> Timeline:
+        return self.timeline
+
+    def read(self) -> Timeline:
+        return self.timeline
+
+    def mentions(self, text: bytes) -> bool:
+        return any(text in name.encode() for name in self.timeline.names)
+
+
+def _begins(head: bytes) -> bool:
+    if not looks_like_trace(head) or b'"gpu_op"' in head:
+        return False
+    # The user's keys can fill the head so far that no telling event is in it. unitrace writes no such keys.
+    listed = LIST_START.search(head)
+    is_late = listed is not None and listed.start() > max(len(head) - _FEW_EVENTS_BYTES, _FEW_EVENTS_BYTES)
+    return is_late or _SIGN.search(head) is not None
+
+
+def _read(file: InputFile) -> Contents:
+    scanner, header, collector = KinetoScanner(), Header(), SliceCollector()
+    problems: dict[str, bool] = {}
+    # Names from Python's stack can hold any bytes, and one would slow its whole block.
+    text = map(str.encode, codecs.iterdecode(_blocks(file, problems), "utf-8", "replace"))
+    for events in scanner.scan(header.watching(text)):
+        collector.add(events)
+    slices = collector.collected()
+    problems = scanner.problems() | problems
+    absence = absence_of_work(slices, file.name, is_damaged=any(problems.values()))
+    faults = {
+        f"{file.name}: the trace {fault}.": is_gap for fault, is_gap in (problems | faults_of(slices)).items()
+    }
+    whole = timeline_of(slices, header.device_names())
+    tables, warnings = metric_tables(slices, whole, file.name)
+    timeline = replace(
+        whole.take(np.flatnonzero(slices.role != Role.METRICS)) if slices.metrics else whole,
+        warnings=tuple(faults),
+        gaps=tuple(fault for fault, is_gap in faults.items() if is_gap),
+    )
+    return Contents(
+        PROFILER,
+        tables,
+        warnings=tuple(warnings),
+        trace=_ReadTrace(timeline),
+        why_no_work=lambda _has_tables: absence,
+        stands_alone=True,
+        rank=header.rank(),
+        device_ns=int(slices.duration_ns[slices.on_device].sum(dtype=np.float64)),
+    )
+
+
+def _blocks(file: InputFile, problems: dict[str, bool]) -> Iterator[bytes]:
+    """Yield the blocks up to where reading fails, as in a cut-off gzip, and add that to `problems`."""
+    has_begun = False
+    try:
+        with file.open() as stream:
+            while block := stream.read1(BLOCK_BYTES):
+                has_begun = True
+                report_progress(file.name, stream.fraction)
+                yield block
+    except InputError as error:
+        if not has_begun:
+            raise UnreadableTimes.of(error) from error
+        problems[f"was read only in part, as the rest {error.cause}"] = True
+
+
+FORMAT = FileFormat("PyTorch trace", "trace", begins=_begins, read=_read)
