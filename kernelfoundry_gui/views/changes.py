@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 from typing import Literal
 
 from kernelfoundry_gui.analysis.changes.alignment import Portion, Twins, by_operator
@@ -60,9 +61,11 @@ class ChangeRow:
     @cached_property
     def detail(self) -> str:
         """What tells it from others of its name: its shapes, its place in the loop, or its grid."""
-        places, among = [str(place + 1) for place in self.twins.places], self.twins.place_count
+        places, among = self.twins.places, self.twins.place_count
         if places and len(places) < among and not self._is_operator:
-            return f"{'launch' if len(places) == 1 else 'launches'} {listed(places, 4)} of {among}"
+            return (
+                f"{'launch' if len(places) == 1 else 'launches'} {listed(_stretches(places), 4)} of {among}"
+            )
         before, after = (self._shapes(role) for role in ROLES[::-1])
         text = f"{before} → {after}" if before and after and before != after else after or before
         operator = self._lead.operator
@@ -137,7 +140,8 @@ class ChangeRow:
 
     @property
     def share_text(self) -> str:
-        text = "" if self.share is None else percent(100 * self.share, 0).replace("-", "−")
+        text = "" if self.share is None else percent(100 * abs(self.share), 0)
+        text = f"−{text}" if self.share and self.share <= -0.005 else text
         return "set-up" if self.is_set_up else text
 
     @property
@@ -174,6 +178,14 @@ class ChangeRow:
 
     def _side(self, role: str) -> Side | None:
         return next((side for side in self.pair.sides if side.role == role), None)
+
+
+def _stretches(places: Sequence[int]) -> list[str]:
+    """Return places that count from 0 as numbers that count from 1, with neighbours joined: `1–3`, `7`."""
+    runs = (
+        [place + 1 for _, place in run] for _, run in groupby(enumerate(places), lambda at: at[1] - at[0])
+    )
+    return [f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs]
 
 
 def change_rows(pair: Pair) -> list[ChangeRow]:

@@ -75,7 +75,8 @@ def floor_sentence(side: Side) -> str | None:
     unknown = math.fsum(one.run_ns for one in operators if one.gap_ns is None) / analysis.time_ns
     noun = "step" if analysis.time.has_loop else "run"
     text = f"This {noun} could take {duration(analysis.time_ns - gap)} in place of {duration(analysis.time_ns)}, "
-    text += f"and {plural(count, 'operator')} {'holds' if count == 1 else 'hold'} {percent(100 * held / gap, 0)} of the gap."
+    few = f"{plural(count, 'operator')} {'holds' if count == 1 else 'hold'}"
+    text += f"and {few} {percent(100 * held / gap, 0)} of the gap."
     return text + f" {percent(100 * unknown, 0)} of the time is not costed, and is taken as it is." * (
         unknown >= 0.005
     )

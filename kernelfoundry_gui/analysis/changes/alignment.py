@@ -82,6 +82,7 @@ class Aligner:
 
     def twins(self) -> Iterator[Twins]:
         """Yield groups that together hold all of both sides' run time, each part once."""
+        key: _Key
         has_shapes = all(any(map(by_operator, side)) for side in self._left)
         if has_shapes:
             for key in (by_operator, _by_shapes):

@@ -68,7 +68,11 @@ def _trace(name: str, bubbles: Sequence[Bubble], largest_ns: float) -> dict[str,
     colours = [SIDE_COLOURS[bubble.role] for bubble in bubbles]
     sizes = [max(_LARGEST * math.sqrt(bubble.time_ns / largest_ns), _SMALLEST) for bubble in bubbles]
     if name == "picked":
-        marker = {"symbol": "circle-open", "size": [1.3 * size + 9 for size in sizes], "color": colours}
+        marker: dict[str, object] = {
+            "symbol": "circle-open",
+            "size": [1.3 * size + 9 for size in sizes],
+            "color": colours,
+        }
         marker["line"] = {"width": 2.5}
     else:
         # A square as wide as a circle would look larger.
