@@ -54,6 +54,13 @@ class ChangeRow:
         lead = self._lead
         if self._is_operator and lead.operator:
             return lead.operator.name
+        before = (
+            self.twins.reference[0].kernel
+            if len(self.twins.reference) == len(self.twins.custom) == 1
+            else lead
+        )
+        if before.name != lead.name and not lead.kernel.is_transfer:
+            return f"{before.name} → {lead.name}"
         is_one_kernel = max(len(self.twins.custom), len(self.twins.reference)) == 1 and not self.twins.places
         part = f" ({lead.part} of {lead.parts})" if is_one_kernel and lead.parts > 1 else ""
         return lead.name + part
@@ -181,7 +188,7 @@ class ChangeRow:
 
 
 def _stretches(places: Sequence[int]) -> list[str]:
-    """Return places that count from 0 as numbers that count from 1, with neighbours joined: `1–3`, `7`."""
+    """Return places that count from 0 as numbers that count from 1, with neighbours joined into ranges."""
     runs = (
         [place + 1 for _, place in run] for _, run in groupby(enumerate(places), lambda at: at[1] - at[0])
     )

@@ -138,6 +138,10 @@ class KernelView:
         if one is None or one.flops is None or one.bytes is None or not one.call_ns:
             return []
         needed = "Needed by the operator's shapes, not counted"
+        arithmetic = [
+            Fact("Needed FLOPs", one.flops, partial(units.amount, unit="FLOP"), needed),
+            Fact("Rate", one.flops / one.call_ns * 1e9, partial(units.amount, unit="FLOP/s"), needed),
+        ]
         floor = [Fact("Floor", one.floor_ns, units.duration, "At the rated clock, with a cold cache")]
         return [
             Fact(
@@ -147,9 +151,8 @@ class KernelView:
                 "The GPU time of one call of the operator, all its kernels",
             ),
             *floor * (one.floor_ns is not None),
-            Fact("Needs", one.flops, partial(units.amount, unit="FLOP"), needed),
-            Fact("and", one.bytes, units.size, needed),
-            Fact("Rate", one.flops / one.call_ns * 1e9, partial(units.amount, unit="FLOP/s"), needed),
+            *arithmetic * (one.flops > 0),
+            Fact("Needed bytes", one.bytes, units.size, needed),
             Fact("Bandwidth", one.bytes / one.call_ns, units.bandwidth, needed),
         ]
 

@@ -88,7 +88,7 @@ def operators_roofline(pair: Pair, shown: Sequence[KernelView]) -> tuple[Figure 
     bubbles, ceilings, notes = [], dict[tuple[str, float], Ceiling](), []
     for side in pair.profiled_sides:
         operators = [one for one in operator_times(side.analysis) if one.run_ns]
-        drawn = [one for one in operators if one.flops and one.bytes][:_MOST_BUBBLES]
+        drawn = [one for one in operators if one.bytes][:_MOST_BUBBLES]
         bubbles += [_bubble(OperatorRow(side, one), one in picked) for one in drawn]
         for ceiling in (ceiling for one in drawn for ceiling in _ceilings(one)):
             role = side.role if any(name == ceiling.name for name, _ in ceilings) else ""
@@ -100,7 +100,12 @@ def operators_roofline(pair: Pair, shown: Sequence[KernelView]) -> tuple[Figure 
     if not bubbles:
         return None, notes
     whole = [KernelView(side, None) for side in pair.profiled_sides]
-    figure = operators_figure(bubbles, list(ceilings.values()))
+    figure, outside = operators_figure(bubbles, list(ceilings.values()))
+    if not all(bubble.flops_per_ns for bubble in bubbles):
+        notes.append(
+            "Triangles only move data: they stand at the left, as far below DRAM's roof as their bandwidth."
+        )
+    notes += [f"{plural(outside, 'small operator')} outside the axes."] * (outside > 0)
     return captioned(figure, f"Needed FLOPs and bytes at the rated clock. {caption(pair, whole)}"), notes
 
 
@@ -114,14 +119,14 @@ def _ceilings(one: OperatorTime) -> Iterator[Ceiling]:
 
 def _bubble(row: OperatorRow, is_picked: bool) -> Bubble:
     one = row.time
-    assert one.flops and one.bytes and one.call_ns
+    assert one.flops is not None and one.bytes and one.call_ns
     lines = [
         row.shapes,
         f"{duration(one.run_ns)} of the run time, at {duration(one.call_ns)} a call",
         f"needs {amount(one.flops, 'FLOP')} and {size(one.bytes)} a call",
         f"{ratio(one.call_ns / one.floor_ns)} its floor of {duration(one.floor_ns)}" if one.floor_ns else "",
     ]
-    place = one.flops / one.bytes, one.flops / one.call_ns
+    place = one.flops / one.call_ns, one.bytes / one.call_ns
     return Bubble(
         row.side.role, one.name, "\n".join(filter(None, lines)), *place, one.run_ns, row.id, is_picked
     )
@@ -130,17 +135,12 @@ def _bubble(row: OperatorRow, is_picked: bool) -> Bubble:
 def _left_out(
     side: Side, operators: list[OperatorTime], drawn: list[OperatorTime], is_named: bool
 ) -> list[str]:
-    run_ns, notes = side.analysis.time_ns or 1, []
-    moving = math.fsum(one.run_ns for one in operators if one.flops == 0)
-    rest = run_ns - moving - math.fsum(one.run_ns for one in drawn)
-    for time_ns, why in ((moving, "only moves data"), (rest, "is not costed")):
-        notes += [f"{percent(100 * time_ns / run_ns, 0)} of the time {why}"] * (time_ns >= 0.005 * run_ns)
-    whose = f"{side.role.title()}: " if is_named else ""
-    sentences = [f"{whose}{' and '.join(notes)}, and is not drawn."] if notes and operators else []
-    return (
-        sentences
-        + [f"{whose}This GPU is not Intel's, so it has no roofs here."] * side.analysis.gpu.is_other_vendor
+    rest = 1 - math.fsum(one.run_ns for one in drawn) / (side.analysis.time_ns or 1)
+    notes = [f"{percent(100 * rest, 0)} of the time is not costed, and is not drawn."] * (
+        rest >= 0.005 and bool(operators)
     )
+    notes += ["This GPU is not Intel's, so it has no roofs here."] * side.analysis.gpu.is_other_vendor
+    return [f"{side.role.title()}: " * is_named + note for note in notes]
 
 
 def operator_json(one: OperatorTime) -> dict[str, object]:

@@ -32,10 +32,12 @@ class Picks:
             focus = {role: one._replace(kernel=None) for role, one in focus.items()}
         role = lead or next(iter(sides), "")
         if self.pair.changes and focus[_other(role)].kernel is None:
-            twin = self._twin(focused(sides[role], focus[role]))
-            # With nothing picked, a new main kernel stands beside the other side's main kernel.
-            if lead or twin != NO_KERNEL_ID:
-                focus[_other(role)] = focus[_other(role)]._replace(kernel=twin)
+            view, other = focused(sides[role], focus[role]), _other(role)
+            twin: str | None = self._twin(view)
+            if twin == NO_KERNEL_ID and not lead and view.metrics.has_counters:
+                # A new main kernel has most likely replaced the largest that is gone.
+                twin = kernels_id(self._lone[other][:1]) or None
+            focus[other] = focus[other]._replace(kernel=twin)
         return [
             focused(sides[role], one, self.rated) for role, one in focus.items() if one.kernel != NO_KERNEL_ID
         ]
@@ -92,6 +94,13 @@ class Picks:
     @cached_property
     def _may_add(self) -> dict[str, bool]:
         return {role: self._has_no_twin(_other(role)) for role in ROLES}
+
+    def target(self, row: ChangeRow) -> str:
+        """Return the ids that a click on the row shows. One without a twin keeps such a kernel beside it."""
+        role = next((role for role, status in _LONE.items() if row.status == status), None)
+        if role is None or not self._may_add[role]:
+            return row.id
+        return self._against(role, [part.kernel for part in row.portions(role)])
 
     def toggled(self, row: ChangeRow) -> str | None:
         """Return the ids that add a row to the sum that a kernel without a twin is set against, or take it out."""

@@ -113,6 +113,13 @@ class Aligner:
         for key in (named(_function), named(_by_operator_name)):
             for ours, theirs in self._shared(key):
                 yield self._taken(ours, theirs)
+        # Where each side is one kernel, a new name is no reason to keep them apart.
+        ours, theirs = (
+            [kernel for kernel in side.counted if kernel in left]
+            for side, left in zip(self._sides, self._left, strict=True)
+        )
+        if ours and theirs and all(len(side.counted) == 1 for side in self._sides):
+            yield self._taken(ours, theirs)
         for side, left in enumerate(self._left):
             for kernels in grouped(list(left), lambda kernel: by_operator(kernel) or kernel).values():
                 yield self._taken(*((kernels, []) if side == 0 else ([], kernels)))

@@ -1,95 +1,136 @@
 """Many operators on one roofline, as bubbles whose area is their time."""
 
 import math
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from kernelfoundry_gui.figures.plotly_parts import Figure, hover, tint
-from kernelfoundry_gui.figures.roofline.drawing import fit_axes, roofline_figure
+from kernelfoundry_gui.figures.roofline.drawing import Axes, fit_axes, roofline_figure
 from kernelfoundry_gui.figures.roofline.plot import Ceiling, Plot, Point
 from kernelfoundry_gui.figures.theme import SIDE_COLOURS
-from kernelfoundry_gui.model.units import amount
 
 _HEIGHT = 360
 _SMALLEST, _LARGEST = 5, 34
 _MOST_LABELS = 5
 # The axes fit the operators that hold this share of the time. Tiny ones would stretch them over many decades.
-_SHARE_IN_VIEW = 0.995
-_SYMBOLS = {"custom": "circle", "reference": "square"}
+_SHARE_IN_VIEW = 0.97
+_SYMBOLS = {"reference": "square", "custom": "circle"}
+_RING = 12
 
 
 class Bubble(NamedTuple):
     role: str
     name: str
     explanation: str
-    intensity: float
-    per_ns: float
+    flops_per_ns: float
+    bytes_per_ns: float
     time_ns: float
     key: str
     """What a click on it selects."""
     is_picked: bool
 
 
-def operators_figure(bubbles: Sequence[Bubble], ceilings: Sequence[Ceiling]) -> Figure:
-    """Draw the bubbles under the roofs. The picked ones get a ring, and they and the largest a label."""
+class _Placed(NamedTuple):
+    bubble: Bubble
+    intensity: float
+
+    @property
+    def per_ns(self) -> float:
+        return self.bubble.bytes_per_ns * self.intensity
+
+
+def operators_figure(bubbles: Sequence[Bubble], ceilings: Sequence[Ceiling]) -> tuple[Figure, int]:
+    """Draw the bubbles under the roofs, and count those outside the axes. Picked ones get a ring and a label.
+
+    An operator without FLOPs stands at the far left, as far below the DRAM roof as its bandwidth is.
+    """
     ranked = sorted(bubbles, key=lambda bubble: -bubble.time_ns)
-    picked = [bubble for bubble in ranked if bubble.is_picked][:_MOST_LABELS]
-    own = [bubble for bubble in ranked if bubble.role == bubbles[0].role and not bubble.is_picked]
-    # Labels are placed from the last point to the first, so the picked ones come last.
-    labelled = [*own[: _MOST_LABELS - len(picked)][::-1], *picked]
-    axes = fit_axes([Plot("ops", tuple(map(_point, (*_holding_most(ranked), *labelled))), tuple(ceilings))])
-    figure = roofline_figure(
-        Plot("ops", tuple(map(_point, labelled)), tuple(ceilings)), axes, _HEIGHT, wide=True
+    left = (
+        min((b.flops_per_ns / b.bytes_per_ns for b in _holding_most(ranked) if b.flops_per_ns), default=1) / 3
     )
-    roofs = [trace for trace in figure["data"] if trace["meta"]["kind"] == "roof"]
+    placed = [_Placed(bubble, bubble.flops_per_ns / bubble.bytes_per_ns or left) for bubble in ranked]
+    picked = [one for one in placed if one.bubble.is_picked][:_MOST_LABELS]
+    own = {one.bubble.name: one for one in reversed(placed) if one.bubble.role == bubbles[0].role}
+    others = [one for one in placed if own.get(one.bubble.name) is one and not one.bubble.is_picked]
+    # Labels are placed from the last point to the first, so the picked ones come last.
+    labelled = [*others[: _MOST_LABELS - len(picked)][::-1], *picked]
+    axes = _axes([*placed[: len(_holding_most(ranked))], *picked], ceilings)
     largest = ranked[0].time_ns
-    sides = [_trace(role, [b for b in ranked if b.role == role], largest) for role in ("reference", "custom")]
-    rings = _trace("picked", picked, largest) | {"hoverinfo": "skip"}
+    points = tuple(
+        replace(_point(one), width=_size(one, largest) + _RING * one.bubble.is_picked)
+        for one in labelled
+        if _is_within(one, axes)
+    )
+    figure = roofline_figure(Plot("ops", points, tuple(ceilings)), axes, _HEIGHT, wide=True)
+    roofs = [trace for trace in figure["data"] if trace["meta"]["kind"] == "roof"]
+    sides = [
+        _side_trace(role, [one for one in placed if one.bubble.role == role], largest) for role in _SYMBOLS
+    ]
     figure["layout"]["xaxis"]["title"]["text"] = "Needed FLOPs per needed byte"
-    return figure | {"data": [*roofs, *(trace for trace in (*sides, rings) if trace["x"])]}
+    data = [*roofs, *(trace for trace in (*sides, _rings(picked, largest)) if trace["x"])]
+    return figure | {"data": data}, sum(not _is_within(one, axes) for one in placed)
 
 
-def _holding_most(ranked: Sequence[Bubble]) -> list[Bubble]:
-    left, kept = _SHARE_IN_VIEW * sum(bubble.time_ns for bubble in ranked), []
-    for bubble in ranked:
-        if left > 0:
-            kept.append(bubble)
-        left -= bubble.time_ns
-    return kept
+def _holding_most(ranked: Sequence[Bubble]) -> Sequence[Bubble]:
+    sums = list(accumulate(bubble.time_ns for bubble in ranked))
+    return ranked[: bisect_left(sums, _SHARE_IN_VIEW * sums[-1]) + 1]
 
 
-def _point(bubble: Bubble) -> Point:
-    name = bubble.name.removeprefix("aten::").lstrip("_")
+def _axes(placed: Sequence[_Placed], ceilings: Sequence[Ceiling]) -> Axes:
+    fitted = fit_axes([Plot("ops", tuple(map(_point, placed)), tuple(ceilings))])
+    heights = [*(one.per_ns for one in placed), *(c.roof.per_ns for c in ceilings if not c.is_memory)]
+    low, high = math.log10(min(heights)), math.log10(max(heights))
+    room = 0.12 * max(high - low, 2)
+    return Axes(fitted.x, (low - room, high + room))
+
+
+def _is_within(one: _Placed, axes: Axes) -> bool:
+    return 0 <= axes.x_share(one.intensity) <= 1 and 0 <= axes.y_share(one.per_ns) <= 1
+
+
+def _point(one: _Placed) -> Point:
+    name = one.bubble.name.removeprefix("aten::").lstrip("_")
     short = name if len(name) <= 26 else f"{name[:25]}…"
-    return Point(bubble.role, short, "ALU0", "DRAM", bubble.intensity, bubble.per_ns, None, "")
+    return Point(one.bubble.role, short, "ALU0", "DRAM", one.intensity, one.per_ns, None, "")
 
 
-def _trace(name: str, bubbles: Sequence[Bubble], largest_ns: float) -> dict[str, Any]:
-    colours = [SIDE_COLOURS[bubble.role] for bubble in bubbles]
-    sizes = [max(_LARGEST * math.sqrt(bubble.time_ns / largest_ns), _SMALLEST) for bubble in bubbles]
-    if name == "picked":
-        marker: dict[str, object] = {
-            "symbol": "circle-open",
-            "size": [1.3 * size + 9 for size in sizes],
-            "color": colours,
-        }
-        marker["line"] = {"width": 2.5}
-    else:
+def _size(one: _Placed, largest_ns: float) -> float:
+    return round(max(_LARGEST * math.sqrt(one.bubble.time_ns / largest_ns), _SMALLEST), 1)
+
+
+def _side_trace(role: str, placed: Sequence[_Placed], largest_ns: float) -> dict[str, Any]:
+    marker = {
+        "symbol": [_SYMBOLS[role] if one.bubble.flops_per_ns else "triangle-left" for one in placed],
         # A square as wide as a circle would look larger.
-        sizes = [round(size * (0.886 if name == "reference" else 1), 1) for size in sizes]
-        marker = {"symbol": _SYMBOLS[name], "size": sizes, "color": tint(SIDE_COLOURS[name], 0.35)}
-        marker["line"] = {"color": SIDE_COLOURS[name], "width": 1}
+        "size": [_size(one, largest_ns) * (0.886 if role == "reference" else 1) for one in placed],
+        "color": tint(SIDE_COLOURS[role], 0.35),
+        "line": {"color": SIDE_COLOURS[role], "width": 1},
+    }
+    texts = [hover(f"{one.bubble.name}, {role}", one.bubble.explanation) for one in placed]
+    return _trace(role, placed, marker) | {"hoverinfo": "text", "hovertext": texts}
+
+
+def _rings(picked: Sequence[_Placed], largest_ns: float) -> dict[str, Any]:
+    marker = {
+        "symbol": "circle-open",
+        "size": [_size(one, largest_ns) + _RING for one in picked],
+        "color": [SIDE_COLOURS[one.bubble.role] for one in picked],
+        "line": {"width": 2.5},
+    }
+    return _trace("picked", picked, marker) | {"hoverinfo": "skip"}
+
+
+def _trace(name: str, placed: Sequence[_Placed], marker: Mapping[str, object]) -> dict[str, Any]:
     return {
         "type": "scatter",
         "mode": "markers",
         "name": name,
         "meta": {"kind": "operators", "role": name},
-        "x": [float(f"{bubble.intensity:.5g}") for bubble in bubbles],
-        "y": [float(f"{bubble.per_ns:.5g}") for bubble in bubbles],
-        "customdata": [bubble.key for bubble in bubbles],
-        "marker": marker | {"opacity": 1},
-        "hoverinfo": "text",
-        "hovertext": [
-            hover(f"{b.name}, {b.role}: {amount(b.per_ns * 1e9, 'FLOP/s')}", b.explanation) for b in bubbles
-        ],
+        "x": [float(f"{one.intensity:.5g}") for one in placed],
+        "y": [float(f"{one.per_ns:.5g}") for one in placed],
+        "customdata": [one.bubble.key for one in placed],
+        "marker": {**marker, "opacity": 1},
     }

@@ -43,6 +43,8 @@ class Point:
     explanation: str
     key: str = ""
     """What a click on it opens."""
+    width: float = 13
+    """The pixels that its marker takes, which labels keep clear of."""
 
 
 @dataclass(frozen=True)
