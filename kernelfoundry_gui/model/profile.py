@@ -48,6 +48,8 @@ class Run:
     properties: Mapping[str, KernelProperties] = field(default_factory=dict)
     """Each kernel's properties by its printed name, with or without the shape."""
     benchmark: str | None = None
+    scope: str | None = None
+    """The named range that the run was cut to."""
     arch: str | None = None
     unit: str | None = None
     """The name of the run's device, tile, process or rank, where the profile has several."""

@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.launches import Ints, Launches
+from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.model.ranges import BENCHMARK_RANGE
 from kernelfoundry_gui.model.timeline import Timeline, Trace
-from kernelfoundry_gui.model.trace_match import NO_ROW, kernel_codes, launch_rows
-from kernelfoundry_gui.model.units import plural
-from kernelfoundry_gui.readers.runs.trace_parts import Span, during, within
+from kernelfoundry_gui.model.trace_match import launch_rows
+from kernelfoundry_gui.readers.runs.trace_parts import Span, during, launches_among, unplaced_launches, within
 
-_RANGE = "ittapi::model run loop"
 _UNLABELLED = "default"
 
 
@@ -54,15 +53,13 @@ def _split(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
         source = marked.get(id(trace), main)
         same_process = source.trace is trace or (trace is None and position == 0)
         rows = launch_rows(source.timeline, group, same_process=same_process)
-        if unplaced := len(group) - len(np.unique(rows[rows != NO_ROW])):
-            warnings.append(
-                f"{group.origin}: the trace has no event for {plural(unplaced, 'launch')}, "
-                "which no benchmark includes."
-            )
-            # Later groups give only counters, so their launches hold none of the run's time.
-            gaps += warnings[-1:] if position == 0 else []
-        for label in source.spans:
-            if len(part := _launches_of(label, group, source, rows)):
+        unplaced = unplaced_launches(group, rows, "benchmark")
+        warnings += unplaced
+        # Later groups give only counters, so their launches hold none of the run's time.
+        gaps += unplaced if position == 0 else []
+        for label, spans in source.spans.items():
+            inside = within(source.timeline, spans) & source.timeline.on_device
+            if len(part := launches_among(inside, source.timeline, group, rows)):
                 groups[label].append(part)
 
     runs = []
@@ -79,13 +76,13 @@ def _split(run: Run, traces: Mapping[str, Trace]) -> list[Run]:
 
 
 def _find_ranges(trace: Trace) -> _Marked | None:
-    if not trace.mentions(_RANGE.encode()):
+    if not trace.mentions(BENCHMARK_RANGE.encode()):
         return None
     timeline = trace.read()
     labels = {
-        index: name[len(_RANGE) + 2 :] or _UNLABELLED
+        index: name[len(BENCHMARK_RANGE) + 2 :] or _UNLABELLED
         for index, name in enumerate(timeline.names)
-        if name == _RANGE or name.startswith(f"{_RANGE}::")
+        if name == BENCHMARK_RANGE or name.startswith(f"{BENCHMARK_RANGE}::")
     }
     rows = np.flatnonzero(np.isin(timeline.name_index, list(labels)))
     spans: dict[str, list[Span]] = {}
@@ -94,19 +91,3 @@ def _find_ranges(trace: Trace) -> _Marked | None:
         span = begin, begin + int(timeline.duration_ns[row])
         spans.setdefault(labels[int(timeline.name_index[row])], []).append(span)
     return _Marked(trace, timeline, spans) if spans else None
-
-
-def _launches_of(label: str, group: Launches, source: _Marked, rows: Ints) -> Launches:
-    timeline = source.timeline
-    inside = within(timeline, source.spans[label]) & timeline.on_device
-    part = group.take(np.unique(rows[inside & (rows != NO_ROW)]))
-    if not group.discarded:
-        return part
-    # A discarded launch has no row to place, but its slice is there.
-    slice_kernels, discarded_kernels = kernel_codes(timeline, replace(group, names=tuple(group.discarded)))
-    rowless = slice_kernels[timeline.name_index[inside & (rows == NO_ROW)]]
-    counts = {
-        name: min(count, int(np.count_nonzero(rowless == kernel)))
-        for (name, count), kernel in zip(group.discarded.items(), discarded_kernels, strict=True)
-    }
-    return replace(part, discarded={name: count for name, count in counts.items() if count})

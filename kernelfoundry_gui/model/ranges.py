@@ -1,0 +1,73 @@
+"""The steps and named ranges that a program marks in a trace, and which of them a moment lies in."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from kernelfoundry_gui.model.launches import Ints
+from kernelfoundry_gui.model.timeline import Timeline
+
+OUTSIDE = -1
+BENCHMARK_RANGE = "ittapi::model run loop"
+_STEP = re.compile(r"ProfilerStep#\d+")
+# PyTorch's `emit_itt` marks every operator too, and those are no ranges of the program's own.
+_ITT_RANGE = re.compile(r"ittapi::(?!(?:\w+::)?(?:aten|autograd|c10d)::)")
+
+
+@dataclass(frozen=True, eq=False)
+class Occurrences:
+    """Host slices in order, of which none lies wholly within another."""
+
+    rows: Ints
+    begins: Ints
+    ends: Ints
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def last_begun(self, times_ns: Ints) -> Ints:
+        """Return the occurrence that began last before each time, or `OUTSIDE`."""
+        return np.searchsorted(self.begins, times_ns, side="right") - 1
+
+    def around(self, times_ns: Ints) -> Ints:
+        """Return the occurrence that holds each time, which is the later of two, or `OUTSIDE`."""
+        index = self.last_begun(times_ns)
+        return np.where(times_ns < np.append(self.ends, 0)[index], index, OUTSIDE)
+
+
+def is_step(name: str) -> bool:
+    return _STEP.search(name) is not None
+
+
+def launch_times_ns(timeline: Timeline) -> Ints:
+    """Return when each slice was launched, or its own start where the trace does not say."""
+    return timeline.launchers.launched_ns if timeline.launchers else timeline.start_ns
+
+
+def marked_steps(timeline: Timeline) -> Occurrences:
+    is_marked = np.array([is_step(name) for name in timeline.names], np.bool_)
+    return _outermost(timeline, np.flatnonzero(is_marked[timeline.name_index] & ~timeline.on_device))
+
+
+def named_ranges(timeline: Timeline) -> dict[str, Occurrences]:
+    """Return the program's own ranges in the order of their first starts, without steps and benchmarks."""
+    is_named = np.array([_is_range(name, timeline) for name in timeline.names], np.bool_)
+    rows = np.flatnonzero(is_named[timeline.name_index] & ~timeline.on_device)
+    rows = rows[np.argsort(timeline.name_index[rows], kind="stable")]
+    parts = np.split(rows, np.flatnonzero(np.diff(timeline.name_index[rows])) + 1) if len(rows) else []
+    found = sorted((_outermost(timeline, part) for part in parts), key=lambda one: int(one.begins[0]))
+    return {timeline.names[timeline.name_index[one.rows[0]]]: one for one in found}
+
+
+def _is_range(name: str, timeline: Timeline) -> bool:
+    is_own = bool(_ITT_RANGE.match(name)) if timeline.ranges is None else name in timeline.ranges
+    return is_own and not is_step(name) and not f"{name}::".startswith(f"{BENCHMARK_RANGE}::")
+
+
+def _outermost(timeline: Timeline, rows: Ints) -> Occurrences:
+    rows = rows[np.lexsort((-timeline.duration_ns[rows], timeline.start_ns[rows]))]
+    ends = timeline.start_ns[rows] + timeline.duration_ns[rows]
+    kept = np.ones(len(rows), np.bool_)
+    kept[1:] = ends[1:] > np.maximum.accumulate(ends)[:-1]
+    return Occurrences(rows[kept], timeline.start_ns[rows[kept]], ends[kept])
