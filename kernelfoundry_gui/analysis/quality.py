@@ -98,7 +98,29 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
             f"Missing from {analysis.groups[0].table.group}, and timed from "
             f"{apart[0].timed_by.origin} instead: {_names(apart)}."
         )
-    return list(dict.fromkeys(warnings))
+    return list(dict.fromkeys([*warnings, *_operator_warnings(analysis)]))
+
+
+def _operator_warnings(analysis: RunAnalysis) -> list[str]:
+    """Return what a framework's trace fails to say about its operators."""
+    ledger, warnings = analysis.time.ledger, []
+    if ledger.events.launchers is None or not ledger.total_ns:
+        return []
+    kernels = [kernel for kernel in ledger.kernels if not kernel.is_stand_in]
+    operators = [operator for kernel in kernels if (operator := kernel.operator)]
+    if unknown_ns := sum(kernel.total_ns for kernel in kernels if kernel.operator is None):
+        warnings.append(
+            f"No operator is known to have launched {percent(100 * unknown_ns / ledger.total_ns)} of the GPU "
+            f"time ({duration(unknown_ns)}), which still counts under its kernels' names. A replayed graph "
+            "hides its operators, so profile an eager run to see them"
+            + ("." if operators else ", with ProfilerActivity.CPU among the activities.")
+        )
+    if operators and all(operator.arguments is None for operator in operators):
+        warnings.append(
+            "The operators have no shapes, so their FLOPs and bytes are unknown. Pass record_shapes=True to "
+            "torch.profiler.profile."
+        )
+    return warnings
 
 
 def _names(kernels: list[RunKernel]) -> str:

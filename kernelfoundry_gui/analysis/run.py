@@ -11,6 +11,7 @@ from kernelfoundry_gui.analysis.group_rows import GroupRows
 from kernelfoundry_gui.analysis.metrics import KernelMetrics, kernel_metrics
 from kernelfoundry_gui.analysis.readings import Readings, read_launches, read_sum
 from kernelfoundry_gui.analysis.timing.account import RunTime, ledger_of
+from kernelfoundry_gui.analysis.timing.activity import Activity, activity_of
 from kernelfoundry_gui.analysis.timing.grouped import NONE
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.analysis.timing.together import own_time
@@ -56,6 +57,11 @@ class RunAnalysis:
     def counted(self) -> list[RunKernel]:
         """Return the kernels in the run time, the largest part first, without copies and fills."""
         return [kernel for kernel in self.time.counted if not kernel.kernel.is_transfer]
+
+    @cached_property
+    def activity(self) -> Activity | None:
+        """Return how long the GPU worked and idled, or None if the run has no trace of its own."""
+        return activity_of(self.time.ledger)
 
     def is_counted(self, kernel: RunKernel) -> bool:
         return bool(self.time.loop_calls[kernel.number])

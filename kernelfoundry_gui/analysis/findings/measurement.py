@@ -6,11 +6,9 @@ from kernelfoundry_gui.analysis import quality
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
 from kernelfoundry_gui.analysis.verdict import SHORT_CLOCKS, unit_name, why_too_short
 from kernelfoundry_gui.model.quantities import PIPES
-from kernelfoundry_gui.model.units import duration, megahertz, percent
+from kernelfoundry_gui.model.units import megahertz, percent
 
 THROTTLED_SHARE = 0.9
-IDLE_PCT = 30
-FEWEST_LAUNCHES_FOR_GAPS = 5
 
 
 def above_roof(subject: Subject) -> Finding | None:
@@ -80,31 +78,4 @@ def too_short(subject: Subject) -> Finding | None:
         1,
         subject.metrics.bound is not None,
         casts_doubt=subject.metrics.has_counters,
-    )
-
-
-def launch_gaps(subject: Subject) -> Finding | None:
-    """Return a finding where the GPU idles between launches. Only the run's main kernel reports it."""
-    timeline = subject.analysis.timeline
-    if timeline is None or subject.kernel is not subject.analysis.main_kernel:
-        return None
-    rows = np.flatnonzero(timeline.on_device)
-    if len(rows) < FEWEST_LAUNCHES_FOR_GAPS:
-        return None
-    rows = rows[np.argsort(timeline.start_ns[rows], kind="stable")]
-    starts, lengths = timeline.start_ns[rows], timeline.duration_ns[rows]
-    gaps = np.maximum(starts[1:] - np.maximum.accumulate(starts + lengths)[:-1], 0)
-    # The median, so that one pause for set-up or compilation does not count.
-    gap, busy = float(np.median(gaps)), float(lengths.mean())
-    idle = 100 * gap / (gap + busy) if busy > 0 else 0
-    if idle < IDLE_PCT:
-        return None
-    return Finding(
-        "launch-gaps",
-        f"The GPU idles {percent(idle, 0)} of the time between launches.",
-        f"Median gap {duration(gap)}, mean slice {duration(busy)}, over {len(rows):,} slices of the trace. "
-        f"Collecting counters widens gaps.\nThreshold: {IDLE_PCT} %.",
-        "Confirm it on a trace without counters. Then wait less (no queue.wait() or synchronize between "
-        "kernels), use an in-order queue, record a SYCL graph, or fuse. This shortens wall-clock time only.",
-        idle / 100,
     )

@@ -3,10 +3,12 @@
 The modules form one line, and docs/time.md gives the definitions that they follow:
 
 - `events` gathers every launch, copy and fill from the counters, the trace and the timing table.
+- `steps` gives each event to the marked step that launched it.
 - `pattern` finds the stretch that repeats, and `alternation` lengthens its period.
 - `kernels` groups the events into kernels that each do one piece of work.
 - `iterations` counts the iterations from the best evidence.
 - `account` divides the total into loop and set-up, which gives the run time.
-- `together` settles both sides' iterations, and `speedup` divides their times on one basis.
+- `together` and `layers` settle both sides' iterations, and `speedup` divides their times on one basis.
 - `interval` and `doubts` say how far that figure can be trusted.
+- `activity` says how long the GPU worked and idled.
 """

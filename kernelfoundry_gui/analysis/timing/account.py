@@ -21,6 +21,7 @@ from kernelfoundry_gui.analysis.timing.iterations import (
 )
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel, list_kernels
 from kernelfoundry_gui.analysis.timing.pattern import Pattern, find_pattern, loops_of
+from kernelfoundry_gui.analysis.timing.steps import Steps, find_steps
 from kernelfoundry_gui.model.launches import Floats, Ints
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Timeline
@@ -81,6 +82,8 @@ class Ledger:
     kernels: Sequence[RunKernel]
     gaps: tuple[str, ...]
     """Sentences on time that was lost to damage."""
+    steps: Steps | None = None
+    """The marked steps, where each event can be given to one. There is then no pattern."""
     _run_times: dict[Iterations, RunTime] = field(default_factory=dict)
 
     @cached_property
@@ -103,6 +106,8 @@ class Ledger:
     def iterations(self) -> Iterations:
         """Return the count of iterations that this run's own evidence gives."""
         guess, repeats = self._guess(is_clear=True)
+        if guess == NO_LOOP and self.run.scope is not None:
+            return self.one_pass
         if self.run.is_all_loop and guess.evidence != "steps":
             # With no set-up, any count that divides every kernel's calls will do.
             common = math.gcd(*self.call_table[0].tolist())
@@ -122,12 +127,19 @@ class Ledger:
         return Iterations(count, "wall_clock")
 
     @property
+    def one_pass(self) -> Iterations:
+        """Return the count that takes all of the run as one: a scope's only occurrence, or else no loop."""
+        return NO_LOOP if self.run.scope is None else Iterations(1, "steps")
+
+    @property
     def faint_iterations(self) -> Iterations:
         """Return the count that a few repeats suggest. The other side's loop must confirm it."""
         return self._guess(is_clear=False)[0]
 
     def _guess(self, is_clear: bool) -> tuple[Iterations, int]:
         """Return the iterations that the launches suggest, and the most that they allow."""
+        if self.steps is not None:
+            return Iterations(len(self.steps), "steps"), len(self.steps)
         pattern, count = self.pattern, None
         if pattern is not None and (pattern.is_clear or not is_clear or not self.has_order):
             evidence: Evidence = "steps" if pattern.is_marked else "pattern"
@@ -153,12 +165,36 @@ class Ledger:
             self._run_times.setdefault(iterations, self._divided(iterations))
         return self._run_times[iterations]
 
+    @cached_property
+    def _medians(self) -> Floats:
+        return np.array([kernel.time_ns or 0 for kernel in self.kernels], np.float64)
+
+    @cached_property
+    def _times(self) -> Floats:
+        return np.where(np.isnan(self.events.time_ns), self._medians[self.labels], self.events.time_ns)
+
+    @cached_property
+    def warm_times(self) -> Floats:
+        """Return each event's time, with the kernel's median in place of a first step's slow warm-up."""
+        if self.steps is None:
+            return self._times
+        medians = self._medians[self.labels]
+        is_slow = (self._times > splitting.WARM_UP_SLOWDOWN * medians) & (medians > 0)
+        return np.where(is_slow & self.steps.warm_up(self.labels, self.events), medians, self._times)
+
+    def _steps_of(self, iterations: Iterations) -> Steps | None:
+        """Return the steps if they make up this loop. A count that the user set divides them anew."""
+        if self.steps is None or (iterations != self.iterations and iterations.evidence != "user"):
+            return None
+        return self.steps
+
     def _divided(self, iterations: Iterations) -> RunTime:
         events, size, in_loop = self.events, len(self.kernels), self.calls_in_loop(iterations)
-        medians = np.array([kernel.time_ns or 0 for kernel in self.kernels], np.float64)
-        times = np.where(np.isnan(events.time_ns), medians[self.labels], events.time_ns)
+        medians, times = self._medians, self._times
         loop_calls = count_by(self.labels, size, in_loop)
-        if iterations.count == 1:
+        if self._steps_of(iterations) is not None:
+            kernel_ns = sum_by(self.labels, size, self.warm_times * in_loop) / iterations.count
+        elif iterations.count == 1:
             kernel_ns = sum_by(self.labels, size, times * in_loop)
         else:
             kernel_ns = medians * loop_calls / iterations.count
@@ -168,6 +204,8 @@ class Ledger:
     def calls_in_loop(self, iterations: Iterations) -> Ints:
         """Return how many of each event's calls belong to a loop of these iterations."""
         events, pattern, count = self.events, self.pattern, iterations.count
+        if (steps := self._steps_of(iterations)) is not None:
+            return events.calls * events.counts * steps.holds
         if count == 1 or self.run.is_all_loop:
             return events.calls * events.counts
         calls, is_transfer = events.calls_by_name[events.name], events.is_transfer
@@ -212,16 +250,23 @@ def ledger_of(run: Run, timeline: Timeline | None) -> Ledger:
     counters = run.groups[0] if run.groups else None
     labels = splitting.by_work(events, counters)
     # A benchmark's own range is its whole loop, not one pass of it.
-    pattern = find_pattern(events, labels, None if run.is_all_loop else timeline)
+    marks = None if run.is_all_loop else timeline
+    steps = find_steps(events, marks, run.scope) if marks is not None else None
+    pattern = find_pattern(events, labels, marks) if steps is None else None
     in_loop = np.zeros(len(events), np.bool_)
     if pattern is not None:
         labels = splitting.by_place(labels, events, pattern)
         in_loop[pattern.members] = True
-    first_pass = pattern.passes[0] if pattern is not None else np.zeros(0, np.int64)
-    labels = splitting.with_lost_launches(splitting.by_time(labels, events, first_pass), events)
+    if steps is not None:
+        in_loop = steps.holds & ~steps.warm_up(labels, events)
+        labels = splitting.by_time_in_steps(labels, events, in_loop)
+    else:
+        first_pass = pattern.passes[0] if pattern is not None else np.zeros(0, np.int64)
+        labels = splitting.by_time(labels, events, first_pass)
+    labels = splitting.with_lost_launches(labels, events)
     # A damaged trace matters only where times or copies come from it.
     is_traced = timeline is not None and any(
         table.mode == "timeline" for table in events.clocks[:1] or events.tables
     )
     gaps = (*run.gaps, *(timeline.gaps if timeline is not None and is_traced else ()))
-    return Ledger(run, events, pattern, labels, list_kernels(events, labels, in_loop, counters), gaps)
+    return Ledger(run, events, pattern, labels, list_kernels(events, labels, in_loop, counters), gaps, steps)

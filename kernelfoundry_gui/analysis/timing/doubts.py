@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from kernelfoundry_gui.analysis.timing import layers
 from kernelfoundry_gui.analysis.timing.account import RunTime
 from kernelfoundry_gui.analysis.timing.events import is_approximate
 from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, Iterations, busiest_count
@@ -106,7 +107,7 @@ def _several_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
     """Doubt a user's count that fits several loops, as where each step of a tuning runs that often."""
     for name, side in speedup.sides.items():
         count, ledger = side.iterations.count, side.ledger
-        is_open = side.iterations.evidence == "user" and ledger.pattern is None
+        is_open = side.iterations.evidence == "user" and ledger.pattern is None and ledger.steps is None
         if is_open and len(loops := loops_of(count, ledger.events)) > 1:
             yield (
                 f"The {name} has {len(loops)} separate loops of {plural(count, 'iteration')}, which are added up. "
@@ -147,7 +148,11 @@ def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     sides = speedup.sides.values()
     alone = [own_time(side.ledger) for side in sides]
     counts = [side.iterations.count for side in alone]
-    if counts[0] == counts[1] or any(side.iterations.evidence == "user" for side in sides):
+    if (
+        counts[0] == counts[1]
+        or any(side.iterations.evidence == "user" for side in sides)
+        or _may_be_layers(speedup)
+    ):
         return
     times = alone[0].time_ns, alone[1].time_ns
     if speedup.basis == "total" or (
@@ -163,12 +168,71 @@ def _few_calls(speedup: Speedup, factor: float) -> Iterator[str]:
     """Doubt a comparison of totals where the sides ran their main kernels unequally often."""
     if speedup.basis != "total" or any(side.ledger.iterations != NO_LOOP for side in speedup.sides.values()):
         return
+    if _may_be_layers(speedup):
+        return
     calls = [_calls_of_main_kernel(side) for side in speedup.sides.values()]
     other = factor * calls[0] / calls[1]
     if calls[0] != calls[1] and _is_far_from(factor, other):
         yield (
             f"The main kernels ran {calls[0]:,} and {calls[1]:,} times. If those are iterations, the result is "
             f"{faster_or_slower(other)}. {_SET_THE_COUNT}"
+        )
+
+
+def _may_be_layers(speedup: Speedup) -> list[RunTime]:
+    """Return the sides on which something repeats that may be either layers or iterations."""
+    pairs = (speedup.custom, speedup.reference), (speedup.reference, speedup.custom)
+    return [s for s, other in pairs if layers.is_open(s, other) and layers.as_loop(s).iterations.count > 1]
+
+
+def _layers_or_iterations(speedup: Speedup, factor: float) -> Iterator[str]:
+    """Doubt a framework's trace without steps, where the other reading of its repeats changes the result."""
+    sides, unsure = list(speedup.sides.values()), _may_be_layers(speedup)
+    if not unsure or (len(unsure) == 1 and speedup.basis == "iteration" and shared_ratio(*sides) == 1):
+        return
+    is_looped = any(side.iterations.count > 1 for side in unsure)
+    reread = layers.as_one_pass if is_looped else layers.as_loop
+    times = [(reread(side) if side in unsure else side).time_ns for side in sides]
+    counts = [layers.as_loop(side).iterations.count for side in unsure]
+    # Totals over equally many repeats compare like with like, whatever the repeats are.
+    is_fair = not is_looped and counts == [counts[0]] * 2
+    if (_contradicts if is_fair else _is_far_from)(factor, quotient(*times)):
+        names = [name for name, side in speedup.sides.items() if side in unsure]
+        found = " and ".join(f"{n:,} times in the {name}" for name, n in zip(names, counts, strict=True))
+        meaning = "the layers of one pass" if is_looped else "iterations, and not a model's layers"
+        yield (
+            f"No steps are marked, and launches repeat {found}. If those are {meaning}, the result is "
+            f"{_reading(*times)}. Mark the steps with a schedule and prof.step(), or set the iterations."
+        )
+
+
+def _unlike_steps(speedup: Speedup, factor: float) -> Iterator[str]:
+    """Doubt a mean over steps that depends on which steps were recorded, or on a few slow ones."""
+    ledgers = [side.ledger for side in speedup.sides.values() if side.iterations.evidence == "steps"]
+    sides = [(ledger, ledger.steps) for ledger in ledgers if ledger.steps is not None]
+    if [len(steps) for _, steps in sides] != [side.iterations.count for side in speedup.sides.values()]:
+        return
+    fewest = min(len(steps) for _, steps in sides)
+    first = [float(steps.sums(ledger.warm_times)[:fewest].mean()) for ledger, steps in sides]
+    typical = [steps.typical_ns(ledger.warm_times, ledger.events) for ledger, steps in sides]
+    ours, theirs = (steps.per_profiler_step for _, steps in sides)
+    if (other := quotient(*first)) and (
+        abs(math.log(other / factor)) > _CLEARLY_UNEVEN or _contradicts(factor, other)
+    ):
+        yield (
+            f"The sides have {len(sides[0][1]):,} and {len(sides[1][1]):,} steps, which are not all alike. Over "
+            f"the first {plural(fewest, 'step')} of each, the result is {_reading(*first)}. Record the same "
+            "steps on both sides, or compare one named range."
+        )
+    elif (other := quotient(*typical)) and (_contradicts(factor, other) or _contradicts(other, factor)):
+        yield (
+            "Some steps take far longer than others with the same launches. If that is warm-up or a "
+            f"disturbance, the result is {_reading(*typical)}. Profile again after a warm-up, with shapes."
+        )
+    if ours and theirs and _is_far_from(factor, factor * theirs / ours):
+        yield (
+            f"The range occurs {ours:.4g} and {theirs:.4g} times in a step. Per step the result is "
+            f"{faster_or_slower(factor * theirs / ours)}. Set the iterations to the steps to compare those."
         )
 
 
@@ -405,5 +469,5 @@ def _unseen_copies(speedup: Speedup, _factor: float) -> Iterator[str]:
 _RULES: tuple[Callable[[Speedup, float], Iterator[str]], ...] = (
     *(_lost_time, _mixed_sizes, _unequal_counts, _unrelated_tables, _several_loops, _overruled_counts),
     *(_own_counts, _few_calls, _different_loops, _layers_or_set_up, _uneven_calls, _wall_clock, _totals),
-    *(_warm_up, _counters_slow_kernels, _unseen_copies),
+    *(_layers_or_iterations, _unlike_steps, _warm_up, _counters_slow_kernels, _unseen_copies),
 )

@@ -89,6 +89,12 @@ class DeviceEvents:
         return np.array([kernel.is_transfer for kernel in self.names.kernels], np.bool_)[self.name]
 
     @cached_property
+    def traced_ns(self) -> Ints:
+        """Return each ordered event's time in the trace, if the events come from one."""
+        times: Ints = self.tables[0].time_ns[self.row[: self.ordered]].astype(np.int64)
+        return times
+
+    @cached_property
     def operator_index(self) -> Ints:
         """Return each event's index among the launchers' operators, or `NO_OPERATOR`."""
         known = self.launchers.operator_index if self.launchers else _NO_ROWS

@@ -1,5 +1,6 @@
 """The kernels of a run: launches of one name and shape that do the same work."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -39,6 +40,8 @@ class RunKernel:
     part: int
     """Which of its name's kernels it is, from 1 up in the order of their first launches."""
     parts: int
+    distinction: str
+    """What tells it from its name's other kernels: its operator and shapes, a number, or both."""
     events: DeviceEvents
     members: Ints
     """Its events that have a row, in order."""
@@ -71,8 +74,7 @@ class RunKernel:
     def display_name(self, with_shape: bool = True) -> str:
         """Return a short name that no other kernel of the run has. A list may show the shape apart."""
         needs_shape = with_shape and len(self.events.names.shapes_of(self.kernel)) > 1
-        part = f" ({self.part} of {self.parts})" if self.parts > 1 else ""
-        return self.name + self.kernel.suffix * needs_shape + part
+        return self.name + self.kernel.suffix * needs_shape + self.distinction
 
     @property
     def operator(self) -> Operator | None:
@@ -141,6 +143,7 @@ def list_kernels(
     parts, part = count_by(names, len(events.names.kernels)), np.zeros(size, np.int64)
     by_first_launch = np.lexsort((first_by(labels, size, np.ones(len(labels), np.bool_)), names))
     part[by_first_launch] = np.arange(size) - np.searchsorted(names[by_first_launch], names[by_first_launch])
+    distinctions = _distinctions(events, median, by_first_launch)
     has_counters = _has_counters(events, labels, size, names, counters)
     others = _other_times(events, labels, median, typical, means, counters)
 
@@ -163,6 +166,7 @@ def list_kernels(
                 kernel=events.names.kernels[name],
                 part=which,
                 parts=int(parts[name]),
+                distinction=distinctions[number],
                 events=events,
                 members=order[bounds[number] : bounds[number + 1]],
                 representative=middle if calls else NONE,
@@ -181,6 +185,25 @@ def list_kernels(
             )
         )
     return kernels
+
+
+def _distinctions(events: DeviceEvents, median: Ints, order: Ints) -> dict[int, str]:
+    """Return an ending for each kernel's name. Those that operators do not tell apart are numbered in `order`."""
+    operators = events.launchers.operators if events.launchers else ()
+    texts = [*(f" · {one.name} {one.shape_text}".rstrip() for one in operators), ""]
+    indices = events.operator_index[median[order]].tolist()
+    keys = list(zip(events.name[median[order]].tolist(), (texts[index] for index in indices), strict=True))
+    alike = Counter(keys)
+    texts_of_name = Counter(name for name, _ in alike)
+    seen: Counter[tuple[int, str]] = Counter()
+    endings = {}
+    for number, key in zip(order.tolist(), keys, strict=True):
+        seen[key] += 1
+        name, text = key
+        endings[number] = text * (texts_of_name[name] > 1) + f" ({seen[key]} of {alike[key]})" * (
+            alike[key] > 1
+        )
+    return endings
 
 
 def _has_counters(

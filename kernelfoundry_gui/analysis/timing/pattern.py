@@ -11,6 +11,7 @@ from kernelfoundry_gui.analysis.timing.alternation import alternating_period
 from kernelfoundry_gui.analysis.timing.events import DeviceEvents
 from kernelfoundry_gui.analysis.timing.grouped import Flags
 from kernelfoundry_gui.model.launches import Floats, Ints
+from kernelfoundry_gui.model.ranges import is_step
 from kernelfoundry_gui.model.timeline import Timeline
 
 FEWEST_CLEAR_REPEATS = 5
@@ -20,7 +21,6 @@ _PROBES = 8
 _SAME_PACE = 1.5
 # A loop that follows the first is no set-up, once it has this share of the first's launches or time.
 _SECOND_LOOP_SHARE = 0.1
-_STEP = re.compile(r"ProfilerStep#\d+")
 _RUNTIME_CALL = re.compile(r"(?:ze[st]?|cl|ur|pi)[A-Z]|MPI_")
 
 
@@ -50,7 +50,7 @@ def find_pattern(events: DeviceEvents, work: Ints, timeline: Timeline | None) ->
     count = events.ordered
     times, is_kernel = events.time_ns[:count], ~events.is_transfer[:count]
     is_kernel |= not is_kernel.any()
-    if timeline is not None and events.start_ns is not None:
+    if timeline is not None and events.start_ns is not None and events.launchers is None:
         marked = _marked_passes(timeline, events.start_ns, is_kernel)
         if marked is not None:
             return Pattern(marked, len(marked), is_marked=True)
@@ -60,6 +60,8 @@ def find_pattern(events: DeviceEvents, work: Ints, timeline: Timeline | None) ->
     follows_none = pattern is None or (
         len(pattern.passes) < FEWEST_CLEAR_REPEATS or 5 * is_kernel[pattern.passes].sum() < is_kernel.sum()
     )
+    # An operator's shapes can grow with each pass, and only the layers within one pass are then alike.
+    follows_none |= events.launchers is not None
     if work is not events.name:
         by_name = _repeating(events.name[:count], times, is_kernel)
         if (follows_none and not _holds_most(pattern, is_kernel)) or _only_drifts(pattern, by_name, events):
@@ -71,7 +73,9 @@ def find_pattern(events: DeviceEvents, work: Ints, timeline: Timeline | None) ->
     if _is_second_loop(after, pattern, events):
         return None
     pattern = _lengthened(pattern, times)
-    return replace(pattern, is_clear=_is_clear(pattern, times, is_kernel, len(after)))
+    # In a framework's trace, several kernels that repeat before others are likely a model's layers and its head.
+    has_head = events.launchers is not None and len(after) > 0 and is_kernel[pattern.passes[0]].sum() > 1
+    return replace(pattern, is_clear=not has_head and _is_clear(pattern, times, is_kernel, len(after)))
 
 
 def _only_drifts(by_work: Pattern | None, by_name: Pattern | None, events: DeviceEvents) -> bool:
@@ -210,8 +214,8 @@ def _marked_passes(timeline: Timeline, starts: Ints, is_kernel: Flags) -> Ints |
     ranges: dict[str, list[Ints]] = defaultdict(list)
     for slices in np.split(host, np.flatnonzero(np.diff(timeline.name_index[host])) + 1) if len(host) else ():
         name = timeline.names[timeline.name_index[slices[0]]]
-        if not _RUNTIME_CALL.match(name):
-            ranges["" if _STEP.search(name) else name].append(slices)
+        if not _RUNTIME_CALL.match(name) if timeline.ranges is None else name in timeline.ranges:
+            ranges["" if is_step(name) else name].append(slices)
 
     by_start = np.argsort(starts, kind="stable")
     sorted_starts = starts[by_start]

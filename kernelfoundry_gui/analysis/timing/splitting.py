@@ -1,12 +1,14 @@
 """Telling apart the launches of one name and shape that do different work."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 
 from kernelfoundry_gui.analysis.timing.events import DeviceEvents
 from kernelfoundry_gui.analysis.timing.grouped import (
     NONE,
+    Flags,
     at,
     count_by,
     first_by,
@@ -26,7 +28,7 @@ _SLOTS_GAP, _BYTES_GAP, _PLACE_GAP = math.log(1.1), math.log(1.5), math.log(1.03
 # Counts this small differ by chance, as work leaks in from outside the launch.
 _STRAY_SLOTS, _STRAY_BYTES = 10_000, 1_000_000
 OUTLIER_FACTOR = 1.25
-_WARM_UP_SLOWDOWN = 1.1
+WARM_UP_SLOWDOWN = 1.1
 _FEWEST_BESIDE_OUTLIER = 5
 # However few and scattered the launches, a median that is further than this from their mean loses time.
 _LARGEST_CHANCE = 0.08
@@ -89,6 +91,21 @@ def by_time(labels: Ints, events: DeviceEvents, first_pass: Ints) -> Ints:
     size, times = int(labels.max(initial=-1)) + 1, events.time_ns
     steady = ~np.isnan(times) & (events.calls == 1)
     steady[first_by(labels, size, steady)] = steady[first_pass] = False
+    return _split(labels, times, steady, lambda kept, first_ns: _cuts(_without_warm_up(kept, first_ns)))
+
+
+def by_time_in_steps(labels: Ints, events: DeviceEvents, counted: Flags) -> Ints:
+    """Return the labels split until each one's median stands for its `counted` launches, outliers included."""
+    is_set_up = count_by(labels, len(labels), counted)[labels] == 0
+    steady = (counted | is_set_up) & ~np.isnan(events.time_ns)
+    return _split(labels, events.time_ns, steady, lambda kept, _first_ns: _strict_cuts(np.sort(kept)))
+
+
+def _split(
+    labels: Ints, times: Floats, steady: Flags, cuts_of: Callable[[Floats, float], list[float]]
+) -> Ints:
+    """Return the labels cut where the median is far from the mean. `cuts_of` also gets the first launch's time."""
+    size = int(labels.max(initial=-1)) + 1
     kept, kept_times = labels[steady], times[steady]
     medians = at(kept_times, median_by(kept, size, kept_times))
     sums = sum_by(kept, size, kept_times)
@@ -100,14 +117,14 @@ def by_time(labels: Ints, events: DeviceEvents, first_pass: Ints) -> Ints:
     bounds, parts = np.searchsorted(labels[order], np.arange(size + 1)), np.zeros(len(labels), np.int64)
     for label in suspects.tolist():
         members = order[bounds[label] : bounds[label + 1]]
-        cuts = _cuts(_without_warm_up(times[members[steady[members]]], times[members[0]]))
+        cuts = cuts_of(times[members[steady[members]]], times[members[0]])
         parts[members] = np.searchsorted(cuts, np.nan_to_num(times[members]))
     return renumbered(labels, parts)
 
 
 def _without_warm_up(times: Floats, first_ns: float) -> Floats:
     """Return the times without a slow start of up to a third of them. Warm-up begins at its slowest."""
-    start = int(np.argmin(times > _WARM_UP_SLOWDOWN * np.median(times)))
+    start = int(np.argmin(times > WARM_UP_SLOWDOWN * np.median(times)))
     is_warm_up = 3 * start <= len(times) + 1 and not (times[:start] > OUTLIER_FACTOR * first_ns).any()
     return times[start:] if is_warm_up else times
 
@@ -128,14 +145,27 @@ def _cuts(times: Floats, is_part: bool = False) -> list[float]:
         MEDIAN_TOLERANCE, chance
     ):
         return []
-    # The cut that leaves the two parts' means furthest apart, for their sizes.
-    logs, below = np.log(ranked), np.arange(1, len(ranked))
-    apart = np.cumsum(logs - logs.mean())[:-1] ** 2 / (below * (len(ranked) - below))
-    index = int(np.argmax(apart))
-    cut = math.sqrt(ranked[index] * ranked[index + 1])
+    cut = _best_cut(ranked)
     if cut >= times.max():
         return []
     return [*_cuts(times[times <= cut], True), cut, *_cuts(times[times > cut], True)]
+
+
+def _strict_cuts(ranked: Floats) -> list[float]:
+    if abs(ranked[len(ranked) // 2] / ranked.mean() - 1) <= MEDIAN_TOLERANCE:
+        return []
+    cut = _best_cut(ranked)
+    if cut >= ranked[-1]:
+        return []
+    return [*_strict_cuts(ranked[ranked <= cut]), cut, *_strict_cuts(ranked[ranked > cut])]
+
+
+def _best_cut(ranked: Floats) -> float:
+    """Return the time that leaves the means of the two parts furthest apart, for their sizes."""
+    logs, below = np.log(ranked), np.arange(1, len(ranked))
+    apart = np.cumsum(logs - logs.mean())[:-1] ** 2 / (below * (len(ranked) - below))
+    index = int(np.argmax(apart))
+    return math.sqrt(ranked[index] * ranked[index + 1])
 
 
 def with_lost_launches(labels: Ints, events: DeviceEvents) -> Ints:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from kernelfoundry_gui.analysis.timing import layers
 from kernelfoundry_gui.analysis.timing.account import Ledger, RunTime
 from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, Iterations, count_from_calls
 
@@ -13,6 +14,8 @@ def own_time(ledger: Ledger, count: int | None = None, totals: bool = False) -> 
 
 def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
     """Return both run times, with a guess or a missing loop mended by what the other side shows."""
+    if layers.is_open(first, second) or layers.is_open(second, first):
+        return layers.settled(first, second), layers.settled(second, first)
     if (count := _count_of_both_tables(first, second)) is not None:
         iterations = Iterations(count, "calls")
         return first.ledger.run_time(iterations), second.ledger.run_time(iterations)

@@ -1,0 +1,123 @@
+"""The steps that a program marked, with the device events that each of them launched."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from kernelfoundry_gui.analysis.timing.events import DeviceEvents
+from kernelfoundry_gui.analysis.timing.grouped import Flags, count_by, median_by, renumbered, sum_by
+from kernelfoundry_gui.model.launches import Floats, Ints
+from kernelfoundry_gui.model.ranges import OUTSIDE, Occurrences, marked_steps, named_ranges
+from kernelfoundry_gui.model.timeline import Timeline
+
+# The share of a range's repeats that must follow each other with no kernel between them.
+_UNBROKEN = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Steps:
+    """Steps need not be alike. One that launched nothing is left out, as is the stub that ends a recording."""
+
+    names: tuple[str, ...]
+    of_event: Ints
+    """Each event's step, or `OUTSIDE`."""
+    chosen_range: str | None = None
+    """The range that was taken for the steps only because it repeats. It may as well mark layers."""
+    per_profiler_step: float | None = None
+    """How often a scope occurs in each `ProfilerStep` that holds it."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    @property
+    def holds(self) -> Flags:
+        inside: Flags = self.of_event != OUTSIDE
+        return inside
+
+    def sums(self, values: Floats) -> Floats:
+        """Return each step's sum of its events' values."""
+        return sum_by(self.of_event[self.holds], len(self), values[self.holds])
+
+    def warm_up(self, work: Ints, events: DeviceEvents) -> Flags:
+        """Say which launches of the first step are known to do the same work as those of later steps.
+
+        Only shapes can show that. Without them a slow first step may be a prefill, so it counts in full.
+        """
+        operators = events.launchers.operators if events.launchers else ()
+        has_shapes = np.array([*(one.arguments is not None for one in operators), False])
+        recurs = count_by(work, len(work), self.of_event > 0)[work] > 0
+        known: Flags = (self.of_event == 0) & recurs & has_shapes[events.operator_index]
+        return known
+
+    def typical_ns(self, times_ns: Floats, events: DeviceEvents) -> float:
+        """Return the mean step's time if each step took the median of those with the same launches."""
+        work = renumbered(events.name, events.operator_index)
+        # Sums of random numbers tell sets of launches apart, in whatever order they ran.
+        marks = np.random.default_rng(0).integers(1 << 30, size=len(work)).astype(np.float64)
+        kinds, times = np.unique(self.sums(marks[work]), return_inverse=True)[1], self.sums(times_ns)
+        # The lower of two, since a disturbance only ever adds time.
+        return float(times[median_by(kinds, len(self), -times)[kinds]].mean())
+
+
+def find_steps(events: DeviceEvents, timeline: Timeline, scope: str | None) -> Steps | None:
+    """Return a scope's occurrences, or else the profiler's steps, or else a named range that repeats.
+
+    Without launch times only a scope's occurrences are found, since kernels can run after their step.
+    """
+    if events.start_ns is None:
+        return None
+    launched = events.launchers.launched_ns if events.launchers else events.start_ns
+    marked, ranges = marked_steps(timeline), named_ranges(timeline)
+    in_marked = _in_profiler_steps(marked, launched, events.start_ns, events)
+    steps = _steps(timeline, marked, in_marked, events)
+    if scope in ranges:
+        own = _steps(timeline, ranges[scope], ranges[scope].around(launched), events)
+        if own is not None and len(own) > 1:
+            return replace(own, per_profiler_step=len(own) / len(steps) if steps else None)
+    if events.launchers is None:
+        return None
+    if steps is not None and (scope is None or len(steps) > 1):
+        return steps
+    is_kernel = ~events.is_transfer[: events.ordered]
+    name = _repeating_range(ranges, np.sort(launched[is_kernel]), may_be_followed=scope is None)
+    if name is None:
+        return None
+    found = ranges[name]
+    steps = _steps(
+        timeline, found, np.where(launched < found.ends[-1], found.last_begun(launched), OUTSIDE), events
+    )
+    return steps and replace(steps, chosen_range=name)
+
+
+def _in_profiler_steps(marked: Occurrences, launched: Ints, starts: Ints, events: DeviceEvents) -> Ints:
+    """Return each event's step. One without a launch counts if it runs before the steps' work is done."""
+    step, has_launch = marked.around(launched), launched != starts
+    if not len(marked):
+        return step
+    done = (starts + events.traced_ns)[has_launch & (step != OUTSIDE)].max(initial=marked.ends[-1])
+    return np.where(~has_launch & (starts < done), marked.last_begun(starts), step)
+
+
+def _steps(timeline: Timeline, found: Occurrences, index: Ints, events: DeviceEvents) -> Steps | None:
+    used = np.unique(index[index != OUTSIDE])
+    if not len(used):
+        return None
+    of_event = np.full(len(events), OUTSIDE)
+    of_event[: len(index)] = np.where(index == OUTSIDE, OUTSIDE, np.searchsorted(used, index))
+    return Steps(tuple(timeline.names[name] for name in timeline.name_index[found.rows[used]]), of_event)
+
+
+def _repeating_range(ranges: dict[str, Occurrences], launched: Ints, may_be_followed: bool) -> str | None:
+    """Return the outermost range whose repeats follow each other and launch most of the kernels."""
+    for name, found in sorted(ranges.items(), key=lambda item: len(item[1])):
+        if len(found) < 2:
+            continue
+        firsts, lasts = np.searchsorted(launched, [found.begins, found.ends])
+        if (
+            np.count_nonzero(lasts > firsts) > 1
+            and (firsts[1:] <= lasts[:-1]).mean() >= _UNBROKEN
+            and 2 * (lasts - firsts).sum() > len(launched)
+            and (may_be_followed or lasts[-1] == len(launched))
+        ):
+            return name
+    return None
