@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.analysis.findings import RULES, kernel_findings, run_gain
+from kernelfoundry_gui.analysis.findings import RULES, RUN_RULES, kernel_findings, run_gain
 from kernelfoundry_gui.model.profile import KernelProperties
 from tests.analysis.build import FULL_GRID, analysed, launch, loaded, table, timeline
 
@@ -151,7 +151,9 @@ def test_every_rule_is_tested_and_documented():
     ids = {rule.__name__.replace("_", "-") for rule in RULES}
     manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
     manual = manual.partition("## Rules")[2]
-    assert ids == set(CASES) == set(re.findall(r"^\| `([a-z0-9]+(?:-[a-z0-9]+)*)` ", manual, re.M))
+    assert ids == set(CASES)
+    ids |= {rule.__name__.replace("_", "-") for rule in RUN_RULES}
+    assert ids == set(re.findall(r"^\| `([a-z0-9]+(?:-[a-z0-9]+)*)` ", manual, re.M))
 
 
 def test_without_counters_there_are_no_findings():
