@@ -14,6 +14,7 @@ _TRIPLE = r"\{\s*(\d{1,18}(?:\s*[;,]\s*\d{1,18}){0,2})\s*\}"
 _SHAPE = re.compile(rf"\[SIMD(\d{{1,3}}|_ANY|\?)(?:\s*{_TRIPLE}(?:\s*{_TRIPLE})?)?\]$")
 _TRANSFER = re.compile(
     r"zeCommandListAppend|clEnqueue(?!NDRange|Task)|urEnqueue(?:USM|Mem)|Mem(?:cpy|set) [A-Z(]"
+    r"|(?:cu|cuda|hip)Mem(?:cpy|set)"
 )
 _SYNCHRONISATION = re.compile(
     r"zeCommandListAppend(?:Barrier|MemoryRangesBarrier|EventReset|SignalEvent|WaitOnEvents"

@@ -14,7 +14,7 @@ WITHOUT_WORK = {
     "no GPU work: it holds no timed events": EMPTY,
     "cut off or damaged": trace(3)[:40],
     "PyTorch profiler trace, which is not read": (CASES / "kineto-xpu.json").read_text(),
-    "such as onetrace, which is not read": (CASES / "onetrace-chrome.json").read_text(),
+    "other than unitrace or onetrace, which is not read": trace(3).replace("gpu_op", "render"),
 }
 
 

@@ -3,14 +3,27 @@
 `cells` and `chrome_trace` parse what several profilers write. `unsupported` names the files that are not read.
 """
 
-from kernelfoundry_gui.readers.formats import record, unitrace, vtune
+from kernelfoundry_gui.readers.formats import (
+    cliloader,
+    iprof,
+    key_averages,
+    onetrace,
+    record,
+    unitrace,
+    vtune,
+)
 from kernelfoundry_gui.readers.formats.file_format import FileFormat
 
 # The first that recognises a file reads it.
 FORMATS: tuple[FileFormat, ...] = (
     unitrace.TABLES,
+    unitrace.DEVICE_TIMELINE,
+    onetrace.TRACE,
     unitrace.TRACE,
     vtune.REPORT,
     record.FILE,
     record.DATABASE,
+    iprof.SUMMARY,
+    cliloader.SUMMARY,
+    key_averages.TABLE,
 )

@@ -28,6 +28,8 @@ class FileFormat:
     read: Callable[[InputFile], Contents] | None = None
     """Reads tables or a trace, which are a part of a run."""
     open_record: "Callable[[InputFile], RecordFile] | None" = None
+    gives_way: bool = False
+    """Another format's table, anywhere in the same file, decides what the file is."""
 
 
 def by_blocks(read: Callable[[Iterable[bytes], str], Contents]) -> Callable[[InputFile], Contents]:

@@ -8,6 +8,9 @@ from kernelfoundry_gui.readers.formats.vtune import EXPORT_COMMAND
 from kernelfoundry_gui.readers.runs.contents import UnreadableTimes
 
 UNITRACE_COMMAND = "unitrace --metric-query --group ComputeBasic -o ComputeBasic.csv ./app"
+_TIMES_COMMAND = "unitrace --device-timing --chrome-kernel-logging ./app"
+_HOST_ONLY = "has only the times of host calls"
+_HTML_OF = r"(?is)\A\s*<(?:!doctype html|html).*?Intel(?:\W|reg|R|#174){0,8}"
 
 _NSIGHT = (
     "is from NVIDIA Nsight, whose data is not read",
@@ -16,6 +19,10 @@ _NSIGHT = (
 _PERFETTO = (
     "is a binary Perfetto trace",
     "Collect it as JSON: unitrace --chrome-kernel-logging, with no --output-format.",
+)
+_PROTON = (
+    "is a profile from Triton's Proton, which is not read",
+    f"Collect with: {_TIMES_COMMAND}",
 )
 _ARCHIVE = ("is an archive of a kind that is not read", "Unpack it, or pack the folder as a zip or a tar.")
 _WORKBOOK = ("is a spreadsheet workbook", "Open the profiler's own file, or save the sheet as CSV.")
@@ -60,8 +67,35 @@ _BY_TEXT = (
     ),
     (
         r"^=== API Timing Summary ===",
-        "has only the times of host calls",
+        _HOST_ONLY,
         "Add --device-timing, or --metric-query for counters.",
+    ),
+    (r"^Host Performance Timing Results:", _HOST_ONLY, "Collect with: cliloader --device-timing ./app"),
+    (
+        r"^BACKEND_[A-Z_,]+ \| \d+ Hostnames",
+        _HOST_ONLY,
+        "Check that the program runs a kernel on the GPU, and keep all of iprof's output.",
+    ),
+    (
+        r"Name  +Self CPU .*# of Calls",
+        "is a PyTorch profiler table without a Self XPU column",
+        "Profile with activities=[ProfilerActivity.CPU, ProfilerActivity.XPU].",
+    ),
+    (
+        r"^(?:onednn|dnnl|mkldnn)_verbose,",
+        "is a oneDNN verbose log, which times oneDNN's primitives and no other kernel",
+        f"Collect with: {_TIMES_COMMAND}",
+    ),
+    (r'(?s)\A\s*\[\s*\{\s*"children"\s*:.*"frame"\s*:\s*\{', *_PROTON),
+    (
+        _HTML_OF + "Advisor",
+        "is an HTML report from Intel Advisor, which is not read",
+        f"Collect with: {UNITRACE_COMMAND}",
+    ),
+    (
+        _HTML_OF + "VTune",
+        "is an HTML report from VTune, which is not read",
+        f"Export it as CSV: {EXPORT_COMMAND}",
     ),
     (r"\Aversion https://git-lfs", "is a Git LFS pointer, not the file itself", "Run: git lfs pull"),
 )
@@ -73,6 +107,7 @@ _BY_SUFFIX = {
     **dict.fromkeys((".ncu-rep", ".nsys-rep"), _NSIGHT),
     **dict.fromkeys((".pftrace", ".perfetto-trace"), _PERFETTO),
     **dict.fromkeys((".vtune", ".amplxe"), _VTUNE_RESULT),
+    ".hatchet": _PROTON,
 }
 _ARCHIVE_MAGIC = (b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"\x28\xb5\x2f\xfd", b"BZh9")
 # Field 1 of a Perfetto trace, its length, then a field that packets begin with.

@@ -108,19 +108,24 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
     if worker := read_worker(head):
         problem = InputError(file.name, "names a GPU, but holds no profile", "Open it with the metric files.")
         return DetectedFile(file, "worker", worker=worker, problem=problem)
-    names = [known.name for known in FORMATS if known.holds != "database"]
+    names = list(dict.fromkeys(known.name for known in FORMATS if known.holds != "database"))
     return DetectedFile(file, "unrelated", problem=unsupported.unrelated(file.name, head, names))
 
 
 def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:
+    """Return the file as its first table makes it. Tables that give way count only if there is no other."""
     searched = 0
+    lesser: dict[FileFormat, str] = {}
     with closing(read_blocks(file, progress=False)) as blocks:
         for block in blocks:
             for candidate in FORMATS:
-                if (group := candidate.find_table(block)) is not None:
+                if candidate in lesser or (group := candidate.find_table(block)) is None:
+                    continue
+                if not candidate.gives_way:
                     return DetectedFile(file, "tables", candidate, group)
+                lesser[candidate] = group
             report_files(0)
             searched += len(block)
             if searched > limits.SEARCHED_BYTES and not to_end:
                 break
-    return None
+    return next((DetectedFile(file, "tables", one, lesser[one]) for one in FORMATS if one in lesser), None)

@@ -15,6 +15,7 @@ from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, lines_with
 from kernelfoundry_gui.readers.formats.cells.delimited import Header, cut_off, maybe_cut
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle
 from kernelfoundry_gui.readers.formats.unitrace import headers
+from kernelfoundry_gui.readers.formats.unitrace.device_timeline import TimelineLines
 from kernelfoundry_gui.readers.formats.unitrace.headers import (
     HeaderKind,
     MetricHeader,
@@ -67,13 +68,14 @@ def read(blocks: Iterable[bytes], origin: str) -> Contents:
     """Return a file's tables. Raises `UnreadableTimes` where it has rows, but not one that is usable."""
     style = NumberStyle(origin)
     with closing(RowParser(origin, style)) as parser:
-        scanner = _Scanner(origin, parser)
+        scanner, timeline = _Scanner(origin, parser), TimelineLines(origin)
         try:
             for block in blocks:
-                scanner.feed(block)
+                if rest := timeline.take_from(block):
+                    scanner.feed(rest)
             scanner.flush()
             parser.drain()
-            contents = _contents(scanner, tuple(parser.names), origin, style)
+            contents = timeline.added_to(_contents(scanner, tuple(parser.names), origin, style))
         except InputError as error:
             raise UnreadableTimes.of(error, scanner.first_group()) from error
     if contents.tables or contents.timings or (contents.properties and not scanner.tables):

@@ -5,16 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import compress
 
-import numpy as np
-
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.launches import NO_ID, GridUnit, Launches
+from kernelfoundry_gui.model.launches import GridUnit, Launches
 from kernelfoundry_gui.model.profile import KernelProperties
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.formats.cells.delimited import Header, cut_off
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle, is_number
-from kernelfoundry_gui.readers.formats.unitrace.timing_rows import CallTimes, TimingRow, TimingRows
+from kernelfoundry_gui.readers.formats.cells.timing_rows import TimingRow, TimingRows, timing_table
 
 _PROPERTIES = {
     "simd": "SIMD",
@@ -103,12 +101,15 @@ class Summaries:
         """Return the timing tables, with the warnings about all the summary tables."""
         every_row = [*(row for process in self._processes for row in process.rows), *self._properties]
         style.learn((cell for _, row in every_row for cell in row.values()), "." if self._native else None)
+        grid_unit: GridUnit = (
+            "items" if self.backends == {"CL"} else "groups" if self.backends == {"L0"} else "unknown"
+        )
         found = Timings()
         for process in self._processes:
             merged, warnings, gaps = process.read(style, self._origin)
             found.warnings += (*gaps, *warnings)
             if merged:
-                found.tables.append(self._launches(merged))
+                found.tables.append(timing_table(merged, self._origin, grid_unit))
                 found.gaps.append(tuple(gaps))
             else:
                 found.lost += gaps
@@ -118,24 +119,6 @@ class Summaries:
         if self._properties_cut:
             found.warnings.append(cut_off(self._origin))
         return found
-
-    def _launches(self, merged: dict[str, CallTimes]) -> Launches:
-        calls, total, shortest, longest = map(np.array, zip(*merged.values(), strict=True))
-        grid_unit: GridUnit = (
-            "items" if self.backends == {"CL"} else "groups" if self.backends == {"L0"} else "unknown"
-        )
-        return Launches(
-            group="timing",
-            mode="timing",
-            origin=self._origin,
-            names=tuple(merged),
-            name_index=np.arange(len(merged), dtype=np.int64),
-            time_ns=total / calls,
-            instance_id=np.full(len(merged), NO_ID, dtype=np.int64),
-            counters={"Min (ns)": shortest, "Max (ns)": longest},
-            calls=calls,
-            grid_unit=grid_unit,
-        )
 
     def properties(self, style: NumberStyle) -> dict[str, KernelProperties]:
         found: dict[str, dict[str, int | None]] = {}

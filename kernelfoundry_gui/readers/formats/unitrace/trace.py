@@ -58,7 +58,7 @@ def _foreign_cause(head: bytes) -> str | None:
         return "is a PyTorch profiler trace, which is not read"
     if categories - {CATEGORIES.host}:
         return (
-            "is a trace from a tool other than unitrace, such as onetrace, which is not read: "
+            "is a trace from a tool other than unitrace or onetrace, which is not read: "
             "nothing in it marks which events ran on the GPU"
         )
     return None

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernelfoundry_gui.model.cpp_names import clipped
+from kernelfoundry_gui.model.launches import NO_ID, GridUnit, Launches
 from kernelfoundry_gui.model.units import duration, listed, plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.formats.cells.delimited import cut_off, is_total_row
@@ -92,10 +93,12 @@ class TimingRows:
     """The device time that the lines above the table give, over all backends."""
     unreadable: int = 0
     is_cut: bool = False
+    slack: float = _SLACK
+    """The share by which the profiler's rounding can make equal figures differ."""
 
     def read(self, style: NumberStyle, origin: str) -> tuple[dict[str, CallTimes], list[str], list[str]]:
         """Return the calls and times by name, the warnings that cost no time, and those that may."""
-        rows = [_figures(row, style) for row in self.rows]
+        rows = [_figures(row, style, self.slack) for row in self.rows]
         if rows and is_total_row(rows[-1].name, np.array([row.total for row in rows], np.float64)):
             rows.pop()
         rows = [row for row in rows if (row.calls, row.total) != (0, 0)]
@@ -133,12 +136,29 @@ class TimingRows:
         return _merged(kept), [f"{note} {_named(recovered)}."] if recovered else [], gaps
 
 
-def _figures(row: TimingRow, style: NumberStyle) -> _Figures:
+def timing_table(merged: dict[str, CallTimes], origin: str, grid_unit: GridUnit) -> Launches:
+    """Return a table with one row for each name, which holds its calls and their mean time."""
+    calls, total, shortest, longest = map(np.array, zip(*merged.values(), strict=True))
+    return Launches(
+        group="timing",
+        mode="timing",
+        origin=origin,
+        names=tuple(merged),
+        name_index=np.arange(len(merged), dtype=np.int64),
+        time_ns=total / calls,
+        instance_id=np.full(len(merged), NO_ID, dtype=np.int64),
+        counters={"Min (ns)": shortest, "Max (ns)": longest},
+        calls=calls,
+        grid_unit=grid_unit,
+    )
+
+
+def _figures(row: TimingRow, style: NumberStyle, slack: float) -> _Figures:
     name, cells = row
     numbers = [float(style.plain(cells.get(key, ""), label) or "nan") for key, label in _COLUMNS.items()]
     calls, total, average, shortest, longest = (n if 0 <= n < np.inf else None for n in numbers)
     is_rounded = any("E+" in cell for cell in cells.values())
-    return _Figures(name, calls, total, average, shortest, longest, _ROUNDED_SLACK if is_rounded else _SLACK)
+    return _Figures(name, calls, total, average, shortest, longest, _ROUNDED_SLACK if is_rounded else slack)
 
 
 def _total(rows: list[_Figures]) -> float:
