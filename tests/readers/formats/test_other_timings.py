@@ -66,6 +66,12 @@ def test_a_captured_terminal_gives_the_same(summary, tmp_path, name):
     assert summary(write(tmp_path / "out", text)) == (*ANSWERS[name], [])
 
 
+@pytest.mark.parametrize("name", ["key-averages.txt", "iprof.txt", "cliloader.txt"])
+def test_a_table_copied_from_a_web_page_gives_the_same(summary, tmp_path, name):
+    text = case(name).replace(" ", "\N{NO-BREAK SPACE}")
+    assert summary(write(tmp_path / "out", text)) == (*ANSWERS[name], [])
+
+
 @pytest.mark.parametrize("name", LOGS)
 def test_a_long_name_is_kept_whole(read, name):
     run = read(case(name).replace("blur", LONG_NAME).replace("relu_kernel", LONG_NAME))
