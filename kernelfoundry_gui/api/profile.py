@@ -41,12 +41,13 @@ def load(
     unit: str | None = None,
     iterations: int | tuple[int, int] | None = None,
     totals: bool = False,
+    scope: str | None = None,
 ) -> "Profile":
     """Read files, folders or databases. Each keyword is the command line's flag of that name."""
     if not sources:
         raise InputError("load()", "no source was given", "Name a file, a folder or a database.")
     counts = iterations if isinstance(iterations, tuple) else (iterations,)
-    selection = Selection(benchmark=benchmark, arch=arch, unit=unit, totals=totals)
+    selection = Selection(benchmark=benchmark, arch=arch, unit=unit, scope=scope, totals=totals)
     other, gpu = (None if path is None else os.fspath(path) for path in (reference, device))
     row_id, other_id = (None if number is None else int(number) for number in (id, reference_id))
     with options_as_keywords():

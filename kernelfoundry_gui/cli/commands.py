@@ -40,12 +40,15 @@ def _selection(
     benchmark: str | None,
     arch: str | None,
     unit: str | None,
+    scope: str | None,
     iterations: str | None = None,
     totals: bool = False,
 ) -> "Selection":
     from kernelfoundry_gui.workspace.selection import Selection
 
-    return Selection(benchmark=benchmark, arch=arch, unit=unit, totals=totals).counting(iterations)
+    return Selection(benchmark=benchmark, arch=arch, unit=unit, scope=scope, totals=totals).counting(
+        iterations
+    )
 
 
 def _positive(value: float | None) -> float | None:
@@ -69,6 +72,7 @@ def summary(
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
     unit: options.UnitOption = None,
+    scope: options.Scope = None,
     iterations: options.IterationsOption = None,
     totals: options.Totals = False,
 ) -> None:
@@ -76,7 +80,7 @@ def summary(
     from kernelfoundry_gui.cli.summary import print_summary
     from kernelfoundry_gui.workspace.choose import select_runs
 
-    selection = _selection(benchmark, arch, unit, iterations, totals)
+    selection = _selection(benchmark, arch, unit, scope, iterations, totals)
     with opened(sources, device=device) as workspace:
         runs = select_runs(workspace, selection, row_id, needs_profile=True)
     print_summary(runs, form)
@@ -108,6 +112,7 @@ def compare(
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
     unit: options.UnitOption = None,
+    scope: options.Scope = None,
     iterations: options.IterationsOption = None,
     totals: options.Totals = False,
 ) -> None:
@@ -116,7 +121,7 @@ def compare(
     from kernelfoundry_gui.cli.compare import print_comparison
     from kernelfoundry_gui.workspace.choose import select_runs
 
-    selection = _selection(benchmark, arch, unit, iterations, totals)
+    selection = _selection(benchmark, arch, unit, scope, iterations, totals)
     with opened(sources, reference, device, reference_id) as workspace:
         runs = select_runs(workspace, selection, row_id)
     if not print_comparison(runs, form, Checks(min_speedup, max_slowdown, strict)):
@@ -134,12 +139,16 @@ def trace(
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
     unit: options.UnitOption = None,
+    scope: options.Scope = None,
 ) -> None:
     """Write a Perfetto trace of both sides."""
     from kernelfoundry_gui.cli.files import save_trace
 
     save_trace(
-        opened(sources, reference, device, reference_id), _selection(benchmark, arch, unit), row_id, output
+        opened(sources, reference, device, reference_id),
+        _selection(benchmark, arch, unit, scope),
+        row_id,
+        output,
     )
 
 
@@ -155,13 +164,14 @@ def report(
     benchmark: options.Benchmark = None,
     arch: options.Arch = None,
     unit: options.UnitOption = None,
+    scope: options.Scope = None,
     iterations: options.IterationsOption = None,
     totals: options.Totals = False,
 ) -> None:
     """Write one HTML file that works offline."""
     from kernelfoundry_gui.cli.files import save_report
 
-    selection = _selection(benchmark, arch, unit, iterations, totals)
+    selection = _selection(benchmark, arch, unit, scope, iterations, totals)
     save_report(opened(sources, reference, device, reference_id, graph), selection, row_id, output)
 
 

@@ -10,6 +10,7 @@ from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
 from kernelfoundry_gui.model.units import DASH, duration, plural, ratio, signed_duration
 from kernelfoundry_gui.views.changes import change_rows, largest_change
 from kernelfoundry_gui.views.speedup import SpeedupView, view_speedup
+from kernelfoundry_gui.views.words import scope_words
 from kernelfoundry_gui.workspace.choose import SelectedRuns
 from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
 
@@ -90,6 +91,7 @@ def _footnotes(pairs: list[Pair]) -> list[str]:
     for view in map(view_speedup, pairs):
         basis = [f"Times are {view.basis_words}."] if view.pair.speedup else []
         basis += [f"{row.label} {row.effect}."] if (row := largest_change(view.pair)) else []
+        basis += filter(None, [scope_words(view.pair)])
         notes[view.benchmark] = [*basis, *(f"Doubt: {doubt}" for doubt in view.pair.doubts)]
     lines = (
         line if all(line in others for others in notes.values()) else f"{label}: {line}"

@@ -38,11 +38,12 @@ def save_report(opening: Opening, selection: Selection, row_id: int | None, path
         runs = select_runs(workspace, selection, row_id, only_one=True)
         first = runs.pairs[0]
         run = first.sides[0].run
-        benchmarks = workspace.pairs(
-            selection.changed(item=first.item.id, reference=workspace.reference).of_run(run)
+        own = selection.changed(item=first.item.id, reference=workspace.reference, scope=first.scope).of_run(
+            run
         )
+        page = Page(first, workspace.pairs(own), {}, scopes=workspace.scope_pairs(own, first))
         with atomic_write(path, workspace.inputs()) as stream:
-            write_report(Page(first, benchmarks, {}), Templates(), stream)
+            write_report(page, Templates(), stream)
     shown, *others = benchmark_sets(runs.pairs)
     output.warn(pair_warnings(shown, runs.warnings))
     if others:

@@ -43,6 +43,9 @@ Arch = Annotated[str | None, typer.Option(metavar="NAME", help="Only this archit
 UnitOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Only this device, tile, process or rank.")
 ]
+Scope = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Only what a named range of the trace launched.")
+]
 IterationsOption = Annotated[
     str | None,
     typer.Option(metavar="N[,M]", help="Iterations of both sides, or of the custom side and the reference."),

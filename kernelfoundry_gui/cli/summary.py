@@ -2,21 +2,39 @@
 
 from collections.abc import Iterator
 
+from kernelfoundry_gui.analysis.findings import Finding, run_findings
 from kernelfoundry_gui.analysis.verdict import bound_name
 from kernelfoundry_gui.cli import output
 from kernelfoundry_gui.cli.terminal import Terminal
 from kernelfoundry_gui.export.documents import summary_json
 from kernelfoundry_gui.export.tables import summary_rows, to_csv
 from kernelfoundry_gui.model.quantities import PIPES
-from kernelfoundry_gui.model.units import DASH, bandwidth, duration, percent, ratio, size
+from kernelfoundry_gui.model.units import DASH, amount, bandwidth, count, duration, percent, ratio, size
 from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.operators import (
+    NEEDED_NOTE,
+    OperatorRow,
+    floor_sentence,
+    has_operators,
+    operator_rows,
+)
 from kernelfoundry_gui.views.summary import RunView, summarise
-from kernelfoundry_gui.views.words import time_words
+from kernelfoundry_gui.views.words import scope_words, time_words
 from kernelfoundry_gui.workspace.choose import SelectedRuns
 from kernelfoundry_gui.workspace.selection import run_label
 
 DETAILED_SHARE = 0.1
 _HEADER = ("Kernel", "Bound", "Calls", "Time", "Share", *PIPES, "DRAM")
+_OPERATOR_HEADER = (
+    "Operator",
+    "Shapes",
+    "Calls",
+    "Time",
+    "Floor",
+    "Above it",
+    "FLOPs a call",
+    "Bytes a call",
+)
 _LEGEND = (
     "Times are per launch and loads in percent of peak. ≥ is a lower bound (MATH not collected), "
     f"~ is against an estimated roof, {DASH} is unknown."
@@ -40,7 +58,7 @@ def print_summary(runs: SelectedRuns, form: str) -> None:
 def _print_run(terminal: Terminal, view: RunView) -> None:
     side, pair, analysis, run = view.side, view.pair, view.side.analysis, view.side.run
     title = side.label if side.role == "custom" else f"Reference of {pair.item.entry.label}"
-    where = run_label(run) if run.benchmark or run.unit else None
+    where = run_label(run) if run.benchmark or run.unit or run.scope else None
     device = analysis.gpu.device.name if analysis.gpu.device else "unknown device"
     terminal.line(" · ".join(part for part in (title, where, device, run.profiler) if part), "bold")
     marks = [side.failure.upper()] if side.failure else []
@@ -51,7 +69,24 @@ def _print_run(terminal: Terminal, view: RunView) -> None:
         + "".join(f" [{mark}]" for mark in marks),
         "red" if side.failure else "",
     )
+    if (activity := analysis.activity) and not activity.has_inflated_gaps:
+        times = {"busy": activity.busy_ns, "idle": activity.idle_ns, "copies": activity.copy_ns}
+        times["collectives"] = activity.collective_ns
+        terminal.line("In all: " + ", ".join(f"{name} {duration(ns)}" for name, ns in times.items() if ns))
+    if side.role == "custom" and (scopes := scope_words(pair)):
+        terminal.line(scopes)
+    for finding in run_findings(analysis):
+        _print_finding(terminal, finding)
     terminal.line()
+    if has_operators(pair) and (
+        operators := [row for row in operator_rows(pair) if row.side.role == side.role]
+    ):
+        _print_operators(terminal, operators)
+        # Kernel names add nothing where operators with shapes hold all of the time.
+        if not run.groups and all(
+            row.time.operator and row.time.operator.arguments is not None for row in operators
+        ):
+            return
     kernels = [*view.kernels, *view.transfers]
     terminal.table(_HEADER, map(_row, kernels), text_columns=(0, 1))
     terminal.line()
@@ -89,10 +124,34 @@ def _print_details(terminal: Terminal, view: KernelView) -> None:
     for label, text in _figures(view):
         terminal.line(f"{label:<6}{text}", indent=2)
     for finding, *_ in view.findings:
-        gain = f" Gain: at most {ratio(finding.gain)} ({finding.gain_reason})." if finding.gain else ""
-        terminal.line(f"{finding.id}: {finding.message}{gain}", "yellow", indent=2)
-        terminal.line(finding.advice, indent=4)
+        _print_finding(terminal, finding)
     terminal.line()
+
+
+def _print_finding(terminal: Terminal, finding: Finding) -> None:
+    gain = f" Gain: at most {ratio(finding.gain)} ({finding.gain_reason})." if finding.gain else ""
+    terminal.line(f"{finding.id}: {finding.message}{gain}", "yellow", indent=2)
+    terminal.line(finding.advice, indent=4)
+
+
+def _print_operators(terminal: Terminal, rows: list[OperatorRow]) -> None:
+    if sentence := floor_sentence(rows[0].side):
+        terminal.line(sentence)
+    terminal.table(_OPERATOR_HEADER, map(_operator_row, rows), text_columns=(0, 1))
+    terminal.line(f"Calls and times are those of the run time. {NEEDED_NOTE}", "dim")
+    terminal.line()
+
+
+def _operator_row(row: OperatorRow) -> list[str]:
+    one = row.time
+    own = [count(one.run_calls), duration(one.run_ns)] if one.run_ns else [DASH, "set-up"]
+    floor = (
+        [DASH, DASH]
+        if one.floor_ns is None
+        else [duration(one.floor_ns * one.run_calls), duration(one.gap_ns)]
+    )
+    needed = ["not costed", DASH] if one.flops is None else [amount(one.flops), size(one.bytes)]
+    return [one.name, row.shapes, *own, *floor, *needed]
 
 
 def _figures(view: KernelView) -> Iterator[tuple[str, str]]:

@@ -1,8 +1,10 @@
 """Summaries and comparisons laid out as the JSON that the commands print."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
+from kernelfoundry_gui.analysis.findings import Finding, run_findings
 from kernelfoundry_gui.analysis.operators import operator_times
 from kernelfoundry_gui.views.changes import change_json, change_rows
 from kernelfoundry_gui.views.kernel import KernelView
@@ -33,6 +35,7 @@ def compare_json(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) -> 
 
 def _run(run: RunView) -> Json:
     side, analysis, gpu = run.side, run.side.analysis, run.side.analysis.gpu
+    activity = analysis.activity
     return {
         "side": side.role,
         "label": side.label,
@@ -53,6 +56,13 @@ def _run(run: RunView) -> Json:
         "setup_ns": analysis.time.setup_ns if analysis.time.ledger.total_ns else None,
         "kernels": [_kernel(view, _counters(view)) for view in run.kernels],
         "transfers": [_kernel(view, {}) for view in run.transfers],
+        "scope": side.run.scope,
+        **{
+            name: activity and getattr(activity, name)
+            for name in ("busy_ns", "idle_ns", "copy_ns", "collective_ns")
+        },
+        "steps": [asdict(step) for step in activity.steps] if activity else [],
+        "findings": [_finding(finding, finding.gain) for finding in run_findings(analysis)],
         "operators": [operator_json(one) for one in operator_times(analysis)],
     }
 
@@ -101,19 +111,20 @@ def _counters(view: KernelView) -> Json:
         },
         "slm_conflict_pct": metrics.slm_conflict.value,
         "ops_per_s": {name: rate * 1e9 for name, rate in metrics.ops_per_ns.items()},
-        "findings": [
-            {
-                "id": one.finding.id,
-                "message": one.finding.message,
-                "evidence": one.finding.evidence,
-                "advice": one.finding.advice,
-                "max_kernel_gain": one.finding.gain,
-                "gain_condition": one.finding.gain_reason if one.finding.gain else None,
-                "max_run_gain": one.run_gain,
-            }
-            for one in view.findings
-        ],
+        "findings": [_finding(one.finding, one.run_gain) for one in view.findings],
         "warnings": view.warnings,
+    }
+
+
+def _finding(finding: Finding, run_gain: float | None) -> Json:
+    return {
+        "id": finding.id,
+        "message": finding.message,
+        "evidence": finding.evidence,
+        "advice": finding.advice,
+        "max_kernel_gain": finding.gain,
+        "gain_condition": finding.gain_reason if finding.gain else None,
+        "max_run_gain": run_gain,
     }
 
 
@@ -146,5 +157,6 @@ def _comparison(pair: Pair) -> Json:
         "failure": side.failure,
         "custom_iterations_from": ours and ours.evidence,
         "reference_iterations_from": theirs and theirs.evidence,
+        "scope": pair.scope,
         "changes": [change_json(row) for row in change_rows(pair)] if pair.changes else [],
     }

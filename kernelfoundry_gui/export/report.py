@@ -8,6 +8,7 @@ from typing import BinaryIO
 from kernelfoundry_gui.figures.diagram import Templates
 from kernelfoundry_gui.figures.launches import launches_figure
 from kernelfoundry_gui.views import fragments
+from kernelfoundry_gui.views.activity import activity_table
 from kernelfoundry_gui.views.captions import caption
 from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.kernel import Focus, KernelView
@@ -24,7 +25,11 @@ _MOST_ROWS = 30
 def write_report(first: Page, templates: Templates, out: BinaryIO) -> None:
     """Write this page and then those of the entry's other benchmarks, each with its changes."""
     pair, pairs = first.pair, first.benchmarks
-    others = [replace(first, pair=other, focus={}) for other in pairs if other.benchmark != pair.benchmark]
+    others = [
+        replace(first, pair=other, focus={}, scopes=())
+        for other in pairs
+        if other.benchmark != pair.benchmark
+    ]
     scripts = [path.read_text(encoding="utf-8") for path in (plotly_script(), ASSETS / "plots.js")]
     page = render(
         "report",
@@ -55,6 +60,8 @@ def _part(page: Page, templates: Templates) -> dict[str, object]:
         "page": page,
         "title": short_benchmark(pair.benchmark) if pair.benchmark else None,
         "changes": page.top_changes(_MOST_ROWS, clickable=False) if whole else "",
+        "scopes": page.scopes_table(clickable=False),
+        "activity": activity_table(pair),
         "operators": operators,
         "operator_notes": " ".join([NEEDED_NOTE, *notes]),
         "operator_table": _operator_table(pair),
@@ -97,5 +104,7 @@ def _view(page: Page, shown: list[KernelView], templates: Templates) -> dict[str
         "title": " beside ".join(one.operator.name if one.operator else one.metrics.name for one in shown),
         "key_figures": [fragments.side_title(one.side) + fragments.key_figures(one) for one in shown],
         "columns": page.columns(shown, templates),
-        "findings": [fragments.findings(one) for one in shown if one.metrics.has_counters or one.findings],
+        "findings": [
+            fragments.findings(one) for one in shown if one.metrics.has_counters or one.findings_with_the_runs
+        ],
     }

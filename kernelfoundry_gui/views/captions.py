@@ -1,6 +1,6 @@
 """What a chart or table shows, in words that go with it when it is saved from the page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from kernelfoundry_gui.estimate import Estimate
 from kernelfoundry_gui.model.text import drawable
@@ -8,7 +8,7 @@ from kernelfoundry_gui.model.units import megahertz
 from kernelfoundry_gui.views.kernel import KernelView
 from kernelfoundry_gui.views.rows import Row
 from kernelfoundry_gui.views.words import with_failure
-from kernelfoundry_gui.workspace.pair import Pair
+from kernelfoundry_gui.workspace.pair import Pair, Side
 from kernelfoundry_gui.workspace.selection import run_label
 
 
@@ -20,26 +20,37 @@ def caption(pair: Pair, views: Sequence[KernelView], floor: Estimate | None = No
         for view in views
     )
     run = views[0].side.run
-    parts = [sides, run_label(run) if run.benchmark or len(pair.runs) > 1 else ""]
+    parts = [sides, run_label(run) if run.benchmark or run.scope or len(pair.runs) > 1 else ""]
     parts += [f"floor of {floor.graph.source}" if floor else "", "modelled data" * pair.modelled]
     return drawable("; ".join(filter(None, parts)))
 
 
 def captioned_rows(rows: Iterable[Row], pair: Pair, views: Sequence[KernelView]) -> Iterator[Row]:
     """Add the caption's facts to each row, as columns. A row that is of no one side gets both sides'."""
-    facts = {view.role: _facts(view) for view in views}
+    return _with_facts(rows, {view.role: _facts(view) for view in views}, pair.modelled)
+
+
+def rows_of_whole_runs(rows: Iterable[Row], pair: Pair) -> Iterator[Row]:
+    """Add to each row the profile and benchmark that it is of."""
+    facts = {side.role: _run_facts(side) for side in pair.profiled_sides}
+    return _with_facts(rows, facts, pair.modelled)
+
+
+def _with_facts(rows: Iterable[Row], facts: Mapping[str, Row], modelled: bool) -> Iterator[Row]:
     both = {f"{role}_{name}": value for role, own in facts.items() for name, value in own.items()}
     for row in rows:
-        added = facts.get(str(row.get("side")), both) | ({"modelled": True} if pair.modelled else {})
+        added = {**facts.get(str(row.get("side")), both), **({"modelled": True} if modelled else {})}
         yield {**row, **{name: value for name, value in added.items() if name not in row}}
 
 
-def _facts(view: KernelView) -> dict[str, object]:
-    side = view.side
+def _run_facts(side: Side) -> Row:
+    return {"profile": with_failure(side.title, side.failure), "benchmark": run_label(side.run)}
+
+
+def _facts(view: KernelView) -> Row:
     return {
-        "profile": with_failure(side.title, side.failure),
+        **_run_facts(view.side),
         "kernel": view.metrics.name,
-        "benchmark": run_label(side.run),
         "launch": _launch(view),
         "clock": _clock(view),
     }

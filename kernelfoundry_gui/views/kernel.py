@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
-from kernelfoundry_gui.analysis.findings import Finding, kernel_findings, run_gain
+from kernelfoundry_gui.analysis.findings import Finding, kernel_findings, run_findings, run_gain
 from kernelfoundry_gui.analysis.geometry import describe_launch
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.operators import OperatorTime, operator_of
@@ -42,7 +42,8 @@ class Fact(NamedTuple):
 
 class KernelFinding(NamedTuple):
     finding: Finding
-    kernel: RunKernel
+    kernel: RunKernel | None
+    """None for a finding about the whole run."""
     share: float | None
 
     @property
@@ -170,6 +171,13 @@ class KernelView:
         return sorted(
             causes, key=lambda one: (not one.finding.explains_bound, -one.finding.weight * (one.share or 0))
         )
+
+    @property
+    def findings_with_the_runs(self) -> list[KernelFinding]:
+        return [
+            *(KernelFinding(finding, None, 1) for finding in run_findings(self.side.analysis)),
+            *self.findings,
+        ]
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -41,6 +41,8 @@ class Page:
     overlay: bool = False
     roofline: RooflineOptions = field(default_factory=RooflineOptions)
     links: LinkUnit = "rate"
+    scopes: Sequence[Pair] = ()
+    """The pairs of the whole run and of its named ranges."""
 
     @cached_property
     def picks(self) -> Picks:
@@ -128,6 +130,7 @@ class Page:
             pair=pair,
             speedup=speedup,
             main=focused(left, Focus()) if left else None,
+            losing_scope=speedup.worst_loss(self.scopes) if pair.scope is None else None,
             largest=largest_change(pair),
             most_to_win=self._most_to_win(),
             floor_sentence=floor_sentence(left) if left else None,
@@ -141,6 +144,12 @@ class Page:
         """Return the row that the headline names where there is nothing to compare with."""
         is_alone = len(self.pair.profiled_sides) == 1 and len(self.changes) > 1
         return next((row for row in self.changes if row.winnable_ns), None) if is_alone else None
+
+    def scopes_table(self, clickable: bool = True) -> Markup:
+        if not self.scopes:
+            return Markup()
+        views, sides = [view_speedup(pair) for pair in self.scopes], self.scopes[0].profiled_sides
+        return render("scopes", views=views, sides=sides, current=self.pair.scope, clickable=clickable)
 
     def notices(self) -> Markup:
         return notices([*self.pair.warnings, *self.pair.computation.problems])

@@ -29,7 +29,8 @@ class SpeedupView:
 
     @property
     def benchmark(self) -> str:
-        return benchmark_labels(self.pair.runs).get(self.pair.benchmark or "", "whole run")
+        names = benchmark_labels(self.pair.runs).get(self.pair.benchmark or ""), self.pair.scope
+        return ", ".join(filter(None, names)) or "whole run"
 
     @property
     def interval_text(self) -> str | None:
@@ -77,15 +78,19 @@ class SpeedupView:
         text += ", in doubt" * bool(pair.doubts) + (f": {pair.explanation}" if pair.explanation else "")
         return "; ".join([*marks, text + (f" ({self.why_no_interval})" if self.why_no_interval else "")])
 
+    def worst_loss(self, others: Sequence[Pair]) -> Pair | None:
+        """Return the slowest of these pairs, where this one is not clearly slower and so would hide it."""
+        losses = [p for p in others if (p.speedup or 1) < 1 and view_speedup(p).tone in ("bad", "doubted")]
+        hides = self.pair.speedup and (self.pair.speedup > 1 or self.significant is False)
+        return min(losses, key=lambda pair: pair.speedup or 1) if losses and hides else None
+
     def hidden_loss(self, benchmarks: Sequence[Pair]) -> str | None:
-        """Return a sentence on the slowest of the other benchmarks, where a win here would hide that it loses."""
-        views = (view_speedup(pair) for pair in benchmarks if pair.speedup and pair.speedup < 1)
-        losses = [view for view in views if view.tone in ("bad", "doubted")]
-        if not losses or (self.pair.speedup or 0) <= 1:
+        """Return a sentence on the slowest of the other benchmarks, if this one hides that it loses."""
+        worst = self.worst_loss(benchmarks)
+        if worst is None:
             return None
-        worst = min(losses, key=lambda view: view.pair.speedup or 1)
         return (
-            f"On “{worst.benchmark}” it is {faster_or_slower(worst.pair.speedup or 1)}. "
+            f"On “{view_speedup(worst).benchmark}” it is {faster_or_slower(worst.speedup or 1)}. "
             f"The geometric mean over the benchmarks is {ratio(mean_speedup(benchmarks) or 1)}."
         )
 

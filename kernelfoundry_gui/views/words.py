@@ -3,7 +3,8 @@
 from kernelfoundry_gui.analysis.timing.account import RunTime
 from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
 from kernelfoundry_gui.model.catalog import FAILURE_SENTENCES, Failure
-from kernelfoundry_gui.model.units import duration, plural
+from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.model.units import duration, listed, plural
 from kernelfoundry_gui.workspace.pair import Side
 
 _EVIDENCE = {
@@ -49,3 +50,13 @@ def failure_words(side: Side) -> str:
 
 def with_failure(label: str, failure: Failure | None) -> str:
     return f"{label} ({failure})" if failure else label
+
+
+def scope_words(pair: Pair) -> str | None:
+    """Return how a command can be given one of the run's named ranges, if it has any and none was given."""
+    names = listed([repr(name) for name in pair.scopes], between=" or ")
+    return (
+        f"For a named range alone, give {option('scope')} {names}."
+        if pair.scopes and not pair.scope
+        else None
+    )

@@ -42,11 +42,17 @@ def select_runs(
     """Return the matching runs of every entry of the given sources, or of the one with this id."""
     label = ", ".join(workspace.sources.labels[source_id] for source_id in workspace.given)
     items, pairs, left_out, seen = _items(workspace, label, row_id, only_one), [], [], list[Run]()
+    scopes: list[str] = []
     for item in items:
         own = selection.changed(item=item.id, reference=workspace.reference)
         try:
             runs = _runs_of(workspace, item, selection.unit, needs_profile)
-            pairs += [workspace.pair(own.of_run(run)) for run in runs if _matches(run, selection)]
+            # A name that is no benchmark's may be a scope's.
+            if own.benchmark and not (own.scope or any(is_benchmark(run, own.benchmark) for run in runs)):
+                own = own.changed(benchmark=None, scope=own.benchmark)
+            found = [workspace.pair(own.of_run(run)) for run in runs if _matches(run, own)]
+            pairs += [pair for pair in found if pair.scope == own.scope]
+            scopes += [name for pair in found for name in pair.scopes]
             seen += runs
         except InputError as error:
             if len(items) == 1:
@@ -55,7 +61,7 @@ def select_runs(
     if not seen:
         raise InputError(label, "\n".join(["no kernel has a profile to show:", *left_out]))
     if not pairs:
-        raise _no_match(label, selection, seen)
+        raise _no_match(label, selection, seen, list(dict.fromkeys(scopes)))
     warnings = [*workspace.sources.warnings(), *left_out]
     # Among a search's records, a file that was passed over may have been one more kernel.
     is_search = row_id is None and any(pair.item.entry.status for pair in pairs)
@@ -103,9 +109,10 @@ def _matches(run: Run, selection: Selection) -> bool:
     )
 
 
-def _no_match(label: str, selection: Selection, runs: Sequence[Run]) -> InputError:
+def _no_match(label: str, selection: Selection, runs: Sequence[Run], scopes: list[str]) -> InputError:
     options = {
-        option("benchmark"): (selection.benchmark, list(benchmark_labels(tuple(runs)).values())),
+        option("benchmark"): (selection.benchmark, [*benchmark_labels(tuple(runs)).values(), *scopes]),
+        option("scope"): (selection.scope, scopes),
         option("arch"): (selection.arch, list(dict.fromkeys(run.arch for run in runs if run.arch))),
         option("unit"): (selection.unit, list(dict.fromkeys(run.unit for run in runs if run.unit))),
     }

@@ -68,6 +68,10 @@ class Pair:
     runs: tuple[Run, ...] = ()
     """The item's runs, to choose from."""
     reference_runs: tuple[Run, ...] = ()
+    reference_index: int | None = None
+    """Which of `reference_runs` the reference is, or is a scope of."""
+    scopes: tuple[str, ...] = ()
+    """The named ranges that the custom run can be cut to."""
     recordings: tuple[Recording, ...] = ()
     """Each go of profiling in the item's folder, the newest first. `runs` are of one of them."""
     reference_recordings: tuple[Recording, ...] = ()
@@ -107,6 +111,10 @@ class Pair:
     @property
     def benchmark(self) -> str | None:
         return self.custom.run.benchmark if self.custom else None
+
+    @property
+    def scope(self) -> str | None:
+        return self.custom.run.scope if self.custom else None
 
     @property
     def has_previous_run(self) -> bool:

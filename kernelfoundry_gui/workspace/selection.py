@@ -96,7 +96,8 @@ def benchmark_labels(runs: tuple[Run, ...]) -> dict[str, str]:
 
 
 def run_label(run: Run) -> str:
-    return ", ".join(part for part in (short_benchmark(run.benchmark), run.arch, run.unit) if part)
+    benchmark = short_benchmark(run.benchmark) if run.benchmark or not run.scope else None
+    return ", ".join(part for part in (benchmark, run.scope, run.arch, run.unit) if part)
 
 
 def recording_time(recording: Recording) -> str:

@@ -17,6 +17,7 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import option
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.model.progress import Cancelled, listening
+from kernelfoundry_gui.readers.runs.scopes import scope_names, scoped
 from kernelfoundry_gui.workspace.cache import Cache
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.device_memory import DeviceMemory
@@ -39,12 +40,25 @@ _CACHED_BYTES = 1_000_000_000
 _CACHED_SPEEDUPS = 20_000
 _CACHED_COMPARISONS = 8
 _LIST_LOAD_SECONDS = 0.5
+_SCOPES_COMPARED = 6
 
 
 @dataclass(frozen=True)
 class _Loaded:
     profile: EntryRuns
     analyses: dict[tuple[Run, str | None], RunAnalysis] = field(default_factory=dict)
+    scope_names: dict[Run, list[str]] = field(default_factory=dict)
+    scoped: dict[tuple[Run, str], Run | None] = field(default_factory=dict)
+
+    def scopes_of(self, whole: RunAnalysis) -> list[str]:
+        if whole.run not in self.scope_names:
+            self.scope_names[whole.run] = scope_names(whole.timeline) if whole.timeline else []
+        return self.scope_names[whole.run]
+
+    def within(self, run: Run, scope: str) -> Run | None:
+        if (run, scope) not in self.scoped:
+            self.scoped.setdefault((run, scope), scoped(run, scope))
+        return self.scoped[run, scope]
 
 
 class LostReference(InputError):
@@ -191,13 +205,19 @@ class Workspace:
         runs = recorded(profile.runs, selection.recording, selection.unit)
         run = choose_run(runs, selection)
         analysis = self._analysis(loaded, run, selection.device, selection.last_device)
+        scopes, notes = loaded.scopes_of(analysis), profile.warnings
+        if selection.scope and (part := loaded.within(run, selection.scope)):
+            analysis = self._analysis(loaded, part, selection.device, selection.last_device)
+        elif selection.scope:
+            notes += (f"No GPU work was launched in “{selection.scope}”, so the whole run is shown.",)
         pair = Pair(
             item,
             _entry_side("custom", item, profile, analysis),
             runs=runs,
             recordings=recordings_of(profile.runs),
             why_empty=None if run.is_profiled else profile.why_empty or "This benchmark was not profiled.",
-            notes=profile.warnings,
+            scopes=tuple(scopes),
+            notes=notes,
             compare=self._compare,
             find_computation=self.graphs.attached,
         )
@@ -230,8 +250,17 @@ class Workspace:
         run, note = match_reference(custom.run, pair.runs, runs)
         if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):
             run, note = runs[selection.reference_run], None
+        index = runs.index(run) if run else None
+        if run and custom.run.scope and (run := loaded.within(run, custom.run.scope)) is None:
+            note = f"The reference launched no GPU work in “{custom.run.scope}”."
         notes += [note] if note else []
-        pair = replace(pair, reference_runs=runs, reference_recordings=recordings, notes=tuple(notes))
+        pair = replace(
+            pair,
+            reference_runs=runs,
+            reference_index=index,
+            reference_recordings=recordings,
+            notes=tuple(notes),
+        )
         if run is None:
             return pair
         analysis = self._reference_analysis(custom, loaded, run, selection)
@@ -270,6 +299,12 @@ class Workspace:
         else:
             runs = [run for run in first.runs if (run.arch, run.unit) == (shown.arch, shown.unit)]
         return [first if run is shown else self.pair(selection.of_run(run)) for run in runs]
+
+    def scope_pairs(self, selection: Selection, shown: Pair) -> list[Pair]:
+        """Return the pairs of the whole run and of its first scopes, or none where it has no scopes."""
+        names = dict.fromkeys([None, *shown.scopes[:_SCOPES_COMPARED], shown.scope]) if shown.scopes else ()
+        own = selection.changed(iterations=None, reference_iterations=None)
+        return [shown if name == shown.scope else self.pair(own.changed(scope=name)) for name in names]
 
     def gpu_speedup(self, item: Item, patient: bool = False) -> ListedSpeedup | None:
         """Return the geometric mean over benchmarks. Unless `patient`, a slow read gives up with None."""

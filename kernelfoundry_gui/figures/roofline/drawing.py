@@ -58,7 +58,11 @@ def roofline_figure(plot: Plot, axes: Axes, height: int = 330, wide: bool = Fals
     inner = height - _MARGIN["t"] - _MARGIN["b"]
     placer, lines = Placer(inner, wide), _lines(plot, axes)
     for point in plot.points:
-        placer.reserve(Box(axes.x_share(point.intensity), 0, inner * axes.y_share(point.per_ns), 13, 13))
+        placer.reserve(
+            Box(
+                axes.x_share(point.intensity), 0, inner * axes.y_share(point.per_ns), point.width, point.width
+            )
+        )
     _keep_clear(lines, axes, inner, placer)
     labels: list[_Part | None] = []
     shapes: list[_Part | None] = []
@@ -266,7 +270,7 @@ def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Pl
     if point.role == "reference" and any(other.role == "custom" for other in plot.points):
         text += " ref."
     y = height * axes.y_share(point.per_ns)
-    box = placer.place(around(axes.x_share(point.intensity), y, text))
+    box = placer.place(around(axes.x_share(point.intensity), y, text, point.width / 2))
     if box is None:
         return None
     label = {"text": plain(text), "font": {"size": 11}, "borderpad": 0}
@@ -276,7 +280,7 @@ def _point_label(point: Point, plot: Plot, axes: Axes, height: float, placer: Pl
         edge = box.shift_x - math.copysign(box.width / 2, box.shift_x)
         return label | leader | {"ax": edge, "ay": y - box.y, "xanchor": "left" if edge > 0 else "right"}
     anchor = "center" if not box.shift_x else "left" if box.shift_x > 0 else "right"
-    shift = math.copysign(9, box.shift_x) if box.shift_x else 0
+    shift = math.copysign(point.width / 2 + 2.5, box.shift_x) if box.shift_x else 0
     return label | {"showarrow": False, "xanchor": anchor, "xshift": shift, "yshift": box.y - y}
 
 

@@ -65,11 +65,11 @@ class Placer:
         return box
 
 
-def around(x_share: float, y: float, text: str) -> Iterable[Box]:
+def around(x_share: float, y: float, text: str, radius: float) -> Iterable[Box]:
     """Yield the places for a marker's label, the nearest first."""
     width = text_width(text)
-    beside = width / 2 + 9
-    for shift_x, shift_y in ((beside, 0), (0, -16), (-beside, 0), (0, 16)):
+    beside, above = width / 2 + radius + 2.5, radius + 9.5
+    for shift_x, shift_y in ((beside, 0), (0, -above), (-beside, 0), (0, above)):
         yield Box(x_share, shift_x, y + shift_y, width, LINE_HEIGHT)
     for rows in range(1, 8):
         for side in (1, -1):

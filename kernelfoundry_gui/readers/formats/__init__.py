@@ -3,15 +3,29 @@
 `cells` and `chrome_trace` parse what several profilers write. `unsupported` names the files that are not read.
 """
 
-from kernelfoundry_gui.readers.formats import pytorch, record, unitrace, vtune
+from kernelfoundry_gui.readers.formats import (
+    cliloader,
+    iprof,
+    key_averages,
+    onetrace,
+    pytorch,
+    record,
+    unitrace,
+    vtune,
+)
 from kernelfoundry_gui.readers.formats.file_format import FileFormat
 
 # The first that recognises a file reads it.
 FORMATS: tuple[FileFormat, ...] = (
     unitrace.TABLES,
     pytorch.TRACE,
+    unitrace.DEVICE_TIMELINE,
+    onetrace.TRACE,
     unitrace.TRACE,
     vtune.REPORT,
     record.FILE,
     record.DATABASE,
+    iprof.SUMMARY,
+    cliloader.SUMMARY,
+    key_averages.TABLE,
 )

@@ -5,9 +5,8 @@ from kernelfoundry_gui.ui.tabs.kernel_picker import picking
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import PagedTable, Section, csv_button
-from kernelfoundry_gui.views.captions import captioned_rows
+from kernelfoundry_gui.views.captions import rows_of_whole_runs
 from kernelfoundry_gui.views.changes import change_csv_rows, in_order, set_up_rows
-from kernelfoundry_gui.views.kernel import KernelView
 from kernelfoundry_gui.views.rows import Row
 
 
@@ -29,11 +28,8 @@ class ChangesTab:
         self._go(**({"order": argument} if action == "order" else picking(argument) | {"tab": "overview"}))
 
     def _rows(self) -> list[Row]:
-        if self._view is None:
-            return []
-        pair = self._view.pair
-        whole = [KernelView(side, None) for side in pair.profiled_sides]
-        return list(captioned_rows(change_csv_rows(self._view.changes), pair, whole))
+        view = self._view
+        return list(rows_of_whole_runs(change_csv_rows(view.changes), view.pair)) if view else []
 
     def prepare(self, view: View) -> Update:
         order = view.state.order

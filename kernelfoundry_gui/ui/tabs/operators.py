@@ -7,30 +7,35 @@ from kernelfoundry_gui.ui.tabs.kernel_picker import picking_one
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import PagedTable, Section, csv_button
+from kernelfoundry_gui.views.captions import rows_of_whole_runs
 from kernelfoundry_gui.views.operators import (
     NEEDED_NOTE,
-    OperatorRow,
     has_operators,
     operator_csv_rows,
     operator_rows,
 )
 from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.rows import Row
 
 
 class OperatorsTab:
     def __init__(self, _context: AppContext, go: Go) -> None:
-        self._rows: list[OperatorRow] = []
+        self._view: View | None = None
         with Section("Operators, by their time above the floor") as section:
             self._table = PagedTable(
                 section, "Search operators", go, lambda _, key: go(**picking_one(key), tab="overview")
             )
             ui.label(NEEDED_NOTE).classes("kf-muted kf-small")
         with section.header:
-            csv_button("operators", lambda: operator_csv_rows(self._rows))
+            csv_button("operators", self._rows)
 
     @staticmethod
     def has_content(view: View) -> bool:
         return has_operators(view.pair)
+
+    def _rows(self) -> list[Row]:
+        pair = self._view and self._view.pair
+        return list(rows_of_whole_runs(operator_csv_rows(operator_rows(pair)), pair)) if pair else []
 
     def prepare(self, view: View) -> Update:
         rows = operator_rows(view.pair)
@@ -42,7 +47,7 @@ class OperatorsTab:
         )
 
         def update() -> None:
-            self._rows = rows
+            self._view = view
             update_table()
 
         return update

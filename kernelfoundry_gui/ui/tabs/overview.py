@@ -1,6 +1,6 @@
 """Overview: rooflines, ALU bars, memory diagrams and findings, side by side or overlaid."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from nicegui import ui
 
@@ -13,7 +13,8 @@ from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
 from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Fragment, Section, box, csv_button, text_button
 from kernelfoundry_gui.views import fragments, rows
-from kernelfoundry_gui.views.captions import captioned_rows
+from kernelfoundry_gui.views.activity import activity_rows, activity_table
+from kernelfoundry_gui.views.captions import captioned_rows, rows_of_whole_runs
 from kernelfoundry_gui.views.charts import ChartColumn
 from kernelfoundry_gui.views.fragments import benchmarks
 from kernelfoundry_gui.views.rows import Row
@@ -91,16 +92,23 @@ class OverviewTab:
         with self._findings_section.columns():
             self._findings = [Fragment() for _ in ROLES]
         self._tables: dict[str, tuple[Section, Fragment]] = {}
-        downloads = {"Differences": self._difference_rows, "Benchmarks": self._benchmark_rows}
-        for title in ("Differences", "Benchmarks", "Machine and profiler"):
+        downloads: dict[str, tuple[str, Callable[[], list[Row]]]] = {
+            "Busy and idle": ("steps", self._activity_rows),
+            "Differences": ("differences", self._difference_rows),
+            "Benchmarks": ("benchmarks", self._benchmark_rows),
+        }
+        for title in ("Scopes", "Busy and idle", "Differences", "Benchmarks", "Machine and profiler"):
             with Section(title) as section:
-                self._tables[title] = (
-                    section,
-                    Fragment(lambda _, label: self._go(benchmark=label or None)),
-                )
+                self._tables[title] = section, Fragment(self._open_row)
             if title in downloads:
                 with section.header:
-                    csv_button(title.lower(), downloads[title])
+                    csv_button(*downloads[title])
+
+    def _open_row(self, kind: str, name: str) -> None:
+        self._go(**{"scope" if kind == "scope" else "benchmark": name or None})
+
+    def _activity_rows(self) -> list[Row]:
+        return list(rows_of_whole_runs(activity_rows(self._view.pair), self._view.pair)) if self._view else []
 
     def _roofline_rows(self) -> list[Row]:
         names = (
@@ -141,6 +149,8 @@ class OverviewTab:
         update_operators, pairs = self._operators.prepare(view), view.benchmarks
         findings = [fragments.findings(one) for one in shown]
         tables = {
+            "Scopes": view.scopes_table(),
+            "Busy and idle": activity_table(pair),
             "Differences": fragments.difference_table(view.compared),
             "Benchmarks": benchmarks(pairs, pair.benchmark),
             "Machine and profiler": fragments.machines(pair) if pair.custom else "",

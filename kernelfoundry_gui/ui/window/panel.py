@@ -96,7 +96,7 @@ class Panel:
         elif action == "kernel":
             self.go(**picking(argument), tab="overview")
         elif action == "scope":
-            self.go(scope=argument)
+            self.go(scope=argument or None)
         elif action == "basis":
             self.go(totals=argument == "totals", iterations=None, reference_iterations=None)
         elif action == "previous":

@@ -41,6 +41,7 @@ class Toolbar:
         self._reference_run = select("Its benchmark", "reference_run")
         self._swap = icon_button("swap_horiz", "Swap sides (S)", swap)
         self._benchmark = select("Benchmark", "benchmark")
+        self._scope = select("Scope", "scope")
         self._arch = select("Architecture", "arch")
         self._unit = select("Process or tile", "unit")
         self._device = select("Device", "device", "kf-wide", last_device=None)
@@ -53,7 +54,7 @@ class Toolbar:
         self._title.show("")
         for element in (
             *(self._recording, self._reference, self._reference_recording, self._reference_run, self._swap),
-            *(self._benchmark, self._arch, self._unit, self._device, self._other_device),
+            *(self._benchmark, self._scope, self._arch, self._unit, self._device, self._other_device),
         ):
             element.set_visibility(False)
 
@@ -112,6 +113,9 @@ class Toolbar:
         same_arch = tuple(other for other in pair.runs if other.arch == run.arch)
         self._recording.offer(*_recordings(pair.recordings, run.recording))
         self._benchmark.offer(benchmark_labels(same_arch), run.benchmark)
+        self._scope.offer(
+            {_DEFAULT: "whole run"} | _as_options([*pair.scopes, run.scope]), run.scope or _DEFAULT
+        )
         self._arch.offer(_as_options(other.arch for other in pair.runs), run.arch)
         self._unit.offer(_as_options(other.unit for other in same_arch), run.unit)
 
@@ -121,9 +125,9 @@ class Toolbar:
         recordings = () if state.reference == PREVIOUS_RUN else pair.reference_recordings
         self._reference_recording.offer(*_recordings(recordings, other.recording if other else None))
         is_own = state.reference == pair.item.id and len(pair.runs) > 1
-        by_hand = other is None or state.reference_run is not None or is_own
+        by_hand = pair.reference_index is None or state.reference_run is not None or is_own
         runs = dict(enumerate(map(run_label, pair.reference_runs))) if by_hand else {}
-        self._reference_run.offer(runs, pair.reference_runs.index(other) if other else None, 1)
+        self._reference_run.offer(runs, pair.reference_index, 1)
         self._swap.set_visibility(other is not None)
         self._swap.props["aria-pressed"] = str(pair.swapped).lower()
 

@@ -56,6 +56,7 @@ def load_view(workspace: Workspace, state: State) -> View:
         state.overlay and state.tab == "overview",
         state.roofline,
         state.links,
+        workspace.scope_pairs(state, pair),
         state=state,
         attempts=workspace.sources.job(item),
         has_code=any(workspace.has_code(one) for one in {item, *(side.item for side in pair.sides)}),

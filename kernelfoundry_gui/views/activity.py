@@ -1,0 +1,38 @@
+"""Busy, idle, copy and collective time, in all and step by step."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+
+from markupsafe import Markup
+
+from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.rows import Row
+from kernelfoundry_gui.workspace.pair import Pair
+
+_STEPS_SHOWN = 8
+
+
+def activity_table(pair: Pair) -> Markup:
+    """Return each side's table. Counters inflate the pauses, so with them only marked steps are worth one."""
+    tables = []
+    for side in pair.profiled_sides:
+        activity = side.analysis.activity
+        if activity and (activity.steps or not activity.has_inflated_gaps):
+            steps = activity.steps if len(activity.steps) > 1 else []
+            numbered = len({step.name for step in steps}) < len(steps)
+            rows = [
+                (f"{step.name} {number}" if numbered else step.name, step)
+                for number, step in enumerate(steps, 1)
+            ]
+            tables.append(
+                (side, [("In all", activity), *rows[:_STEPS_SHOWN]], max(len(rows) - _STEPS_SHOWN, 0))
+            )
+    return render("activity", tables=tables) if tables else Markup()
+
+
+def activity_rows(pair: Pair) -> Iterator[Row]:
+    for side in pair.profiled_sides:
+        if activity := side.analysis.activity:
+            times = ("span_ns", "busy_ns", "idle_ns", "copy_ns", "collective_ns")
+            yield {"side": side.role, "name": "in all"} | {name: getattr(activity, name) for name in times}
+            yield from ({"side": side.role, **asdict(step)} for step in activity.steps)
