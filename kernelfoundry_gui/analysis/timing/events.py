@@ -98,7 +98,8 @@ class DeviceEvents:
     def operator_index(self) -> Ints:
         """Return each event's index among the launchers' operators, or `NO_OPERATOR`."""
         known = self.launchers.operator_index if self.launchers else _NO_ROWS
-        return np.r_[known, np.full(len(self) - len(known), NO_OPERATOR)]
+        indices: Ints = np.r_[known, np.full(len(self) - len(known), NO_OPERATOR)]
+        return indices
 
     @cached_property
     def counts(self) -> Flags:
