@@ -7,7 +7,7 @@ from kernelfoundry_gui.model.profile import Recording, Run
 from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.workspace.selection import Selection, benchmark_labels, short_benchmark
 
-_PROCESS = re.compile(r"(?:, )?process (\d{1,9})\b", re.IGNORECASE)
+_PROCESS = re.compile(r"(?:, )?process ([^\s,]+)", re.IGNORECASE)
 
 
 def is_benchmark(run: Run, label: str | None) -> bool:
@@ -23,9 +23,16 @@ def recorded(runs: Sequence[Run], recording_id: str | None, unit: str | None = N
     """Return the runs of the recording with this id, or with the process that `unit` names, or the newest."""
     recordings, process = recordings_of(runs), _PROCESS.search(unit or "")
     named = [one for one in recordings if one.id == recording_id]
-    named += [one for one in recordings if process and int(process[1]) in one.process_ids]
+    if process:
+        # One process can leave several recordings, so an id goes before a process that they share.
+        named += [one for one in recordings if one.id.lower() == process[1].lower()]
+        named += [one for one in recordings if _has_process(one, process[1])]
     chosen = next(iter([*named, *recordings]), None)
     return tuple(run for run in runs if run.recording == chosen)
+
+
+def _has_process(recording: Recording, named: str) -> bool:
+    return named.lower() in (recording.id.lower(), *map(str, recording.process_ids))
 
 
 def recorded_before(runs: Sequence[Run], recording: Recording | None) -> tuple[Run, ...]:
@@ -38,7 +45,7 @@ def is_unit(run: Run, unit: str | None) -> bool:
     """Return whether `unit` names the run. It may add the process, which tells the recordings apart."""
     asked, own = (unit or "").lower(), (run.unit or "").lower()
     process = _PROCESS.search(asked)
-    if process and run.recording and int(process[1]) in run.recording.process_ids and "process" not in own:
+    if process and run.recording and _has_process(run.recording, process[1]) and "process" not in own:
         asked = _PROCESS.sub("", asked).strip(", ")
         return asked == own if asked else not run.is_part
     return asked == own

@@ -13,7 +13,6 @@ WITHOUT_WORK = {
     "no GPU work: it holds only host events": HOST_ONLY,
     "no GPU work: it holds no timed events": EMPTY,
     "cut off or damaged": trace(3)[:40],
-    "PyTorch profiler trace, which is not read": (CASES / "kineto-xpu.json").read_text(),
     "such as onetrace, which is not read": (CASES / "onetrace-chrome.json").read_text(),
 }
 
@@ -69,12 +68,6 @@ def test_a_trace_without_work_is_refused_alone_and_a_warning_beside_counters(tmp
     run = only_run(path, write(tmp_path / "p.csv", metrics()))
     assert (run.warnings, run.gaps) == ((str(raised.value),), ())
     assert (run.trace is None) == ("not read" in cause)
-
-
-@pytest.mark.parametrize("name", ["h100-bert-small/trace.json.gz", "b70-graph-replay/trace.json"])
-def test_a_real_pytorch_trace_is_named(shared, name):
-    with pytest.raises(InputError, match="PyTorch"):
-        runs_of(shared / "traces" / name)
 
 
 @pytest.mark.parametrize("with_counters", [True, False])

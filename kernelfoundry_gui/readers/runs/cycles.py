@@ -65,7 +65,7 @@ def _names(cycles: Sequence[Cycle]) -> list[str]:
     turns: Counter[str] = Counter()
     names = []
     for cycle in cycles:
-        first = str(min(_pids(cycle), default=cycle[0].where.worker))
+        first = str(min(_pids(cycle), default=re.sub(r"[\s,]", "_", cycle[0].where.worker or "")))
         turns[first] += 1
         names.append(first if turns[first] == 1 else f"{first}-{turns[first]}")
     return names

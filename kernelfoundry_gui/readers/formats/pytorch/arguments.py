@@ -41,14 +41,15 @@ class Recorded(NamedTuple):
 def arguments_of(recorded: Recorded) -> tuple[Argument, ...] | None:
     """Return the arguments, or None where no shapes were recorded or they make no sense."""
     dims = _listed(_SIZES, recorded.dims)
-    others = (
-        _listed(_SIZES, recorded.strides),
-        _listed(_TEXTS, recorded.types),
-        _listed(_TEXTS, recorded.values),
-    )
-    # A list of another length cannot be matched to the arguments.
-    strides, types, values = (one if len(one) == len(dims) else () for one in others)
+    strides = _matched(_SIZES, recorded.strides, len(dims))
+    types, values = (_matched(_TEXTS, text, len(dims)) for text in (recorded.types, recorded.values))
     return tuple(_argument(*parts) for parts in zip_longest(dims, strides, types, values)) or None
+
+
+def _matched(decoder: msgspec.json.Decoder[list[_T]], text: bytes, count: int) -> list[_T]:
+    """Return the list, or nothing if its length shows that it cannot be matched to the arguments."""
+    listed = _listed(decoder, text)
+    return listed if len(listed) == count else []
 
 
 def _listed(decoder: msgspec.json.Decoder[list[_T]], text: bytes) -> list[_T]:

@@ -110,10 +110,9 @@ class _Operators:
         """Return the distinct operators, and each slice's index among them."""
         slices, events = self._slices, np.flatnonzero(call != _NO_ROW)
         calls, call_of_event = np.unique(call[events], return_inverse=True)
-        stated = [
-            self._stated([_positive(detail[at]) for detail in slices.details], calls, events, call_of_event)
-            for at in (-2, -1)
-        ]
+        flops = [_positive(detail[4]) for detail in slices.details]
+        gigabytes = [_positive(detail[5]) for detail in slices.details]
+        stated = [self._stated(figures, calls, events, call_of_event) for figures in (flops, gigabytes)]
         numbers: dict[Operator, int] = defaultdict(count().__next__)
 
         @cache

@@ -1,0 +1,43 @@
+"""What the commands write of a PyTorch trace."""
+
+import json
+
+import pytest
+
+from tests.readers.pytorch.traces import event, kernel, launch, op, saved
+
+TOKEN = "hf_plantedToken"
+
+
+@pytest.fixture
+def pair(tmp_path):
+    for side, rows in (("custom", 4), ("reference", 2)):
+        events = [
+            event("python_function", f"{TOKEN}.py(1): main", 1, 99),
+            op("triton_poi_0", 10, 20, [[rows, 8]], more={"kernel_file": f"/home/{TOKEN}/a.py"}),
+            launch(15, 7),
+            kernel("k", 40, 5, 7, more={"source_file_name": TOKEN}),
+            kernel("replayed", 50, 5),
+            {"ph": "M", "name": "process_name", "pid": 1, "args": {"name": TOKEN}},
+        ]
+        (tmp_path / "pair" / side).mkdir(parents=True)
+        saved(tmp_path / "pair" / side / "t.json", events, env={"HF_TOKEN": TOKEN}, host_name=TOKEN)
+    return tmp_path / "pair"
+
+
+@pytest.mark.parametrize("command", ["summary", "summary --format json", "report", "trace"])
+def test_only_known_keys_leave_the_file(cli, pair, tmp_path, command):
+    out, writes = tmp_path / "out", command in ("report", "trace")
+    result = cli(*command.split(), pair, *(["-o", out] * writes))
+    written = out.read_text(encoding="utf-8") if writes else result.out
+    assert "replayed" in written
+    assert TOKEN not in written + result.out + result.err
+
+
+def test_both_sides_slices_carry_their_operators(cli, pair, tmp_path):
+    cli("trace", pair, "-o", tmp_path / "out")
+    events = json.loads((tmp_path / "out").read_bytes())["traceEvents"]
+    assert [one["args"] for one in events if one.get("cat") == "gpu_op"] == [
+        *({"operator": "triton_poi_0", "shapes": "4×8 f32"}, {}),
+        *({"operator": "triton_poi_0", "shapes": "2×8 f32"}, {}),
+    ]
