@@ -32,9 +32,8 @@ def read(tmp_path, content):
 def test_the_case_file():
     run = only_run(FIXTURES / "cases/kineto-xpu.json")
     analysis = analyse(run, {}, None)
-    assert [(one.kernel.full_name, one.calls, one.time_ns) for one in analysis.kernels] == [
-        ("relu_kernel", 3, 50_000)
-    ]
+    assert {one.kernel.full_name for one in analysis.kernels} == {"relu_kernel"}
+    assert sorted(time for one in analysis.kernels for time in one.times()) == [40_000, 50_000, 60_000]
     assert [(one.calls, one.time_ns) for one in analysis.transfers] == [(1, 5000)]
     assert (run.profiler, analysis.gpu.device, analysis.gpu.is_other_vendor) == ("PyTorch", None, False)
 
@@ -84,6 +83,12 @@ def test_a_windows_path_among_the_args(tmp_path):
     events = [op("triton_poi", 1, 9, more={"kernel_file": "PATH"}), launch(2, 1), kernel("k", 20, 5, 1)]
     timeline = read(tmp_path, text(events).replace("PATH", "C:\\Users\\x.py"))
     assert (operator_names(timeline), timeline.warnings) == (["triton_poi"], ())
+
+
+def test_an_infinite_bandwidth_costs_no_copy(tmp_path):
+    copy = event("gpu_memcpy", "Memcpy H2D", 5, 5, {"memory bandwidth (GB/s)": float("inf")}, pid=0.0)
+    timeline = timeline_of(tmp_path, [copy])
+    assert (device_names(timeline), timeline.warnings) == (["Memcpy H2D"], ())
 
 
 def test_a_cut_off_file_keeps_its_whole_events(tmp_path):

@@ -81,7 +81,7 @@ def test_scope_metrics_join_their_launches(tmp_path):
     events = []
     for turn, read in enumerate([None, 4000, 9000]):
         at, dur = 100 * turn + 100, 10 + turn
-        events += [op(f"op{turn}", at, 9, [[1]]), launch(at + 1, turn + 1)]
+        events += [op("aten::mm", at, 9, [[1]]), launch(at + 1, turn + 1)]
         events += [kernel("gemm", at + 20, dur, turn + 1, more={"kernel_id": 5})]
         counters = {"kernel_id": 5, "queue": 64, "GpuTime::ns": 2000, "GPU_MEMORY_BYTE_READ::bytes": read}
         counters["GPU_MEMORY_BYTE_WRITE::bytes"] = 0
@@ -106,8 +106,7 @@ def test_scope_metrics_join_their_launches(tmp_path):
     assert gemm.times().tolist() == [10_000, 11_000, 12_000]
     read = [analysis.metrics(gemm, turn).counters.get("GPU_MEMORY_BYTE_READ[bytes]") for turn in (1, 2)]
     assert read == [4000, 9000]
-    launchers = analysis.time.ledger.events.launchers
-    assert [launchers.operators[index].name for index in launchers.operator_index] == ["op0", "op1", "op2"]
+    assert analysis.time.ledger.events.operator_index.tolist() == [0, 0, 0]
     assert np.array_equal(table.values("DRAM.read"), read)
 
 

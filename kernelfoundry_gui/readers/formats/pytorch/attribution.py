@@ -12,13 +12,13 @@ from kernelfoundry_gui.model.operators import NO_OPERATOR, Argument, Operator
 from kernelfoundry_gui.model.timeline import Launchers
 from kernelfoundry_gui.readers.formats.pytorch.arguments import Recorded, arguments_of
 from kernelfoundry_gui.readers.formats.pytorch.events import Role
-from kernelfoundry_gui.readers.formats.pytorch.slices import Slices, Stated
+from kernelfoundry_gui.readers.formats.pytorch.slices import SliceColumns, Stated
 
 _NO_ROW = -1
 _BYTES_PER_GB = 1e9
 
 
-def launchers_of(slices: Slices) -> Launchers:
+def launchers_of(slices: SliceColumns) -> Launchers:
     """Return what launched each slice. A call's number is the row of its operator's slice."""
     events = np.flatnonzero(slices.on_device)
     # The runtime's call is preferred, where the driver's call within it has the same correlation.
@@ -54,7 +54,7 @@ def _first_with(wanted: Ints, ids: Ints, rows: Ints) -> Ints:
 class _Nesting:
     """How the operators of each thread lie within each other."""
 
-    def __init__(self, slices: Slices) -> None:
+    def __init__(self, slices: SliceColumns) -> None:
         self._thread, self._start = slices.thread, slices.start_ns
         self._end = slices.start_ns + slices.duration_ns
         rows = slices.rows(Role.OPERATOR)
@@ -96,7 +96,7 @@ class _Nesting:
 class _Operators:
     """Builds each distinct operator once, and only if it launched something."""
 
-    def __init__(self, slices: Slices) -> None:
+    def __init__(self, slices: SliceColumns) -> None:
         self._slices = slices
         self.arguments = cache(self._arguments)
 

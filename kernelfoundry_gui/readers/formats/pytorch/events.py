@@ -36,6 +36,9 @@ ROLES = {
     **dict.fromkeys(("gpu_memset", "Memset"), Role.FILL),
 }
 
+Place = int | float | str | None
+"""A process or a thread."""
+
 _NULL = msgspec.Raw(b"null")
 _ABSENT = msgspec.Raw(b"")
 _LONGEST_MENDED = 1 << 16
@@ -43,22 +46,23 @@ _NAMED = re.compile(
     rb'(\{\s*"ph":\s*"\w",\s*"cat":\s*"\w+",\s*"name":\s*")((?:(?!"ph"\s*:)[^\x01]){0,%d}?)(?=",\s*"pid":)'
     % _LONGEST_MENDED
 )
+_NOT_FINITE = re.compile(rb'(?<=":)\s*-?(?:nan|inf(?:inity)?)\b', re.IGNORECASE)
 _BACKSLASH = re.compile(rb'\\["\\]?')
 
 
-class Event(msgspec.Struct, gc=False):
+class KinetoEvent(msgspec.Struct, gc=False):
     ph: str = ""
     cat: str | None = None
     name: str | None = None
-    pid: int | str | None = None
-    tid: int | str | None = None
+    pid: Place = None
+    tid: Place = None
     ts: msgspec.Raw = _NULL
     dur: msgspec.Raw = _NULL
     # As text, since most events are dropped unread and the keys of metrics are not known beforehand.
     args: msgspec.Raw = msgspec.Raw(b"{}")
 
 
-class Args(msgspec.Struct, gc=False):
+class KinetoArgs(msgspec.Struct, gc=False):
     """Shapes stay as text, so that the many calls with equal ones cost no objects."""
 
     correlation: int | None = None
@@ -76,11 +80,11 @@ class Args(msgspec.Struct, gc=False):
     kernel_num_gb: float | str | None = None
 
 
-_ONE_ARGS = msgspec.json.Decoder(Args, strict=False)
-_MANY_ARGS = msgspec.json.Decoder(list[Args], strict=False)
+_ONE_ARGS = msgspec.json.Decoder(KinetoArgs, strict=False)
+_MANY_ARGS = msgspec.json.Decoder(list[KinetoArgs], strict=False)
 
 
-def args_of(events: Sequence[Event]) -> list[Args]:
+def args_of(events: Sequence[KinetoEvent]) -> list[KinetoArgs]:
     """Return each event's args. An event whose args make no sense has none, and keeps its time."""
     try:
         return _MANY_ARGS.decode(b"[%b]" % b",".join([event.args for event in events]))
@@ -88,19 +92,19 @@ def args_of(events: Sequence[Event]) -> list[Args]:
         return [_args_of(event) for event in events]
 
 
-def _args_of(event: Event) -> Args:
+def _args_of(event: KinetoEvent) -> KinetoArgs:
     try:
         return _ONE_ARGS.decode(event.args)
     except UNDECODABLE:
-        return Args()
+        return KinetoArgs()
 
 
-class KinetoScanner(Scanner[Event]):
+class KinetoScanner(Scanner[KinetoEvent]):
     def __init__(self) -> None:
-        super().__init__(Event, "python_function")
+        super().__init__(KinetoEvent, "python_function")
 
-    def _mended(self, text: bytes, position: int) -> tuple[Event | None, int]:
-        """Decode an event with quotes or line breaks in its name, or with a Windows path anywhere."""
+    def _mended(self, text: bytes, position: int) -> tuple[KinetoEvent | None, int]:
+        """Decode an event with quotes or line breaks in its name, a Windows path, or a bare NaN or infinity."""
         named = _NAMED.match(text, position)
         rest = named and OBJECT.match(b'{"' + text[named.end() : named.end() + _LONGEST_MENDED])
         if not (named and rest):
@@ -108,4 +112,4 @@ class KinetoScanner(Scanner[Event]):
         name = msgspec.json.encode(named[2].decode(errors="replace"))[1:-1]
         after = rest.group()[2:]
         escaped = _BACKSLASH.sub(lambda found: found.group().ljust(2, b"\\"), after)
-        return self._decoded(named[1] + name + escaped), named.end() + len(after)
+        return self._decoded(named[1] + name + _NOT_FINITE.sub(b"null", escaped)), named.end() + len(after)

@@ -8,7 +8,7 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import NO_ID
 from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers.formats.pytorch.events import DEVICE_ROLES, Role
-from kernelfoundry_gui.readers.formats.pytorch.slices import Slices
+from kernelfoundry_gui.readers.formats.pytorch.slices import SliceColumns
 from kernelfoundry_gui.readers.runs.contents import Absence
 
 _LAUNCH = re.compile(r"KernelLaunch|LaunchKernel|EnqueueGraph|GraphLaunch")
@@ -18,7 +18,7 @@ _LOST_KERNELS = (
 )
 
 
-def faults_of(slices: Slices) -> dict[str, bool]:
+def faults_of(slices: SliceColumns) -> dict[str, bool]:
     """Return each fault as the rest of a sentence about the trace, with whether it may have cost time."""
     faults = {}
     if lost := _launches_without_events(slices):
@@ -43,7 +43,7 @@ def faults_of(slices: Slices) -> dict[str, bool]:
     return faults
 
 
-def absence_of_work(slices: Slices, origin: str, is_damaged: bool) -> Absence | None:
+def absence_of_work(slices: SliceColumns, origin: str, is_damaged: bool) -> Absence | None:
     """Return why the trace has no device events, or None if it has some."""
     if slices.on_device.any():
         return None
@@ -61,13 +61,13 @@ def absence_of_work(slices: Slices, origin: str, is_damaged: bool) -> Absence | 
     return Absence(InputError(origin, cause, remedy), is_damaged=is_damaged)
 
 
-def _launches_without_events(slices: Slices) -> int:
+def _launches_without_events(slices: SliceColumns) -> int:
     is_launch = [kind.role == Role.RUNTIME and bool(_LAUNCH.search(kind.name)) for kind in slices.kinds]
     launched = slices.correlation[(slices.per_row(is_launch) > 0) & (slices.correlation != NO_ID)]
     return len(np.setdiff1d(launched, slices.correlation[slices.on_device]))
 
 
-def _repeated_times(slices: Slices) -> int:
+def _repeated_times(slices: SliceColumns) -> int:
     rows = np.flatnonzero((slices.role == Role.KERNEL) & (slices.duration_ns > 0))
     columns = np.stack([slices.duration_ns[rows], slices.start_ns[rows], slices.thread[rows]])
     return int(np.count_nonzero(~np.diff(columns[:, np.lexsort(columns)]).any(axis=0)))

@@ -23,7 +23,7 @@ class _Distributed(msgspec.Struct):
     rank: int | None = None
 
 
-class Header:
+class TraceHeader:
     """Picks the keys out of the blocks that pass through it."""
 
     def __init__(self) -> None:

@@ -15,7 +15,7 @@ from kernelfoundry_gui.model.units import plural
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.formats.chrome_trace.events import UNDECODABLE
 from kernelfoundry_gui.readers.formats.pytorch.events import METRICS_PREFIX, Role
-from kernelfoundry_gui.readers.formats.pytorch.slices import Slices
+from kernelfoundry_gui.readers.formats.pytorch.slices import SliceColumns
 from kernelfoundry_gui.readers.runs.contents import MetricTable
 from kernelfoundry_gui.readers.runs.groups import detect_group
 
@@ -24,7 +24,9 @@ _LARGEST_COUNT = 2**64
 _ARGS = msgspec.json.Decoder(dict[str, Any])
 
 
-def metric_tables(slices: Slices, timeline: Timeline, origin: str) -> tuple[list[MetricTable], list[str]]:
+def metric_tables(
+    slices: SliceColumns, timeline: Timeline, origin: str
+) -> tuple[list[MetricTable], list[str]]:
     """Return a table for each GPU that has counters, and warnings. The timeline has a row per slice."""
     if not slices.metrics:
         return [], []
@@ -46,7 +48,7 @@ def metric_tables(slices: Slices, timeline: Timeline, origin: str) -> tuple[list
     return tables, warnings
 
 
-def _joined(slices: Slices) -> dict[int, bytes]:
+def _joined(slices: SliceColumns) -> dict[int, bytes]:
     """Return the metrics by the row of their kernel: the one with their id, or else name, that they enclose."""
     start, end = slices.start_ns, slices.start_ns + slices.duration_ns
     kernels = slices.rows(Role.KERNEL)

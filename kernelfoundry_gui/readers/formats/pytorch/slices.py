@@ -18,7 +18,8 @@ from kernelfoundry_gui.readers.formats.pytorch.events import (
     DEVICE_ROLES,
     METRICS_PREFIX,
     ROLES,
-    Event,
+    KinetoEvent,
+    Place,
     Role,
     args_of,
 )
@@ -37,8 +38,8 @@ class Kind(NamedTuple):
 
     category: str
     name: str
-    pid: int | str | None
-    tid: int | str | None
+    pid: Place
+    tid: Place
 
     @property
     def role(self) -> Role:
@@ -50,7 +51,7 @@ class Kind(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Slices:
+class SliceColumns:
     """A trace's slices in the file's order. An id that is absent is `NO_ID`."""
 
     kinds: Sequence[Kind]
@@ -99,16 +100,14 @@ class Slices:
 
 class SliceCollector:
     def __init__(self) -> None:
-        self._kinds: dict[tuple[str, str | None, int | str | None, int | str | None], int] = defaultdict(
-            count().__next__
-        )
+        self._kinds: dict[tuple[str, str | None, Place, Place], int] = defaultdict(count().__next__)
         self._details: dict[Detail, int] = defaultdict(count(1).__next__, {_NO_DETAIL: 0})
         self._metrics: dict[int, bytes] = {}
         self._untimed: Counter[Role] = Counter()
         self._has_sycl_queue = False
         self._columns = tuple(array("q") for _ in range(8))
 
-    def add(self, batch: Sequence[Event]) -> None:
+    def add(self, batch: Sequence[KinetoEvent]) -> None:
         events = [event for event in batch if event.cat in ROLES and event.ph == "X"]
         if not events:
             return
@@ -149,15 +148,15 @@ class SliceCollector:
         for column, values in zip(self._columns, added, strict=True):
             column.frombytes(values.tobytes())
 
-    def collected(self) -> Slices:
+    def collected(self) -> SliceColumns:
         kinds = [_kind(*key) for key in self._kinds]
         columns = (np.frombuffer(column, np.int64) for column in self._columns)
-        return Slices(
+        return SliceColumns(
             kinds, list(self._details), self._metrics, self._untimed, self._has_sycl_queue, *columns
         )
 
 
-def _kind(category: str, name: str | None, pid: int | str | None, tid: int | str | None) -> Kind:
+def _kind(category: str, name: str | None, pid: Place, tid: Place) -> Kind:
     return Kind(category, (name or "").strip(), pid, tid)
 
 

@@ -11,12 +11,12 @@ from kernelfoundry_gui.model.launches import NO_ID, Ints
 from kernelfoundry_gui.model.timeline import Launchers, Timeline, Track
 from kernelfoundry_gui.readers.formats.pytorch.attribution import launchers_of
 from kernelfoundry_gui.readers.formats.pytorch.events import DEVICE_ROLES, Role
-from kernelfoundry_gui.readers.formats.pytorch.slices import Kind, Slices
+from kernelfoundry_gui.readers.formats.pytorch.slices import Kind, SliceColumns
 
 _TRANSFERS = {Role.COPY: "Memcpy", Role.FILL: "Memset"}
 
 
-def timeline_of(slices: Slices, listed: Mapping[int, str]) -> Timeline:
+def timeline_of(slices: SliceColumns, listed: Mapping[int, str]) -> Timeline:
     """Return a timeline with a row for every slice. `listed` names the machine's GPUs by their numbers."""
     is_intel = _ran_on_xpu(slices) or any(map(_is_intel, listed.values()))
     # A build for two vendors lists the other one's GPUs under the same numbers.
@@ -43,7 +43,7 @@ def timeline_of(slices: Slices, listed: Mapping[int, str]) -> Timeline:
     )
 
 
-def _ran_on_xpu(slices: Slices) -> bool:
+def _ran_on_xpu(slices: SliceColumns) -> bool:
     return slices.has_sycl_queue or any(kind.category.startswith("xpu_") for kind in slices.kinds)
 
 
@@ -59,7 +59,7 @@ def _name(kind: Kind) -> str:
     return f"{word} ({kind.name.removeprefix(word).strip() or 'unknown'})"
 
 
-def _tracks(slices: Slices, named: Mapping[int, str]) -> tuple[tuple[Track, ...], Ints]:
+def _tracks(slices: SliceColumns, named: Mapping[int, str]) -> tuple[tuple[Track, ...], Ints]:
     device = np.where(slices.on_device, slices.device + 1, 0)
     places = device * len(slices.kinds) + slices.thread
     _, firsts, place_index = np.unique(places, return_index=True, return_inverse=True)
@@ -77,7 +77,7 @@ def _track(kind: Kind, device: int, named: Mapping[int, str]) -> Track:
     return Track(process, f"queue {str(kind.tid).removeprefix('stream ')}", is_device=True)
 
 
-def _without_lost_starts(slices: Slices, launchers: Launchers) -> tuple[Ints, Launchers]:
+def _without_lost_starts(slices: SliceColumns, launchers: Launchers) -> tuple[Ints, Launchers]:
     """Move a device event whose times are both 0 to its launch, so that the trace does not span days."""
     is_lost = slices.on_device & (slices.start_ns == 0) & (slices.duration_ns == 0)
     others = slices.start_ns[slices.on_device & ~is_lost]
@@ -88,7 +88,7 @@ def _without_lost_starts(slices: Slices, launchers: Launchers) -> tuple[Ints, La
     return np.where(is_lost, launched_ns, slices.start_ns), moved
 
 
-def _instance_ids(slices: Slices, start_ns: Ints) -> Ints:
+def _instance_ids(slices: SliceColumns, start_ns: Ints) -> Ints:
     """Number the device events where metrics must be joined to them. Replayed ones share a correlation."""
     ids = np.full(len(start_ns), NO_ID)
     if slices.metrics:

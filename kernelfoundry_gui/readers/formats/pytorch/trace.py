@@ -15,7 +15,7 @@ from kernelfoundry_gui.readers.formats.chrome_trace.events import LIST_START, lo
 from kernelfoundry_gui.readers.formats.file_format import FileFormat
 from kernelfoundry_gui.readers.formats.pytorch.events import KinetoScanner, Role
 from kernelfoundry_gui.readers.formats.pytorch.faults import absence_of_work, faults_of
-from kernelfoundry_gui.readers.formats.pytorch.header import Header
+from kernelfoundry_gui.readers.formats.pytorch.header import TraceHeader
 from kernelfoundry_gui.readers.formats.pytorch.metrics import metric_tables
 from kernelfoundry_gui.readers.formats.pytorch.slices import SliceCollector
 from kernelfoundry_gui.readers.formats.pytorch.timeline import timeline_of
@@ -57,7 +57,7 @@ def _begins(head: bytes) -> bool:
 
 
 def _read(file: InputFile) -> Contents:
-    scanner, header, collector = KinetoScanner(), Header(), SliceCollector()
+    scanner, header, collector = KinetoScanner(), TraceHeader(), SliceCollector()
     problems: dict[str, bool] = {}
     # Names from Python's stack can hold any bytes, and one would slow its whole block.
     text = map(str.encode, codecs.iterdecode(_blocks(file, problems), "utf-8", "replace"))
