@@ -1,7 +1,7 @@
 """A run's time by the framework's operators, beside the least time that each one's shapes allow."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from kernelfoundry_gui.analysis.run import RunAnalysis
-from kernelfoundry_gui.analysis.timing.grouped import Flags
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.estimate import Estimate, estimate_graph, operator_graph
 from kernelfoundry_gui.hardware.gpu import Gpu
@@ -73,60 +72,59 @@ class OperatorTime:
         return None if self.floor_ns is None else max(self.run_ns - self.floor_ns * self.run_calls, 0)
 
 
-_known: WeakKeyDictionary[RunAnalysis, dict[RunKernel, OperatorTime]] = WeakKeyDictionary()
+_known: WeakKeyDictionary[RunAnalysis, dict[Hashable, OperatorTime]] = WeakKeyDictionary()
 
 
 def operator_times(analysis: RunAnalysis) -> list[OperatorTime]:
     """Return the operators, the largest part of the run time first. Together they hold all of the run's time."""
-    distinct = dict.fromkeys(_by_kernel(analysis).values())
-    return sorted(distinct, key=lambda one: (-one.run_ns, -one.total_ns))
+    return sorted(_by_key(analysis).values(), key=lambda one: (-one.run_ns, -one.total_ns))
 
 
 def operator_of(analysis: RunAnalysis, kernel: RunKernel) -> OperatorTime | None:
-    return _by_kernel(analysis).get(kernel) if kernel.operator else None
+    return _by_key(analysis).get(_key(kernel.operator)) if kernel.operator else None
 
 
-def _by_kernel(analysis: RunAnalysis) -> dict[RunKernel, OperatorTime]:
+def _key(operator: Operator | None) -> Hashable:
+    return operator and (operator.name, operator.shapes, operator.dtype)
+
+
+def _by_key(analysis: RunAnalysis) -> dict[Hashable, OperatorTime]:
     if analysis not in _known:
-        groups: dict[object, list[RunKernel]] = {}
-        for kernel in (
-            (*analysis.kernels, *analysis.transfers) if analysis.time.ledger.events.launchers else ()
-        ):
-            operator = kernel.operator
-            groups.setdefault(operator and (operator.name, operator.shapes, operator.dtype), []).append(
-                kernel
-            )
-        in_loop = (
-            analysis.time.ledger.calls_in_loop(analysis.time.iterations) > 0
-            if groups
-            else np.zeros(0, np.bool_)
-        )
-        times = (_operator_time(analysis, kernels, in_loop) for kernels in groups.values())
-        _known[analysis] = {kernel: one for one in times for kernel in one.kernels}
+        _known[analysis] = {_key(one.operator): one for one in _operator_times(analysis)}
     return _known[analysis]
 
 
-def _operator_time(analysis: RunAnalysis, kernels: list[RunKernel], in_loop: Flags) -> OperatorTime:
-    time, launchers = analysis.time, analysis.time.ledger.events.launchers
-    assert launchers
-    operator, events = kernels[0].operator, np.concatenate([kernel.members for kernel in kernels])
-    variants: dict[Operator, int] = {}
-    calls, run_calls = len(events), int(in_loop[events].sum())
-    if operator:
-        # One call can launch several events, such as a fill and then a GEMM.
-        firsts = events[np.unique(launchers.call[events], return_index=True)[1]]
-        indices, counts = np.unique(launchers.operator_index[firsts], return_counts=True)
-        variants = {
-            launchers.operators[at]: n for at, n in zip(indices.tolist(), counts.tolist(), strict=True)
-        }
-        calls, run_calls = len(firsts), len(np.unique(launchers.call[events[in_loop[events]]]))
-    return OperatorTime(
-        operator,
-        kernels,
-        variants,
-        calls,
-        math.fsum(kernel.total_ns for kernel in kernels),
-        run_calls / time.iterations.count,
-        math.fsum(time.kernel_ns[kernel.number] for kernel in kernels),
-        analysis.gpu,
-    )
+def _operator_times(analysis: RunAnalysis) -> Iterator[OperatorTime]:
+    ledger, iterations = analysis.time.ledger, analysis.time.iterations
+    launchers = ledger.events.launchers
+    if launchers is None or not len(ledger.events):
+        return
+    in_loop = ledger.calls_in_loop(iterations)
+    run_ns = ledger.counted_times(iterations) * in_loop / iterations.count
+    # The last entry answers for `NO_OPERATOR`.
+    operators, numbers = [*launchers.operators, None], dict[Hashable, int]()
+    groups = np.array([numbers.setdefault(_key(one), len(numbers)) for one in operators])
+    groups = groups[ledger.events.operator_index]
+    order = np.argsort(groups, kind="stable")
+    for events in np.split(order, np.flatnonzero(np.diff(groups[order])) + 1):
+        operator = operators[ledger.events.operator_index[events[0]]]
+        variants: dict[Operator, int] = {}
+        calls, loop_calls = int(ledger.events.calls[events].sum()), int(in_loop[events].sum())
+        if operator:
+            # One call can launch several events, such as a fill and then a GEMM.
+            firsts = events[np.unique(launchers.call[events], return_index=True)[1]]
+            indices, counts = np.unique(launchers.operator_index[firsts], return_counts=True)
+            variants = {
+                launchers.operators[at]: n for at, n in zip(indices.tolist(), counts.tolist(), strict=True)
+            }
+            calls, loop_calls = len(firsts), len(np.unique(launchers.call[events[in_loop[events] > 0]]))
+        yield OperatorTime(
+            operator,
+            [ledger.kernels[number] for number in np.unique(ledger.labels[events]).tolist()],
+            variants,
+            calls,
+            float(ledger.times[events] @ ledger.events.calls[events]),
+            loop_calls / iterations.count,
+            float(run_ns[events].sum()),
+            analysis.gpu,
+        )

@@ -59,7 +59,7 @@ def _print_run(terminal: Terminal, view: RunView) -> None:
     side, pair, analysis, run = view.side, view.pair, view.side.analysis, view.side.run
     title = side.label if side.role == "custom" else f"Reference of {pair.item.entry.label}"
     where = run_label(run) if run.benchmark or run.unit or run.scope else None
-    device = analysis.gpu.device.name if analysis.gpu.device else "unknown device"
+    device = analysis.gpu.name or "unknown device"
     terminal.line(" · ".join(part for part in (title, where, device, run.profiler) if part), "bold")
     marks = [side.failure.upper()] if side.failure else []
     marks += ["modelled, not measured"] * pair.modelled

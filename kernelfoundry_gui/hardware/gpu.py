@@ -49,6 +49,10 @@ class Gpu:
         return Gpu(device, device.chip.family, device.xves, identified_by="your choice")
 
     @property
+    def name(self) -> str | None:
+        return self.device.name if self.device else self.reported_name or None
+
+    @property
     def rated_ghz(self) -> float | None:
         return self.device.max_ghz if self.device else None
 

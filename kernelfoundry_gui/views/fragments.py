@@ -68,7 +68,7 @@ def _machine(side: Side) -> dict[str, str]:
     origin = "from the counters" if gpu.xves_recovered else "from the device table"
     mode = run.groups[0].mode if run.groups else "times only"
     facts = {
-        "Device": gpu.device.name if gpu.device else "unknown",
+        "Device": gpu.name or "unknown",
         "XVEs": f"{gpu.xves}, {origin}" if gpu.xves else "unknown",
         "Identified by": gpu.identified_by,
         "Profiler": run.profiler if mode == "vtune" or not run.profiler else f"{run.profiler}, {mode}",

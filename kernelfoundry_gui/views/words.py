@@ -5,7 +5,7 @@ from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
 from kernelfoundry_gui.model.catalog import FAILURE_SENTENCES, Failure
 from kernelfoundry_gui.model.options import option
 from kernelfoundry_gui.model.units import duration, listed, plural
-from kernelfoundry_gui.workspace.pair import Side
+from kernelfoundry_gui.workspace.pair import Pair, Side
 
 _EVIDENCE = {
     "user": "as you set",

@@ -79,6 +79,7 @@ class Aligner:
         self._left = [dict.fromkeys(side.time.counted) for side in self._sides]
         self._namesakes = grouped(custom.time.counted, lambda kernel: kernel.kernel.base_name)
         self._in_loop: dict[RunAnalysis, Ints] = {}
+        self._times: dict[RunAnalysis, Floats] = {}
 
     def twins(self) -> Iterator[Twins]:
         """Yield groups that together hold all of both sides' run time, each part once."""
@@ -221,16 +222,14 @@ class Aligner:
         ledger, count = side.time.ledger, side.iterations
         if side not in self._in_loop:
             self._in_loop[side] = ledger.calls_in_loop(side.time.iterations)
+            self._times[side] = ledger.counted_times(side.time.iterations)
         events = np.sort(np.concatenate([kernel.members for kernel in kernels]))
         events = events[self._in_loop[side][events] > 0]
         in_loop = sum(int(side.time.loop_calls[kernel.number]) for kernel in kernels)
         if len(events) != in_loop or len(events) % count or events[-1] >= ledger.events.ordered:
             return None
         labels = ledger.labels[events]
-        medians = np.zeros(len(ledger.kernels))
-        medians[[kernel.number for kernel in kernels]] = [kernel.time_ns or 0 for kernel in kernels]
-        times = ledger.events.time_ns[events] if count == 1 else medians[labels] / count
-        times = np.where(np.isnan(times), medians[labels], times)
+        times = self._times[side][events] / count
         return np.sort(labels.reshape(count, -1), axis=0)[count // 2], times.reshape(count, -1).sum(axis=0)
 
 

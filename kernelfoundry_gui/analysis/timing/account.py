@@ -170,17 +170,18 @@ class Ledger:
         return np.array([kernel.time_ns or 0 for kernel in self.kernels], np.float64)
 
     @cached_property
-    def _times(self) -> Floats:
+    def times(self) -> Floats:
+        """Return each event's time, or its kernel's median where it has none."""
         return np.where(np.isnan(self.events.time_ns), self._medians[self.labels], self.events.time_ns)
 
     @cached_property
     def warm_times(self) -> Floats:
         """Return each event's time, with the kernel's median in place of a first step's slow warm-up."""
         if self.steps is None:
-            return self._times
+            return self.times
         medians = self._medians[self.labels]
-        is_slow = (self._times > splitting.WARM_UP_SLOWDOWN * medians) & (medians > 0)
-        return np.where(is_slow & self.steps.warm_up(self.labels, self.events), medians, self._times)
+        is_slow = (self.times > splitting.WARM_UP_SLOWDOWN * medians) & (medians > 0)
+        return np.where(is_slow & self.steps.warm_up(self.labels, self.events), medians, self.times)
 
     def _steps_of(self, iterations: Iterations) -> Steps | None:
         """Return the steps if they make up this loop. A count that the user set divides them anew."""
@@ -190,16 +191,15 @@ class Ledger:
 
     def _divided(self, iterations: Iterations) -> RunTime:
         events, size, in_loop = self.events, len(self.kernels), self.calls_in_loop(iterations)
-        medians, times = self._medians, self._times
-        loop_calls = count_by(self.labels, size, in_loop)
+        kernel_ns = sum_by(self.labels, size, self.counted_times(iterations) * in_loop) / iterations.count
+        setup_ns = float(self.times @ (events.calls * events.counts - in_loop))
+        return RunTime(self, iterations, count_by(self.labels, size, in_loop), kernel_ns, setup_ns)
+
+    def counted_times(self, iterations: Iterations) -> Floats:
+        """Return the time that each event counts for: its own in steps or a single pass, else its kernel's median."""
         if self._steps_of(iterations) is not None:
-            kernel_ns = sum_by(self.labels, size, self.warm_times * in_loop) / iterations.count
-        elif iterations.count == 1:
-            kernel_ns = sum_by(self.labels, size, times * in_loop)
-        else:
-            kernel_ns = medians * loop_calls / iterations.count
-        setup_ns = float(times @ (events.calls * events.counts - in_loop))
-        return RunTime(self, iterations, loop_calls, kernel_ns, setup_ns)
+            return self.warm_times
+        return self.times if iterations.count == 1 else self._medians[self.labels]
 
     def calls_in_loop(self, iterations: Iterations) -> Ints:
         """Return how many of each event's calls belong to a loop of these iterations."""

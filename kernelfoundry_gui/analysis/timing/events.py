@@ -102,6 +102,12 @@ class DeviceEvents:
         return indices
 
     @cached_property
+    def has_shapes(self) -> Flags:
+        """Return whether each operator has shapes. A last entry answers for `NO_OPERATOR`."""
+        operators = self.launchers.operators if self.launchers else ()
+        return np.array([*(one.arguments is not None for one in operators), False])
+
+    @cached_property
     def counts(self) -> Flags:
         """Return whether each event belongs in the run's total."""
         return ~np.isin(self.name, list(self.stand_ins))

@@ -21,6 +21,7 @@ from kernelfoundry_gui.analysis.timing.grouped import (
 )
 from kernelfoundry_gui.analysis.timing.pattern import Pattern
 from kernelfoundry_gui.model.launches import Floats, Ints, Launches
+from kernelfoundry_gui.model.operators import NO_OPERATOR
 from kernelfoundry_gui.model.quantities import PIPES
 
 MEDIAN_TOLERANCE = 0.05
@@ -38,7 +39,7 @@ _DEVIATIONS = 1.48
 
 def by_work(events: DeviceEvents, counters: Launches | None) -> Ints:
     """Return a number for each event's name and work. It is `events.name` itself where no name is split."""
-    labels = renumbered(events.name, events.operator_index + 1) if events.launchers else events.name
+    labels = _by_operator(events)
     if counters is None or counters.mode != "query" or not len(events):
         return labels
     rows = np.where(np.append(counters.disturbed(), True)[events.counter_row], NONE, events.counter_row)
@@ -51,6 +52,22 @@ def by_work(events: DeviceEvents, counters: Launches | None) -> Ints:
         if read is not None and written is not None:
             return _split_by_count(labels, at(read + written, rows) + _STRAY_BYTES, _BYTES_GAP, 2)
     return labels
+
+
+def _by_operator(events: DeviceEvents) -> Ints:
+    """Return a number for each name and operator.
+
+    A launch whose operator was not recorded joins its name's only operator, unless that has shapes:
+    nothing says that the launch had those shapes too.
+    """
+    if events.launchers is None:
+        return events.name
+    index, size = events.operator_index, len(events.names.kernels)
+    known = np.where(index == NO_OPERATOR, np.nan, index)
+    lowest, highest = least_by(events.name, size, known), -least_by(events.name, size, -known)
+    only = np.where(lowest == highest, lowest, NO_OPERATOR).astype(np.int64)
+    only[events.has_shapes[only]] = NO_OPERATOR
+    return renumbered(events.name, np.where(index == NO_OPERATOR, only[events.name], index) + 1)
 
 
 def _split_by_count(labels: Ints, counts: Floats, gap: float, fewest: int) -> Ints:

@@ -43,10 +43,8 @@ class Steps:
 
         Only shapes can show that. Without them a slow first step may be a prefill, so it counts in full.
         """
-        operators = events.launchers.operators if events.launchers else ()
-        has_shapes = np.array([*(one.arguments is not None for one in operators), False])
         recurs = count_by(work, len(work), self.of_event > 0)[work] > 0
-        known: Flags = (self.of_event == 0) & recurs & has_shapes[events.operator_index]
+        known: Flags = (self.of_event == 0) & recurs & events.has_shapes[events.operator_index]
         return known
 
     def typical_ns(self, times_ns: Floats, events: DeviceEvents) -> float:

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Set
 
-VTUNE = "VTune"
+UNITRACE, VTUNE = "unitrace", "VTune"
 # The order of a run's tables. The first that has a kernel gives its time.
 KNOWN_GROUPS = (
     *("ComputeBasic", "ComputeOverview", "MemoryProfile", "VectorEngineProfile", "VectorEngine138"),

@@ -10,7 +10,7 @@ import numpy as np
 from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.timeline import Trace
 from kernelfoundry_gui.readers.runs.contents import Contents, MetricTable
-from kernelfoundry_gui.readers.runs.groups import VTUNE, group_order
+from kernelfoundry_gui.readers.runs.groups import UNITRACE, VTUNE, group_order
 from kernelfoundry_gui.readers.runs.provenance import Provenance, compatible, is_same_process
 
 # Processes that run together write their files within this of each other.
@@ -117,6 +117,7 @@ def timing_of(unit: ProcessTables, files: Sequence[RunFile]) -> tuple[RunFile, L
     # Any log but one that is known to come from another process.
     others = {file.where.pid for file in files if file.contents.tables} - {None}
     where = unit.lead.file.where
+    logs = [log for log in logs if log.contents.profiler in (unit.lead.file.contents.profiler, UNITRACE)]
     logs = [log for log in logs if log.where.pid not in others and compatible(log.where.rank, where.rank)]
     bare = {name.partition("[SIMD")[0] for name in unit.lead.names} if logs else set()
     candidates = [

@@ -26,8 +26,9 @@ from kernelfoundry_gui.readers.formats.unitrace.rows import WHOLE_LINE, Batch, R
 from kernelfoundry_gui.readers.formats.unitrace.tables import device_tables, is_oneprof
 from kernelfoundry_gui.readers.formats.unitrace.timing import Summaries
 from kernelfoundry_gui.readers.runs.contents import NO_GROUP, Contents, UnreadableTimes
+from kernelfoundry_gui.readers.runs.groups import UNITRACE
 
-PROFILER = "unitrace"
+PROFILER = UNITRACE
 
 _BANNER = re.compile(
     rb"== (?:Device #(?P<device>[0-9]{1,9}) Metrics|(?P<legacy>(?:Query )?Kernel Metrics)"

@@ -1,6 +1,5 @@
 """unitrace's Chrome trace, and why one may give no GPU work."""
 
-import re
 from functools import partial
 
 from kernelfoundry_gui.model.errors import InputError
@@ -14,8 +13,6 @@ from kernelfoundry_gui.readers.runs.contents import Absence, Contents
 CATEGORIES = Categories(device=frozenset({"gpu_op"}), host="cpu_op")
 
 _COLLECT = "unitrace --chrome-kernel-logging ./app"
-_PYTORCH_KEY = re.compile(rb'"(?:schemaVersion|deviceProperties|External id)"\s*:')
-_PYTORCH_CATEGORIES = {"kernel", "gpu_memcpy", "gpu_memset", "python_function", "user_annotation"}
 
 
 def _read(file: InputFile) -> Contents:
@@ -54,11 +51,9 @@ def _foreign_cause(head: bytes) -> str | None:
     """Return what a trace is, if its start shows that unitrace did not write it."""
     batches = EventScanner(CATEGORIES).scan([head], to_end=False)
     categories = {event.cat for events in batches for event in events if event.ph in ("X", "B")}
-    if _PYTORCH_KEY.search(head) or categories & _PYTORCH_CATEGORIES:
-        return "is a PyTorch profiler trace, which is not read"
     if categories - {CATEGORIES.host}:
         return (
-            "is a trace from a tool other than unitrace or onetrace, which is not read: "
+            "is a trace from a tool other than unitrace, onetrace or PyTorch, which is not read: "
             "nothing in it marks which events ran on the GPU"
         )
     return None
