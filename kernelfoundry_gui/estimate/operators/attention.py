@@ -42,6 +42,8 @@ def _crop_if_causal(call: Recorded) -> bool:
     """Keep the square that a causal mask leaves whichever corner it starts from, and say if there is one."""
     if call.value("causal") == 0:
         return False
+    # A second mask is read only in part.
+    call.arguments.pop("mask", None)
     side = min(call.tensor("query").shape[-2], call.tensor("key").shape[-2])
     for name in call.present(f"{_QUERY_ROWS} {_KEY_ROWS}"):
         call.arguments[name] = replace(call.arguments[name], dims=resized(call.tensor(name).shape, -2, side))

@@ -1,7 +1,7 @@
 """Reductions, scans and sorting."""
 
 from kernelfoundry_gui.estimate.operators.recorded import Form, Recorded
-from kernelfoundry_gui.estimate.operators.values import axis_of, broadcast, promoted, require, resized
+from kernelfoundry_gui.estimate.operators.values import axis_of, require, resized
 from kernelfoundry_gui.estimate.program import Tensor, is_integer
 from kernelfoundry_gui.model.operators import Dims
 
@@ -35,13 +35,8 @@ def _reduction(call: Recorded) -> None:
 
 def _extremum(call: Recorded) -> None:
     source = call.tensor("input")
-    if call.present("dim"):
-        # This overload compares two tensors.
-        call.arguments["other"] = call.arguments["dim"]
-        other = call.tensor("other")
-        dtype = promoted([source.dtype], [other.dtype])
-        call.aten(call.kind, ["input", "other"], [call.result(broadcast(source.shape, other.shape), dtype)])
-        return
+    # The overload for two tensors leaves its work to `maximum` or `minimum`.
+    require(not call.present("dim"))
     values = call.result(_reduced_shape(call), source.dtype)
     indices = [Tensor.of(values.shape, "i64")] if _has_axes(call) else []
     call.aten(call.kind, ["input"], [values, *indices])
