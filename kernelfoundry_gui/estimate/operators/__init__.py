@@ -17,7 +17,7 @@ from kernelfoundry_gui.estimate.operators import (
     products,
     reductions,
 )
-from kernelfoundry_gui.estimate.operators.recorded import FORMAT, Recorded
+from kernelfoundry_gui.estimate.operators.recorded import FORMAT, RecordedCall
 from kernelfoundry_gui.estimate.operators.stated import stated_graph
 from kernelfoundry_gui.estimate.program import Unusable
 from kernelfoundry_gui.model.operators import Operator
@@ -38,7 +38,7 @@ def operator_graph(operator: Operator) -> Graph | None:
     if form is None or operator.arguments is None:
         return stated_graph(operator)
     try:
-        call = Recorded(kind, form.names, operator.arguments)
+        call = RecordedCall(kind, form.names, operator.arguments)
         form.build(call)
         return cost_program(call.program(), f"{operator.name} {operator.shape_text}", FORMAT)
     except (Unusable, LookupError, ValueError, ArithmeticError):

@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 
 from kernelfoundry_gui.estimate.aten import unmasked_scores
-from kernelfoundry_gui.estimate.operators.recorded import Form, Recorded
+from kernelfoundry_gui.estimate.operators.recorded import Form, RecordedCall
 from kernelfoundry_gui.estimate.operators.values import require, resized
 from kernelfoundry_gui.estimate.program import Tensor, bits
 from kernelfoundry_gui.model.operators import Dims
@@ -19,7 +19,7 @@ def _swapped(axes: Dims) -> Dims:
     return batch, heads, positions, width
 
 
-def _operands(call: Recorded) -> tuple[Tensor, Tensor, Tensor]:
+def _operands(call: RecordedCall) -> tuple[Tensor, Tensor, Tensor]:
     """Return query, key and value as [batch, heads, positions, width]."""
     # With a sliding window or sequences of several lengths, the shapes overstate the scores.
     require(not call.present("key_lengths pages"))
@@ -38,7 +38,7 @@ def _operands(call: Recorded) -> tuple[Tensor, Tensor, Tensor]:
     return query, key, value
 
 
-def _crop_if_causal(call: Recorded) -> bool:
+def _crop_if_causal(call: RecordedCall) -> bool:
     """Keep the square that a causal mask leaves whichever corner it starts from, and say if there is one."""
     if call.value("causal") == 0:
         return False
@@ -50,7 +50,7 @@ def _crop_if_causal(call: Recorded) -> bool:
     return True
 
 
-def _forward(call: Recorded) -> None:
+def _forward(call: RecordedCall) -> None:
     query, _, value = _operands(call)
     result = Tensor.of((*query.shape[:-1], value.shape[-1]), query.dtype)
     causal = _crop_if_causal(call)
@@ -59,7 +59,7 @@ def _forward(call: Recorded) -> None:
     )
 
 
-def _backward(call: Recorded) -> None:
+def _backward(call: RecordedCall) -> None:
     gradients = _operands(call)
     require("wanted" not in call.arguments or all(call.integers("wanted")[:3]))
     causal = _crop_if_causal(call)

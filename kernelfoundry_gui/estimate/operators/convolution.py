@@ -1,22 +1,22 @@
 """Convolutions, forward and backward."""
 
 from kernelfoundry_gui.estimate.aten import convolution_taps
-from kernelfoundry_gui.estimate.operators.recorded import Form, Recorded
+from kernelfoundry_gui.estimate.operators.recorded import Form, RecordedCall
 from kernelfoundry_gui.estimate.operators.values import require
 from kernelfoundry_gui.estimate.program import Tensor
 from kernelfoundry_gui.model.operators import Dims
 
 
-def _per_axis(call: Recorded, name: str, rank: int) -> Dims:
+def _per_axis(call: RecordedCall, name: str, rank: int) -> Dims:
     values = call.integers(name)
     return values * rank if len(values) == 1 else values
 
 
-def _is_transposed(call: Recorded) -> bool:
+def _is_transposed(call: RecordedCall) -> bool:
     return "transposed" in call.arguments and bool(call.integer("transposed"))
 
 
-def _result(call: Recorded) -> Tensor:
+def _result(call: RecordedCall) -> Tensor:
     source = call.tensor("input")
     batch, channels, *sizes = source.shape
     first, second, *kernel = call.tensor("weight").shape
@@ -36,12 +36,12 @@ def _result(call: Recorded) -> Tensor:
     return call.result((batch, first, *shrunk), source.dtype)
 
 
-def _forward(call: Recorded) -> None:
+def _forward(call: RecordedCall) -> None:
     operands, groups = call.present("input weight bias"), call.integer("groups")
     call.aten("convolution", operands, [_result(call)], transposed=_is_transposed(call), groups=groups)
 
 
-def _backward(call: Recorded) -> None:
+def _backward(call: RecordedCall) -> None:
     """Cost the gradients that are wanted. Those of the input and the weight each take the forward's taps."""
     grad, source, weight = map(call.tensor, ("grad", "input", "weight"))
     require(grad.shape == _result(call).shape)

@@ -2,24 +2,24 @@
 
 import math
 
-from kernelfoundry_gui.estimate.operators.recorded import Form, Recorded
+from kernelfoundry_gui.estimate.operators.recorded import Form, RecordedCall
 from kernelfoundry_gui.estimate.operators.values import broadcast, require, resized
 from kernelfoundry_gui.estimate.program import Tensor
 from kernelfoundry_gui.model.operators import Argument
 
 
-def _copy(call: Recorded) -> None:
+def _copy(call: RecordedCall) -> None:
     source = call.tensor("input")
     call.aten("clone", ["input"], [call.result(source.shape, source.dtype)])
 
 
-def _overwrite(call: Recorded) -> None:
+def _overwrite(call: RecordedCall) -> None:
     target, sources = call.tensor("input"), call.present("source")
     require(broadcast(target.shape, *(call.tensor(name).shape for name in sources)) == target.shape)
     call.aten(call.kind, ["input", *sources], [target])
 
 
-def _join(call: Recorded) -> None:
+def _join(call: RecordedCall) -> None:
     shapes = call.arguments["tensors"].tensors or ()
     parts = {f"part {index}": Argument("u8", shape) for index, shape in enumerate(shapes)}
     call.arguments.update(parts)
@@ -29,7 +29,7 @@ def _join(call: Recorded) -> None:
     call.aten(call.kind, list(parts), [call.result((sum(map(math.prod, shapes)),), "u8")])
 
 
-def _look_up(call: Recorded) -> None:
+def _look_up(call: RecordedCall) -> None:
     table, index = call.tensor("input"), call.tensor("index")
     if call.kind == "embedding":
         shape = (*index.shape, *table.shape[1:])
@@ -40,13 +40,13 @@ def _look_up(call: Recorded) -> None:
     call.aten(call.kind, ["input", "index"], [call.result(shape, table.dtype)])
 
 
-def _embedding_backward(call: Recorded) -> None:
+def _embedding_backward(call: RecordedCall) -> None:
     """Cost a dense gradient, of which every row is written."""
     grad = call.tensor("grad")
     call.apply("reduce", ["grad", "index"], [Tensor.of((call.integer("rows"), grad.shape[-1]), grad.dtype)])
 
 
-def _update(call: Recorded) -> None:
+def _update(call: RecordedCall) -> None:
     call.aten(call.kind, ["input", "index", "source"], [call.tensor("input")])
 
 

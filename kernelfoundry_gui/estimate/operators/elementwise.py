@@ -1,6 +1,6 @@
 """Elementwise work, with broadcasting and type promotion. Work in place moves the same bytes."""
 
-from kernelfoundry_gui.estimate.operators.recorded import Form, Recorded
+from kernelfoundry_gui.estimate.operators.recorded import Form, RecordedCall
 from kernelfoundry_gui.estimate.operators.values import DEFAULT_FLOAT, broadcast, promoted, require
 from kernelfoundry_gui.estimate.program import is_integer
 
@@ -28,13 +28,13 @@ _GIVES_BOOL = {*_COMPARISONS.split(), *_TESTS.split()}
 _GIVES_FLOAT = {*_REAL.split(), "atan2", "true_divide"}
 
 
-def _scalar_type(call: Recorded, name: str) -> str | None:
+def _scalar_type(call: RecordedCall, name: str) -> str | None:
     if call.present(name):
         return call.tensor(name).dtype
     return {bool: "bool", int: "i64", float: "f64"}.get(type(call.value(name)))
 
 
-def _result_type(call: Recorded, kind: str, tensors: list[str]) -> str:
+def _result_type(call: RecordedCall, kind: str, tensors: list[str]) -> str:
     if call.kind.endswith("_") or kind == "masked_fill":
         return call.tensor("input").dtype
     if kind in _GIVES_BOOL:
@@ -50,7 +50,7 @@ def _result_type(call: Recorded, kind: str, tensors: list[str]) -> str:
     return DEFAULT_FLOAT if is_real and is_integer(dtype) else dtype
 
 
-def _elementwise(call: Recorded) -> None:
+def _elementwise(call: RecordedCall) -> None:
     kind = call.kind.removesuffix("_")
     given = call.present(f"{_OPERANDS} mask")
     require(given and (kind != "where" or len(call.positional) >= 3))

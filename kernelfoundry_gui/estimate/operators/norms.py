@@ -1,34 +1,34 @@
 """Norms and softmax, forward and backward. Statistics that are saved for the backward pass are left out."""
 
-from kernelfoundry_gui.estimate.operators.recorded import Form, Recorded
+from kernelfoundry_gui.estimate.operators.recorded import Form, RecordedCall
 from kernelfoundry_gui.estimate.operators.values import require
 from kernelfoundry_gui.estimate.program import Tensor
 from kernelfoundry_gui.model.operators import Dims
 
 
-def _normalized_shape(call: Recorded) -> Dims:
+def _normalized_shape(call: RecordedCall) -> Dims:
     shape = call.integers("shape")
     require(call.tensor("input").shape[-len(shape) :] == shape)
     return shape
 
 
-def _over_rows(call: Recorded) -> None:
+def _over_rows(call: RecordedCall) -> None:
     operands = call.present("input weight bias")
     call.aten(call.kind, operands, [call.tensor("input")], normalized_shape=_normalized_shape(call))
 
 
-def _over_groups(call: Recorded) -> None:
+def _over_groups(call: RecordedCall) -> None:
     operands = call.present("input weight bias")
     call.aten("group_norm", operands, [call.tensor("input")], num_groups=call.integer("groups"))
 
 
-def _over_batch(call: Recorded) -> None:
+def _over_batch(call: RecordedCall) -> None:
     training = call.value("training") == 1
     operands = call.present("input weight bias" if training else "input weight bias mean variance")
     call.aten("batch_norm", operands, [call.tensor("input")], training=training)
 
 
-def _norm_backward(call: Recorded) -> None:
+def _norm_backward(call: RecordedCall) -> None:
     grad, source = call.tensor("grad"), call.tensor("input")
     require(grad.shape == source.shape)
     of_input, of_weight, *of_bias = call.integers("wanted")
@@ -47,13 +47,13 @@ def _norm_backward(call: Recorded) -> None:
         call.apply("reduce", ["grad"], [parameter])
 
 
-def _softmax(call: Recorded) -> None:
+def _softmax(call: RecordedCall) -> None:
     source = call.tensor("input")
     result = call.result(source.shape, "f32" if call.value("to_float") == 1 else source.dtype)
     call.aten(call.kind, ["input"], [result], dim=call.integer("dim"))
 
 
-def _softmax_backward(call: Recorded) -> None:
+def _softmax_backward(call: RecordedCall) -> None:
     grad = call.tensor("grad")
     require(grad.shape == call.tensor("output").shape)
     call.aten(call.kind, ["grad", "output"], [call.result(grad.shape, grad.dtype)], dim=call.integer("dim"))

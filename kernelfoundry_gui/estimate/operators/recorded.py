@@ -15,7 +15,7 @@ _DTYPE = re.compile(r"bool|(?:bf|[fiuc])(?:4|8|16|32|64|128)(?:e\w+)?")
 _ABSENT = Argument()
 
 
-class Recorded:
+class RecordedCall:
     """Asking for an argument that is absent, or of the wrong sort, raises `Unusable`."""
 
     def __init__(self, kind: str, names: str, arguments: Sequence[Argument]) -> None:
@@ -108,7 +108,7 @@ class Form(NamedTuple):
 
     names: str
     """Its arguments in order, at least as far as the last tensor that is no result."""
-    build: Callable[[Recorded], None]
+    build: Callable[[RecordedCall], None]
 
 
 def _tensor(shape: Dims, dtype: str | None) -> Tensor:
