@@ -74,8 +74,8 @@ class Comparison:
     def _different_gpus(self) -> Iterator[str]:
         ours, theirs = self.custom.gpu, self.reference.gpu
         archs = self.custom.run.arch, self.reference.run.arch
-        if ours.device and theirs.device and ours.device.id != theirs.device.id:
-            yield f"The sides ran on different GPUs: {ours.device.name} and {theirs.device.name}."
+        if ours.name and theirs.name and ours.name != theirs.name:
+            yield f"The sides ran on different GPUs: {ours.name} and {theirs.name}."
         elif ours.xves and theirs.xves and ours.xves != theirs.xves:
             yield f"The sides ran on different GPUs, with {ours.xves} and {theirs.xves} XVEs."
         elif all(archs) and archs[0] != archs[1]:

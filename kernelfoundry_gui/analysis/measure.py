@@ -20,6 +20,8 @@ def collect_command(groups: list[str]) -> str:
 
 
 def not_collected(gpu: Gpu, need: str) -> Measure:
+    if gpu.is_other_vendor:
+        return Measure(None, "Not collected: only Intel's counters are read.")
     groups = gpu.groups_for(need) if gpu.family else ["ComputeBasic"]
     if not groups:
         return Measure(None, "Not collected: we know of no metric group on this GPU that has it.")

@@ -53,6 +53,9 @@ class Run:
     arch: str | None = None
     unit: str | None = None
     """The name of the run's device, tile, process or rank, where the profile has several."""
+    rank: int | None = None
+    process_id: int | None = None
+    """That of the process that wrote its first table or its trace, where the file's name has it."""
     is_part: bool = False
     """True for one tile of launches that another run holds whole. It is shown only on request."""
     recording: Recording | None = None

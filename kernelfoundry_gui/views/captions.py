@@ -15,7 +15,7 @@ from kernelfoundry_gui.workspace.selection import run_label
 def caption(pair: Pair, views: Sequence[KernelView], floor: Estimate | None = None) -> str:
     """Return the profile, kernel, launch and clock of each view, the benchmark, and the floor's computation."""
     sides = " against ".join(
-        f"{with_failure(view.side.title, view.side.failure)}: {view.metrics.name}"
+        f"{_profile(view.side)}: {view.metrics.name}"
         f" ({', '.join(filter(None, (_launch(view), _clock(view))))})"
         for view in views
     )
@@ -43,8 +43,14 @@ def _with_facts(rows: Iterable[Row], facts: Mapping[str, Row], modelled: bool) -
         yield {**row, **{name: value for name, value in added.items() if name not in row}}
 
 
+def _profile(side: Side) -> str:
+    """Return the side's title. A stored reference is named after the item that holds it."""
+    is_stored = side.label != side.item.entry.label
+    return with_failure(side.title + f" of {side.item.entry.label}" * is_stored, side.failure)
+
+
 def _run_facts(side: Side) -> Row:
-    return {"profile": with_failure(side.title, side.failure), "benchmark": run_label(side.run)}
+    return {"profile": _profile(side), "benchmark": run_label(side.run)}
 
 
 def _facts(view: KernelView) -> Row:

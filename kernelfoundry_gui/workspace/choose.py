@@ -95,7 +95,8 @@ def _items(workspace: Workspace, label: str, row_id: int | None, only_one: bool)
 
 
 def _runs_of(workspace: Workspace, item: Item, unit: str | None, needs_profile: bool) -> Sequence[Run]:
-    alone = workspace.pair(Selection(item.id, unit=unit, reference=NO_REFERENCE))
+    recording = workspace.recording_of(item, unit)
+    alone = workspace.pair(Selection(item.id, unit=unit, recording=recording, reference=NO_REFERENCE))
     if alone.why_empty and not any(run.is_profiled or not needs_profile for run in alone.runs):
         raise InputError(item.entry.label, " ".join([alone.why_empty, *alone.notes]))
     return alone.runs

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from kernelfoundry_gui.model.profile import Recording, Run
 from kernelfoundry_gui.model.units import listed
 from kernelfoundry_gui.workspace.selection import Selection, benchmark_labels, short_benchmark
+from kernelfoundry_gui.workspace.units import counterpart
 
 _PROCESS = re.compile(r"(?:, )?process ([^\s,]+)", re.IGNORECASE)
 
@@ -63,6 +64,15 @@ def choose_run(runs: Sequence[Run], selection: Selection) -> Run:
     )
 
 
+def followed_unit(runs: Sequence[Run], shown: Sequence[Run], unit: str | None) -> str | None:
+    """Return the unit or, where only another recording has it, its counterpart among the `shown` runs."""
+    if unit is None or any(is_unit(run, unit) for run in shown):
+        return unit
+    earlier = recorded(runs, None, unit)
+    named = next((run for run in earlier if is_unit(run, unit)), None)
+    return counterpart(named, earlier, shown).unit if named else unit
+
+
 def benchmark_note(run: Run, reference: Run) -> str | None:
     if not (run.benchmark and reference.benchmark) or run.benchmark == reference.benchmark:
         return None
@@ -101,16 +111,11 @@ def match_reference(
         if any(len({other.benchmark for other in side}) > 1 for side in (runs, references)):
             return None, f"The reference has no benchmark that matches “{label}”."
         same = list(references)
-    reference = _prefer(
-        same,
-        lambda other: other.arch == run.arch,
-        lambda other: other.unit == run.unit,
-        lambda other: other.is_part == run.is_part,
-    )
+    reference = counterpart(run, runs, same)
     rivals = {
         other.unit for other in same if (other.arch, other.is_part) == (reference.arch, reference.is_part)
     }
-    if len(rivals) > 1 and reference.unit != run.unit:
+    if len(rivals) > 1 and reference.unit != run.unit and (run.rank is None or run.rank != reference.rank):
         note = f"The reference has {len(rivals)} units, none named like this one: “{reference.unit}” is used."
     return reference, note
 

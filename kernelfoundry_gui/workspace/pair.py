@@ -78,8 +78,8 @@ class Pair:
     why_empty: str | None = None
     notes: tuple[str, ...] = ()
     swapped: bool = False
-    benchmark_doubt: str | None = None
-    """Set where the sides did not run the same benchmarks."""
+    mismatches: tuple[str, ...] = ()
+    """Doubts where the sides did not run the same benchmarks, or in the same processes."""
     compare: Callable[[RunAnalysis, RunAnalysis], Comparison] = Comparison
     find_computation: Callable[["Pair"], Computation] = lambda _: Computation()
 
@@ -172,7 +172,7 @@ class Pair:
             for role, found in self.ideals.items()
             if found.is_impossible
         ]
-        return [*self.outdated, *filter(None, [self.benchmark_doubt]), *self.comparison.doubts, *impossible]
+        return [*self.outdated, *self.mismatches, *self.comparison.doubts, *impossible]
 
     @cached_property
     def explanation(self) -> str | None:

@@ -25,6 +25,7 @@ from kernelfoundry_gui.workspace.graphs import Graphs
 from kernelfoundry_gui.workspace.matching import (
     benchmark_doubt,
     choose_run,
+    followed_unit,
     match_reference,
     recorded,
     recorded_before,
@@ -34,6 +35,7 @@ from kernelfoundry_gui.workspace.pair import Pair, Side, mean_speedup
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, PREVIOUS_RUN, Item, Selection
 from kernelfoundry_gui.workspace.settings import config_folder
 from kernelfoundry_gui.workspace.sources import Sources
+from kernelfoundry_gui.workspace.units import unit_doubt
 
 _CACHED_PROFILES = 32
 _CACHED_BYTES = 1_000_000_000
@@ -196,14 +198,19 @@ class Workspace:
         names = analysis.timeline.device_names if analysis.timeline else ()
         return identify(analysis.run, self.devices, None, names).device
 
+    def recording_of(self, item: Item, unit: str | None) -> str | None:
+        """Return the id of the item's recording that has the process which `unit` names, or else the newest's."""
+        runs = recorded(self._load(item).profile.runs, None, unit)
+        return runs[0].recording.id if runs and runs[0].recording else None
+
     def pair(self, selection: Selection) -> Pair:
         item = self.sources.item(selection.item)
         loaded = self._load(item)
         profile = loaded.profile
         if not profile.runs:
             return Pair(item, why_empty=profile.why_empty or "There is no profile.", notes=profile.warnings)
-        runs = recorded(profile.runs, selection.recording, selection.unit)
-        run = choose_run(runs, selection)
+        runs = recorded(profile.runs, selection.recording)
+        run = choose_run(runs, selection.changed(unit=followed_unit(profile.runs, runs, selection.unit)))
         analysis = self._analysis(loaded, run, selection.device, selection.last_device)
         scopes, notes = loaded.scopes_of(analysis), profile.warnings
         if selection.scope and (part := loaded.within(run, selection.scope)):
@@ -269,11 +276,14 @@ class Workspace:
         else:
             side = Side("reference", loaded.profile.reference_label, item, analysis)
         origins = self.origins([pair.item, item])
+        mismatches = [benchmark_doubt(custom.run, run, pair.runs, runs)]
+        if selection.reference_run is None:
+            mismatches.append(unit_doubt(custom.run, run, pair.runs, runs))
         return replace(
             pair,
             custom=replace(custom, origin=origins[pair.item.id]),
             reference=replace(side, origin=origins[item.id]),
-            benchmark_doubt=benchmark_doubt(custom.run, run, pair.runs, runs),
+            mismatches=tuple(filter(None, mismatches)),
         )
 
     def _reference_analysis(
@@ -286,6 +296,9 @@ class Workspace:
         named = self._named_device(analysis) if analysis.gpu.warnings else None
         if named and named is not self._named_device(custom.analysis):
             return self._analysis(loaded, run, named.id)
+        # A choice that fits the custom side and not the reference was not made for the reference.
+        if analysis.gpu.warnings and not custom.analysis.gpu.warnings:
+            return self._analysis(loaded, run, None)
         return analysis
 
     def pairs(self, selection: Selection, all_units: bool = False) -> list[Pair]:

@@ -15,6 +15,7 @@ from tests.estimate.recorded import KEYS, PYTORCH, cost, traced
 
 ROWS = PYTORCH["model"] + PYTORCH["others"]
 NOT_COSTED = {
+    "cat",
     *("_unsafe_view", "ones_like", "new_zeros", "new_empty_strided", "scatter_add", "slice_backward"),
     "_convert_weight_to_int4pack_for_cpu",
 }
@@ -60,7 +61,7 @@ def test_the_whole_model_agrees_with_flop_counter_forward_and_backward():
     assert total + counted_in_excess == PYTORCH["model_flops_without_attention"]
 
 
-@pytest.mark.parametrize("row", [row for row in COSTED if kind(row) != "cat"], ids=kind)
+@pytest.mark.parametrize("row", COSTED, ids=kind)
 def test_inferred_results_are_the_real_ones(row):
     graph, results = operator_graph(traced(row)), row["results"]
     dtype, _, shape = graph.nodes[0].result.partition("[")

@@ -65,6 +65,8 @@ def _scatter_ns(part: Portion) -> float:
         return _UNJUDGED * part.time_ns / math.sqrt(2)
     middle = len(times) // 2
     deviation = float(np.partition(np.abs(times / part.kernel.time_ns - 1), middle)[middle])
+    # A few launches often understate their own scatter.
+    deviation *= 1 + FEWEST_LAUNCHES / len(times)
     return _STANDARD_ERRORS * _ERROR_OF_MEDIAN * deviation / math.sqrt(len(times)) * part.time_ns
 
 

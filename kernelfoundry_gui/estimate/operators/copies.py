@@ -1,11 +1,8 @@
-"""Operators that move data: copies, fills, joins, look-ups and updates by index."""
-
-import math
+"""Operators that move data: copies, fills, look-ups and updates by index."""
 
 from kernelfoundry_gui.estimate.operators.recorded import Form, RecordedCall
 from kernelfoundry_gui.estimate.operators.values import broadcast, require, resized
 from kernelfoundry_gui.estimate.program import Tensor
-from kernelfoundry_gui.model.operators import Argument
 
 
 def _copy(call: RecordedCall) -> None:
@@ -17,16 +14,6 @@ def _overwrite(call: RecordedCall) -> None:
     target, sources = call.tensor("input"), call.present("source")
     require(broadcast(target.shape, *(call.tensor(name).shape for name in sources)) == target.shape)
     call.aten(call.kind, ["input", *sources], [target])
-
-
-def _join(call: RecordedCall) -> None:
-    shapes = call.arguments["tensors"].tensors or ()
-    parts = {f"part {index}": Argument("u8", shape) for index, shape in enumerate(shapes)}
-    call.arguments.update(parts)
-    call.warnings.append(
-        "A trace does not give the type of a list of tensors, so an element counts as one byte."
-    )
-    call.aten(call.kind, list(parts), [call.result((sum(map(math.prod, shapes)),), "u8")])
 
 
 def _look_up(call: RecordedCall) -> None:
@@ -55,7 +42,6 @@ FORMS = {
     "_to_copy": Form("input dtype", _copy),
     "copy_": Form("input source", _overwrite),
     **dict.fromkeys(("fill_", "zero_"), Form("input _", _overwrite)),
-    **dict.fromkeys(("cat", "concat", "stack"), Form("tensors", _join)),
     "embedding": Form("input index", _look_up),
     **dict.fromkeys(("index_select", "gather"), Form("input dim index", _look_up)),
     "embedding_dense_backward": Form("grad index rows", _embedding_backward),

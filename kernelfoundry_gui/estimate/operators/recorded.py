@@ -24,7 +24,6 @@ class RecordedCall:
         self.arguments = dict(zip(names.split(), arguments, strict=False))
         self.out = next((one for one in arguments[len(self.arguments) :] if one.dtype), None)
         """The first tensor after the named arguments, which receives the result and is not read."""
-        self.warnings: list[str] = []
         self._tensors: list[Tensor] = []
         self._block = Block([], [], [])
         self._operands: dict[str, int] = {}
@@ -73,7 +72,7 @@ class RecordedCall:
         op.extent, op.share = extent, share
 
     def program(self) -> Program:
-        return Program(self._tensors, [self._block], 0, self.warnings)
+        return Program(self._tensors, [self._block], 0, [])
 
     def _add(self, kind: str, rule: str, operands: Sequence[str], results: Sequence[Tensor]) -> Op:
         # A call with an empty result need not read its operands.

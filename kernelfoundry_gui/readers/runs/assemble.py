@@ -188,6 +188,7 @@ def _traces_alone(
     runs = []
     for file, label in zip(traces, labels, strict=True):
         bare = Run(file.contents.profiler, worker=worker, warnings=(*file.contents.warnings, *warnings))
+        bare = replace(bare, rank=file.where.rank, process_id=file.where.pid)
         bare = replace(bare, gaps=unreadable_gaps(bare, problems, file.where.rank))
         for unit, device, part in _by_device(file.contents.trace, label) if file.contents.trace else []:
             groups = tuple(one.launches for one in file.contents.tables if compatible(one.device, device))
@@ -219,6 +220,8 @@ def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str
         groups=tuple(m.table.launches for m in unit.members if m.table.launches.mode != "timing"),
         timing=timed[1] if timed else None,
         properties=properties,
+        rank=unit.lead.file.where.rank,
+        process_id=unit.lead.file.where.pid,
         worker=worker,
         warnings=tuple(w for m in unit.members for w in (*m.file.contents.warnings, *m.table.warnings)),
     )

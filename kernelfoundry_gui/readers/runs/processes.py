@@ -43,9 +43,7 @@ class Process:
 
     @property
     def folder(self) -> PurePath:
-        """The folder that unitrace was told to write to."""
-        folder = self._all_files[0].where.folder
-        return folder.parent if f".{self.pid}" in folder.name else folder
+        return self._all_files[0].where.output_folder
 
     @cached_property
     def _members(self) -> list[Member]:

@@ -24,6 +24,11 @@ class Provenance:
     stamp_ns: int | None = None
     """When that handler wrote the file. Unlike the file's own time, this outlives a copy."""
 
+    @property
+    def output_folder(self) -> PurePath:
+        """The folder that unitrace was told to write to."""
+        return self.folder.parent if f".{self.pid}" in self.folder.name else self.folder
+
 
 def provenance(path: PurePath) -> Provenance:
     if handled := _HANDLED.fullmatch(path.name):

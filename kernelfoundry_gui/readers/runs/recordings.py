@@ -17,6 +17,7 @@ from kernelfoundry_gui.readers.runs.cycles import cycles_of, runs_of_cycles
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
 from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS, RunFile
 from kernelfoundry_gui.readers.runs.processes import FailedFile, Process, processes_of
+from kernelfoundry_gui.readers.runs.suspicions import late_pass, lost_process, lost_ranks
 
 # A pause this many times the one between two passes is the time in which the user edited.
 _EDITING_FACTOR = 4
@@ -29,6 +30,8 @@ class _RecordedFiles:
     processes: list[Process]
     files: set[RunFile | FailedFile] = field(default_factory=set)
     """Its processes' files, and those without a process that were written nearest to it."""
+    failed: list[Process] = field(default_factory=list)
+    """The processes that ran with it and left no profile."""
 
     @property
     def ended_ns(self) -> int:
@@ -74,8 +77,17 @@ def recorded_runs(
             if age:
                 continue
             raise
+        before = recorded[-age - 2].processes if age + 1 < len(recorded) else []
+        found = _with_suspicions(found, one, before)
         runs += [replace(run, recording=recording) if len(recorded) > 1 or failure else run for run in found]
     return runs
+
+
+def _with_suspicions(runs: Sequence[Run], recorded: _RecordedFiles, before: Sequence[Process]) -> list[Run]:
+    gaps = tuple(filter(None, [lost_process(recorded.processes, recorded.failed, before)]))
+    signs = lost_ranks(recorded.processes, recorded.failed), late_pass(recorded.processes)
+    warnings = (*gaps, *filter(None, signs))
+    return [replace(run, gaps=(*run.gaps, *gaps), warnings=(*run.warnings, *warnings)) for run in runs]
 
 
 def _with_stated_rank(file: RunFile) -> RunFile:
@@ -110,6 +122,7 @@ def _distribute(
         neighbours = [other.ended_ns for other in home.processes if other.folder == process.folder]
         was_run_again = min(neighbours, default=0) > process.ended_ns + SAME_RUN_NS
         if not was_run_again:
+            home.failed += [process] if process.problem else []
             home.take(process, with_empty=not neighbours and process.folder.name in KNOWN_GROUPS)
     return later
 

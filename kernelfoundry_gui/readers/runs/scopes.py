@@ -11,6 +11,8 @@ from kernelfoundry_gui.model.trace_match import launch_rows
 from kernelfoundry_gui.readers.runs.trace_parts import cut_by, launches_among, unplaced_launches
 
 MOST_SCOPES = 30
+# torch.compile names this range after a hash of the graph, which the other side does not share.
+_COMPILED = "## Call CompiledFxGraph"
 _BY_START = (
     "The trace does not say when its kernels were launched, so the scope holds those that started within "
     "the range. Wait for the GPU before the range begins and before it ends."
@@ -28,7 +30,8 @@ def scope_names(timeline: Timeline) -> list[str]:
         before, after = time_before[np.searchsorted(launched, [found.begins, ends])]
         return int((after - before).sum())
 
-    times = {name: time for name, found in named_ranges(timeline).items() if (time := gpu_ns(found))}
+    own = {name: found for name, found in named_ranges(timeline).items() if not name.startswith(_COMPILED)}
+    times = {name: time for name, found in own.items() if (time := gpu_ns(found))}
     largest = set(sorted(times, key=lambda name: -times[name])[:MOST_SCOPES])
     return [name for name in times if name in largest]
 

@@ -80,9 +80,12 @@ def worker_among(files: Sequence[DetectedFile]) -> Mapping[str, str]:
 
 
 def _items(
-    folder: Folder, key: PurePosixPath, inherited: Mapping[str, str], taken: bool = False
+    folder: Folder, key: PurePosixPath, inherited: Mapping[str, str], taken: bool = False, title: str = ""
 ) -> Iterator[EntryFiles]:
-    """Yield the entries in and below a folder. `taken` means its run files already belong to an entry."""
+    """Yield the entries in and below a folder. `taken` means its run files already belong to an entry.
+
+    `title` replaces the folder's name where that alone says nothing, as with a lone `custom`.
+    """
     records = {name: found for name, found in folder.files.items() if found.entry}
     several_tasks = len({found.entry.task for found in records.values() if found.entry}) > 1
     for name, found in records.items():
@@ -105,10 +108,11 @@ def _items(
             _has_run(child) for child in folder.folders.values() if child not in parts
         )
         own_key, name = key / first if paired else key, first if paired or stray else folder.name
-        yield run_item(str(own_key), name, folder.graphs, own)
+        yield run_item(str(own_key), name if paired or stray else title or name, folder.graphs, own)
     for name, child in folder.folders.items():
         is_near = child in parts or child in sides.values()
-        yield from _items(child, key / name, worker if is_near else {}, child in parts)
+        lone = f"{folder.name}/{child.name}" if child in sides.values() and folder.name else ""
+        yield from _items(child, key / name, worker if is_near else {}, child in parts, lone)
 
 
 def _run_files(folder: Folder, inherited: Mapping[str, str]) -> SideFiles | None:

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import printable
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
+from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS
+from kernelfoundry_gui.readers.runs.provenance import provenance
 from kernelfoundry_gui.readers.sources.detect import ARCHIVES, DetectedFile
 from kernelfoundry_gui.readers.sources.entries import (
     SIDES,
@@ -33,7 +35,27 @@ class Scan:
     """The problems of the source as a whole. Each file carries its own."""
 
     def warnings(self) -> list[InputError]:
-        return [*self.problems, *(f.problem for f in self.files if f.problem and f.kind == "unusable")]
+        """Return the problems, without those of a process that a later one in the same folder has made good."""
+        unusable = [found for found in self.files if found.kind == "unusable"]
+        newest: dict[PurePath | None, int] = {}
+        for found in self.files if unusable else ():
+            if found.is_of_run and (folder := _folder_of_process(found)):
+                newest[folder] = max(newest.get(folder, 0), found.file.written_ns)
+        return [
+            *self.problems,
+            *(
+                found.problem
+                for found in unusable
+                if found.problem
+                and newest.get(_folder_of_process(found), 0) <= found.file.written_ns + SAME_RUN_NS
+            ),
+        ]
+
+
+def _folder_of_process(found: DetectedFile) -> PurePath | None:
+    """Return the folder that unitrace was told to write to, if the file is named after a process."""
+    where = provenance(found.file.location.absolute())
+    return None if where.pid is None else where.output_folder
 
 
 def scan_tree(path: Path, walker: Walker) -> Scan:

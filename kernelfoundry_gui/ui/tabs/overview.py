@@ -177,7 +177,9 @@ class OverviewTab:
             choice.press(getattr(view.state, name))
         self._choices["rate"].press(*(column.plot.unit for column in self._columns))
         self._choices["overlay"].set_visibility(len(view.shown) == 2)
-        self._choices["rated"].set_visibility(any(one.metrics.clock.value for one in view.shown))
+        self._choices["rated"].set_visibility(
+            any(one.metrics.clock.value and one.metrics.gpu.rated_ghz for one in view.shown)
+        )
         self._levels.press(*self._drawn_levels())
         for index in range(len(ROLES)):
             column = self._columns[index] if index < len(self._columns) else None

@@ -43,7 +43,7 @@ class Toolbar:
         self._benchmark = select("Benchmark", "benchmark")
         self._scope = select("Scope", "scope")
         self._arch = select("Architecture", "arch")
-        self._unit = select("Process or tile", "unit")
+        self._unit = select("Process", "unit")
         self._device = select("Device", "device", "kf-wide", last_device=None)
         self._other_device = select(
             "Reference's device", "reference_device", "kf-wide", reference_last_device=None
@@ -137,7 +137,12 @@ class Toolbar:
         )
         other = pair.reference.analysis.gpu if pair.reference else gpu
         chosen = (state.reference_device or state.reference_last_device) if pair.reference else None
-        offered = self._devices(other, chosen) if chosen or other.device is not gpu.device else {}
+        # Another item only borrows the device that was chosen here, and may have run elsewhere.
+        is_borrowed = (
+            pair.reference and pair.reference.item != pair.item and (state.device or state.last_device)
+        )
+        is_open = chosen or is_borrowed or other.device is not gpu.device
+        offered = self._devices(other, chosen) if is_open else {}
         self._other_device.offer(offered, other.device and other.device.id)
 
     def _devices(self, gpu: Gpu, chosen: str | None) -> dict[str, str]:

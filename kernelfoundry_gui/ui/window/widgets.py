@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any, TypeVar
 
 import msgspec
@@ -124,7 +125,11 @@ def text_button(text: str, label: str, on_click: Callable[[], object] | None = N
 def csv_button(name: str, rows: Callable[[], Iterable[Row]]) -> None:
     def save() -> None:
         # The rows are those of the moment of the click. Without a BOM, Excel reads the local code page.
-        shown = rows()
+        shown = iter(rows())
+        if (first := next(shown, None)) is None:
+            ui.notify("There is nothing here to save.")
+            return
+        shown = chain([first], shown)
         download(
             f"{name}.csv", lambda out: out.write(to_csv(shown).encode("utf-8-sig", "replace")), "text/csv"
         )

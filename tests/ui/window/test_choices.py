@@ -102,6 +102,15 @@ def test_a_profile_keeps_its_device_as_a_reference_and_when_opened_another_way(
     expect(menu(page, "Device")).to_contain_text("Arc Pro B60")
 
 
+def test_a_reference_that_borrows_the_device_can_be_given_its_own(page, launch, folder):
+    page.goto(launch(folder).url)
+    pick(page, "new")
+    choose(settle(page), "Device", "Arc B580")
+    choose(settle(page), "Against", "old")
+    choose(settle(page), "Reference's device", "Arc Pro B60")
+    expect(page.locator(".kf-top")).to_contain_text("different GPUs: Arc B580 and Arc Pro B60")
+
+
 @pytest.mark.parametrize("how", ["deleted", "closed"])
 def test_without_its_reference_a_kernel_is_shown_alone(page, launch, folder, how):
     page.goto(launch(SAMPLES / "gemm", folder / "new", folder / "old").url)

@@ -58,7 +58,7 @@ def test_a_crash_is_told_above_the_old_figures(window, custom):
 def test_processes_that_ran_together_are_units_of_one_run(window, custom):
     custom.profile(3000, 4000, ranked=True)
     expect(window.locator(".kf-verdict")).to_have_text("4.00 µs")
-    choose(window, "Process or tile", "rank 0")
+    choose(window, "Process", "rank 0")
     expect(window.locator(".kf-verdict")).to_have_text("3.00 µs")
     custom.profile(1000, 2000, ranked=True)
     expect(window.locator(".kf-verdict")).to_have_text("1.00 µs")
@@ -97,3 +97,13 @@ def test_a_tar_that_lands_in_the_folder_is_listed(window, custom, tmp_path):
     shutil.move(shutil.make_archive(tmp_path / "remote", "gztar", tmp_path, "remote"), custom.folder.parent)
     pick(window, "remote")
     expect(window.locator(".kf-verdict")).to_have_text("700 ns")
+
+
+def test_a_picked_process_follows_into_the_next_run(window, custom):
+    verdict = window.locator(".kf-verdict")
+    custom.profile(4000, 3000)
+    expect(verdict).to_have_text("4.00 µs")
+    choose(window, "Process", "process 5215")
+    expect(verdict).to_have_text("3.00 µs")
+    custom.profile(5000, 6000).profile(8000, 2000)
+    expect(verdict).to_have_text("2.00 µs")

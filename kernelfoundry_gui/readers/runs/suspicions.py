@@ -1,0 +1,58 @@
+"""Signs that a recording is not one whole go of profiling."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from kernelfoundry_gui.model.units import listed
+from kernelfoundry_gui.readers.runs.processes import Process
+
+_LONG_PAUSE_NS = 15 * 60 * 10**9
+_LONG_PAUSE_FACTOR = 4
+
+
+def lost_process(
+    measured: Sequence[Process], failed: Sequence[Process], before: Sequence[Process]
+) -> str | None:
+    """Return a doubt if a process left no profile, and the recording before had one more that did."""
+    now, earlier = _per_pass(measured), _per_pass(before)
+    if not failed or now >= earlier:
+        return None
+    return (
+        f"{now:,} of this run's processes left a profile, against {earlier:,} in the run before it. If one crashed, "
+        f"these figures are only the others'. {failed[-1].problem}"
+    )
+
+
+def lost_ranks(measured: Sequence[Process], failed: Sequence[Process]) -> str | None:
+    """Return a warning that names the ranks whose files are all empty."""
+    # An unreadable file has a warning of its own.
+    silent = [process for process in failed if all(file.is_empty for file in process.failed)]
+    ranks = {process.rank for process in silent} - {process.rank for process in measured}
+    names = [f"rank {rank}" for rank in sorted(rank for rank in ranks if rank is not None)]
+    return (
+        f"No profile is left of {listed(names, 3)}: it crashed, or launched no GPU work." if names else None
+    )
+
+
+def late_pass(measured: Sequence[Process]) -> str | None:
+    """Return a warning if some groups were collected long after the rest, as where a process id is used again."""
+    ordered = sorted(
+        (process for process in measured if process.groups), key=lambda process: process.ended_ns
+    )
+    pauses = [second.ended_ns - first.ended_ns for first, second in pairwise(ordered)]
+    *others, longest = [0, *sorted(pauses)]
+    if longest <= max(_LONG_PAUSE_NS, _LONG_PAUSE_FACTOR * max(others, default=0)):
+        return None
+    late = sorted({group for process in ordered[pauses.index(longest) + 1 :] for group in process.groups})
+    return (
+        f"{listed(late, 3)} was collected {longest // (60 * 10**9):,} minutes after this run's other groups. "
+        "If the program changed in between, collect them all again."
+    )
+
+
+def _per_pass(processes: Sequence[Process]) -> int:
+    """Return the most processes that measured one thing, whatever their devices."""
+    return max(
+        Counter(what[0] for one in processes for what in {w[:1] for w in one.measured}).values(), default=0
+    )
