@@ -23,5 +23,11 @@ class Passwords:
             label += " "
         return prefix + label
 
+    def hidden_in(self, message: str) -> str:
+        """Return another library's message with the database URLs of the arguments replaced by their labels."""
+        for label, source in self._sources.items():
+            message = message.replace(source, label)
+        return message
+
     def reveal(self, argument: str) -> str:
         return self._sources.get(argument, argument)

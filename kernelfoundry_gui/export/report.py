@@ -14,7 +14,8 @@ from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.kernel import Focus, KernelView
 from kernelfoundry_gui.views.operators import NEEDED_NOTE, has_operators, operator_rows, operators_roofline
 from kernelfoundry_gui.views.page import Page
-from kernelfoundry_gui.views.render import ASSETS, plotly_script, render
+from kernelfoundry_gui.views.plotly_bundle import plotly_script
+from kernelfoundry_gui.views.render import ASSETS, render
 from kernelfoundry_gui.workspace.pair import ROLES, Pair
 from kernelfoundry_gui.workspace.selection import short_benchmark
 
@@ -30,7 +31,7 @@ def write_report(first: Page, templates: Templates, out: BinaryIO) -> None:
         for other in pairs
         if other.benchmark != pair.benchmark
     ]
-    scripts = [path.read_text(encoding="utf-8") for path in (plotly_script(), ASSETS / "plots.js")]
+    scripts = [plotly_script().decode(), (ASSETS / "plots.js").read_text(encoding="utf-8")]
     page = render(
         "report",
         title=" against ".join(side.title for side in pair.sides),

@@ -1,8 +1,11 @@
-"""The error for bad input."""
+"""The error for bad input, and the exit code of a program that it ends."""
 
 from pathlib import PurePath
 
 from kernelfoundry_gui.model.dropped import as_user_knows
+
+NO_RESULT = 2
+"""The exit code for bad input or any other failure. 1 is kept for a check that was made and failed."""
 
 
 class InputError(Exception):

@@ -13,6 +13,7 @@ from kernelfoundry_gui.readers.files import InputFile
 BLOCK_BYTES = 1 << 19
 _FIRST_BLOCK_BYTES = 1 << 16
 LONGEST_HEADER = 1 << 18
+_HEADER_WORDS = (b"gputime", b"(ns)", b"computing task")
 
 
 def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None, None]:
@@ -42,6 +43,18 @@ def tidy(text: bytes) -> bytes:
     if b"\x1b" in text:
         text = re.sub(rb"\x1b\[[0-9;]*[mK]", b"", text)
     return text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
+
+
+def is_overlong_header(line: bytes) -> bool:
+    """Return whether the line has a word of a table's header, but is too long to be read as one."""
+    if len(line) <= LONGEST_HEADER or line.lstrip().startswith((b"{", b"[", b"<")):
+        return False
+    return any(map(line.lower().__contains__, _HEADER_WORDS))
+
+
+def overlong_header(origin: str) -> InputError:
+    cause = f"has a header longer than {LONGEST_HEADER >> 10} KiB, the limit"
+    return InputError(origin, cause, "Open the profiler's own file.")
 
 
 def lines_with(word: bytes, block: bytes) -> Iterator[str]:

@@ -2,7 +2,6 @@
 
 import inspect
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import jinja2
@@ -31,10 +30,3 @@ def _environment() -> jinja2.Environment:
 
 def render(template: str, **values: object) -> Markup:
     return Markup(_environment().get_template(f"{template}.html.j2").render(values))
-
-
-def plotly_script() -> Path:
-    """Return the path of the plotly package's plotly.js, for window and report, without importing plotly."""
-    spec = find_spec("plotly")
-    assert spec and spec.origin
-    return Path(spec.origin).parent / "package_data" / "plotly.min.js"

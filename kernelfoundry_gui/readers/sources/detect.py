@@ -11,8 +11,9 @@ from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import AccessError, InputError
 from kernelfoundry_gui.model.progress import report_files
 from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START
+from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.blocks import read_blocks
+from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, is_overlong_header, overlong_header, read_blocks
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.formats import FORMATS, unsupported
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, Holds
@@ -124,8 +125,12 @@ def _format_of(file: InputFile, head: bytes) -> FileFormat | None:
 
 
 def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:
-    """Return the file as its first table makes it. Tables that give way count only if there is no other."""
+    """Return the file as its first table makes it. Tables that give way count only if there is no other.
+
+    Where a limit may have hidden a table, the file is unusable and its problem names the limit.
+    """
     searched = 0
+    limited: DetectedFile | None = None
     lesser: dict[FileFormat, str] = {}
     with closing(read_blocks(file, progress=False)) as blocks:
         for block in blocks:
@@ -135,8 +140,17 @@ def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:
                 if not candidate.gives_way:
                     return DetectedFile(file, "tables", candidate, group)
                 lesser[candidate] = group
+            if len(block) > LONGEST_HEADER and any(map(is_overlong_header, block.split(b"\n"))):
+                limited = _unreadable(file, "unusable", overlong_header(file.name))
             report_files(0)
             searched += len(block)
             if searched > limits.SEARCHED_BYTES and not to_end:
+                limited = limited or DetectedFile(file, "unusable", problem=_not_searched(file))
                 break
-    return next((DetectedFile(file, "tables", one, lesser[one]) for one in FORMATS if one in lesser), None)
+    return next((DetectedFile(file, "tables", one, lesser[one]) for one in FORMATS if one in lesser), limited)
+
+
+def _not_searched(file: InputFile) -> InputError:
+    cause = f"has no table in its first {size(limits.SEARCHED_BYTES)}, the limit for a file in a folder"
+    other = unsupported.other_profile(file.name, file.head(_HEAD_BYTES))
+    return other or InputError(file.name, cause, "If it is a profile, give it by name.")

@@ -4,6 +4,7 @@ import gc
 import secrets
 import sys
 import threading
+from contextlib import suppress
 from dataclasses import replace
 
 from kernelfoundry_gui.ui.context import AppContext
@@ -36,7 +37,9 @@ def serve(
             pages = build_app(replace(context, confined=True) if token else context, _TITLE, bool(token))
 
             def announce() -> None:
-                print(f"{_TITLE} is at {url} (Ctrl-C stops it)", flush=True)
+                # With nobody reading, the browser can still be opened.
+                with suppress(OSError):
+                    print(f"{_TITLE} is at {url} (Ctrl-C stops it)", flush=True)
                 if token:
                     note = "Other machines can connect with this token, at this machine's name or address."
                     print(note, "The connection is not encrypted.", file=sys.stderr)

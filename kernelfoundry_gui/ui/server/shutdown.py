@@ -2,19 +2,18 @@
 
 import logging
 import os
-import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from kernelfoundry_gui.model.errors import NO_RESULT
 from kernelfoundry_gui.model.scratch import remove_scratch
+from kernelfoundry_gui.model.signals import handling
 
 LOADING_THREAD = "kernelfoundry-gui loading"
 _GRACE_SECONDS = 3.0
-_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
-]
+_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 @contextmanager
@@ -40,11 +39,11 @@ def stopping(close: Callable[[], None]) -> Iterator[threading.Event]:
             os._exit(exit_code)
 
     threading.Thread(target=leave_if_stuck, daemon=True).start()
-    with _on_signals(stopped.set):
+    with handling(_SIGNALS, lambda _: stopped.set()):
         try:
             yield stopped
         except Exception:
-            exit_code = 1
+            exit_code = NO_RESULT
             raise
         finally:
             stopped.set()
@@ -55,20 +54,3 @@ def stopping(close: Callable[[], None]) -> Iterator[threading.Event]:
                     thread.join()
             remove_scratch()
             finished.set()
-
-
-@contextmanager
-def _on_signals(stop: Callable[[], None]) -> Iterator[None]:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    # Under `nohup` a hang-up is ignored, and stays so.
-    numbers = [
-        number
-        for number in _SIGNALS
-        if on_main_thread and not (number.name == "SIGHUP" and signal.getsignal(number) == signal.SIG_IGN)
-    ]
-    before = {number: signal.signal(number, lambda *_: stop()) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            signal.signal(number, handler)

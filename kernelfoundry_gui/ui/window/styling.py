@@ -8,9 +8,9 @@ from nicegui import Client, ui
 from starlette.requests import Request
 from starlette.responses import Response
 
-from kernelfoundry_gui.ui.server.plotly_bundle import TRACE_TYPES, window_plotly
 from kernelfoundry_gui.ui.server.routes import install_routes, public_url, router
-from kernelfoundry_gui.views.render import ASSETS, plotly_script
+from kernelfoundry_gui.views.plotly_bundle import TRACE_TYPES, installed_plotly, plotly_script
+from kernelfoundry_gui.views.render import ASSETS
 
 _OWN_ASSETS = Path(__file__).parents[1] / "assets"
 _styled: WeakSet[Client] = WeakSet()
@@ -34,7 +34,7 @@ def _inline() -> tuple[str, str]:
 
 def plotly_url() -> str:
     """Return plotly.js's URL. Browsers cache it for good, so it holds the bundle's size and trace kinds."""
-    return public_url(f"/plotly-{plotly_script().stat().st_size}-{'-'.join(TRACE_TYPES)}.js")
+    return public_url(f"/plotly-{installed_plotly().stat().st_size}-{'-'.join(TRACE_TYPES)}.js")
 
 
 def add_styling() -> None:
@@ -55,7 +55,7 @@ def add_styling() -> None:
 
 def _send_plotly(_request: Request) -> Response:
     headers = {"Cache-Control": "private, max-age=31536000, immutable"}
-    return Response(window_plotly(), headers=headers, media_type="text/javascript")
+    return Response(plotly_script(), headers=headers, media_type="text/javascript")
 
 
 router.add_route("/plotly-{version}.js", _send_plotly)

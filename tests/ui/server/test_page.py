@@ -4,8 +4,7 @@ import pytest
 
 from devtools.harness import counting_page_data
 from devtools.samples import inputs
-from kernelfoundry_gui.ui.server.plotly_bundle import trimmed
-from kernelfoundry_gui.views.render import plotly_script
+from kernelfoundry_gui.views.plotly_bundle import installed_plotly, trimmed
 
 POINTS = "[data-name=reference-roofline] .scatterlayer .point"
 # Plotly silently draws a kind of trace that it lacks as a scatter plot.
@@ -36,7 +35,7 @@ def test_the_browser_loads_less_than_half_of_plotly(visit):
     page.locator(POINTS).first.wait_for(state="attached")
     files = page.evaluate("performance.getEntriesByType('resource').map((f) => [f.name, f.decodedBodySize])")
     loaded = sum(size for url, size in files if "plotly" in url)
-    assert 0 < loaded < plotly_script().stat().st_size / 2
+    assert 0 < loaded < installed_plotly().stat().st_size / 2
     assert not {"pie", "heatmap", "scatter3d"} & set(
         page.evaluate("Object.keys(Plotly.PlotSchema.get().traces)")
     )

@@ -11,7 +11,7 @@ import numpy as np
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, lines_with
+from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, is_overlong_header, lines_with, overlong_header
 from kernelfoundry_gui.readers.formats.cells.delimited import Header, cut_off, maybe_cut
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle
 from kernelfoundry_gui.readers.formats.unitrace import headers
@@ -239,6 +239,8 @@ class _Scanner:
             and (found := read_header(decode(line).rstrip("\n")))
         ):
             self._on_header(line, *found)
+        elif (self._awaits_header or line[:7].lower() == b"kernel,") and is_overlong_header(line):
+            raise overlong_header(self._origin)
         elif self._identity and (self._awaits_launch or b"}]" in line):
             self._on_launch(line, self._identity)
         elif self._batch:

@@ -7,8 +7,8 @@ last the entry that registers them. So the other kinds are one stretch of text, 
 
 import re
 from functools import cache
-
-from kernelfoundry_gui.views.render import plotly_script
+from importlib.util import find_spec
+from pathlib import Path
 
 TRACE_TYPES = ("scatter", "bar")
 
@@ -38,6 +38,14 @@ def trimmed(script: bytes) -> bytes:
     return kept + script[entry.start() : entry.start("others")] + script[entry.end("others") :]
 
 
+def installed_plotly() -> Path:
+    """Return the path of the plotly package's plotly.js, without importing plotly."""
+    spec = find_spec("plotly")
+    assert spec and spec.origin
+    return Path(spec.origin).parent / "package_data" / "plotly.min.js"
+
+
 @cache
-def window_plotly() -> bytes:
-    return trimmed(plotly_script().read_bytes())
+def plotly_script() -> bytes:
+    """Return the script that the window serves and a report carries."""
+    return trimmed(installed_plotly().read_bytes())

@@ -1,0 +1,25 @@
+"""Signals that end a command, turned into an exception so that its files are tidied away."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kernelfoundry_gui.model.signals import handling
+
+_KILLED_BY_SIGNAL = 128
+
+
+@contextmanager
+def exiting_on_signals() -> Iterator[None]:
+    """Raise `SystemExit` on a request to stop, with the code that a shell gives a program killed by it."""
+    is_leaving = False
+
+    def leave(number: int) -> None:
+        nonlocal is_leaving
+        # A closed terminal sends its hang-up twice, and the second must not cut the tidying short.
+        if not is_leaving:
+            is_leaving = True
+            sys.exit(_KILLED_BY_SIGNAL + number)
+
+    with handling(("SIGTERM", "SIGHUP", "SIGBREAK"), leave):
+        yield
