@@ -8,7 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import estimate, files, window
+from benchmarks import estimate, files, growth, pytorch, window
 from benchmarks.bench import Bench
 
 CASES = {
@@ -16,6 +16,15 @@ CASES = {
     for case in (
         *(window.small, window.wide, files.large, files.layouts, files.huge, window.scale, window.switching),
         *(files.trace, window.start, window.loading, window.memory, estimate.estimate),
+        *(
+            growth.ranks,
+            growth.kernels,
+            growth.command,
+            growth.loops,
+            growth.diff,
+            growth.idle,
+            pytorch.model,
+        ),
     )
 }
 

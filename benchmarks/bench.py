@@ -6,6 +6,7 @@ import statistics
 import subprocess
 import sys
 import tempfile
+import time
 import venv
 from contextlib import contextmanager
 from functools import cached_property
@@ -26,12 +27,17 @@ class Bench:
 
     @cached_property
     def peer_python(self):
+        return self.python_with("peer", _PEER_PACKAGES)
+
+    def python_with(self, name, packages):
+        """The Python of an environment of its own, in which the packages are installed the first time."""
+
         def install(folder):
             venv.create(folder, with_pip=True)
-            pip = [folder / "bin" / "python", "-m", "pip", "install", "--quiet", *_PEER_PACKAGES]
+            pip = [folder / "bin" / "python", "-m", "pip", "install", "--quiet", *packages]
             subprocess.run(pip, check=True, stdout=sys.stderr, timeout=_LONGEST_STEP_SECONDS)
 
-        return self.made("peer", install) / "bin" / "python"
+        return self.made(name, install) / "bin" / "python"
 
     def made(self, name, make):
         """A folder that `make` fills the first time."""
@@ -63,17 +69,25 @@ class Bench:
     def metrics(self, name, launches, **options):
         return self.made(name, lambda folder: inputs.write_metrics(folder, launches, **options))
 
-    def program(self, name, *arguments, peer=False):
-        """What one of `benchmarks.programs` prints."""
-        command = [self.peer_python if peer else sys.executable, "-m", f"benchmarks.programs.{name}"]
+    def command(self, *arguments, python=sys.executable):
+        """The seconds that `python -m ARGUMENTS` takes from start to end, and what it prints."""
+        began = time.perf_counter()
         done = subprocess.run(
-            [*command, *map(str, arguments)],
+            [python, "-m", *map(str, arguments)],
             cwd=CHECKOUT,
-            check=True,
-            stdout=subprocess.PIPE,
+            capture_output=True,
+            encoding="utf-8",
+            check=False,
             timeout=_LONGEST_STEP_SECONDS,
         )
-        return json.loads(done.stdout.splitlines()[-1])
+        if done.returncode:
+            raise RuntimeError(f"{arguments} ended with {done.returncode}:\n{done.stderr}")
+        return time.perf_counter() - began, done.stdout
+
+    def program(self, name, *arguments, python=sys.executable):
+        """What one of `benchmarks.programs` prints."""
+        _, printed = self.command(f"benchmarks.programs.{name}", *arguments, python=python)
+        return json.loads(printed.splitlines()[-1])
 
     def ours(self, *sources, cwd=None):
         return self.server("kernelfoundry_gui", *sources, "--port", "0", "--no-browser", cwd=cwd)

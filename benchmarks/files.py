@@ -31,7 +31,7 @@ def large(bench):
     folder = bench.metrics("large", _LAUNCHES)
     ours, peer, arrow = bench.in_turns(
         ours=lambda: _analysed(bench, folder, _LAUNCHES),
-        peer=lambda: bench.program("peer_analysis", folder, peer=True),
+        peer=lambda: bench.program("peer_analysis", folder, python=bench.peer_python),
         arrow=lambda: bench.program("arrow", folder),
     ).values()
     if (peer["kernels"], arrow["rows"]) != (_KERNELS, _LAUNCHES * len(inputs.GROUPS)):

@@ -112,7 +112,7 @@ def switching(bench):
         with bench.ours(cwd=_wide(bench)) as app, new_tab(browser) as tab:
             first_chart(tab, app.url + "/?id=1")
             figures["another kernel of ten"] = median_switch(
-                tab, ".kf-custom .kf-kernel[aria-current=true] + button"
+                tab, ".kf-change:has(> .kf-kernel[aria-current=true]) + .kf-change > .kf-kernel"
             )
         return figures
 
@@ -175,7 +175,7 @@ def loading(bench):
         bench.show("lines of progress in the terminal", app.stderr.count("%\n"), "", at_least=1)
         began = time.perf_counter()
         pick_huge()
-        tab.locator(".kf-kernel:has-text('25,000')").first.wait_for()
+        tab.locator(".kf-kernel:has-text('Kernel')").first.wait_for()
         bench.show("click again to its kernels on the page", time.perf_counter() - began, "s")
         bench.show("the server's peak memory", peak_mb(app.process.pid), "MB", at_most=1500)
 

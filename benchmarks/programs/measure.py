@@ -1,6 +1,7 @@
 """Time and memory of a process, as Linux reports them."""
 
 import json
+import os
 import re
 import time
 from contextlib import contextmanager
@@ -17,6 +18,11 @@ def peak_mb(pid="self"):
 
 def resident_mb(pid="self"):
     return _field(pid, "status", "VmRSS") * 1024 / 1e6
+
+
+def cpu_seconds(pid):
+    fields = Path(f"/proc/{pid}/stat").read_text(encoding="utf-8").rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
 
 
 @contextmanager

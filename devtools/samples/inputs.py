@@ -1,19 +1,23 @@
 """Modelled inputs of any size. Large ones repeat a pool of launches with new ids and varied times."""
 
 import json
+import os
 import random
 import re
 import sqlite3
+import time
 from contextlib import closing
 from dataclasses import replace
-from itertools import cycle, islice
+from itertools import cycle, islice, product
 
 from devtools.samples.chrome_trace import device_events, trace_lines
+from devtools.samples.files import write_lines
 from devtools.samples.gpus import B580
 from devtools.samples.kernels import Traffic, slots_for, streaming
 from devtools.samples.launches import run_program
 from devtools.samples.metric_text import metric_lines
 from devtools.samples.records import Attempt, Job, record
+from devtools.samples.timing_text import timing_lines
 
 GROUPS = ("ComputeBasic", "MemoryProfile", "VectorEngineProfile")
 WORKER = {"gpu_name": B580.lspci_name, "cpu_info": "Modelled host"}
@@ -96,20 +100,21 @@ def add_rows(database, rows):
             )
 
 
-def write_metrics(folder, launches, layout="B", sampled=False, kernel_count=40):
-    """One unitrace file per group, with `launches` launches in each."""
+def write_metrics(folder, launches, layout="B", sampled=False, kernel_count=40, looped=True):
+    """One unitrace file per group, with `launches` launches in each: in a loop, or in a random order."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "worker_info.json").write_text(json.dumps(WORKER), encoding="utf-8")
-    steps = list(islice(cycle(kernels(kernel_count)), min(launches, _LAUNCHES_IN_POOL)))
+    steps = list(islice(cycle(kernels(kernel_count)), min(launches, max(_LAUNCHES_IN_POOL, kernel_count))))
     for pid, group in enumerate(GROUPS, 100):
         rng = random.Random(pid)
         head = _text(metric_lines(B580, group, [], layout, 1 if sampled else None))
         pool = [_marked(group, launch, layout, sampled, len(head)) for launch in run_program(steps, rng)]
+        ordered = islice(cycle(pool), launches) if looped else random.Random(0).choices(pool, k=launches)
         with (folder / f"{group}.metrics.{pid}.csv").open("w", encoding="utf-8", newline="") as file:
             file.write(head)
             file.writelines(
                 text.replace(_ID_MARK, str(number)).replace(_TIME_MARK, str(time_ns + rng.getrandbits(9)))
-                for number, (text, time_ns) in enumerate(islice(cycle(pool), launches), 1)
+                for number, (text, time_ns) in enumerate(ordered, 1)
             )
 
 
@@ -123,6 +128,24 @@ def _marked(group, launch, layout, sampled, head_length):
     lines = metric_lines(B580, group, [replace(launch, instance_id=_ID_MARK)], layout, sample_ns)
     text = _text(lines)[head_length:]
     return _FIRST_TIME.sub(rf"\1{_TIME_MARK}", text, 1), int(_FIRST_TIME.search(text)[2])
+
+
+def write_ranks(folder, ranks):
+    """What MPI ranks leave: for each group and rank a metric file, a log and a trace, of one moment a pass."""
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "worker_info.json").write_text(json.dumps(WORKER), encoding="utf-8")
+    steps, began = kernels(4) * 5, time.time()
+    for (number, group), rank in product(enumerate(GROUPS), range(ranks)):
+        launches = list(run_program(steps, random.Random(f"{group} {rank}")))
+        process = f"{1000 + number * ranks + rank}.{rank}"
+        files = {
+            f"{group}.metrics.{process}.csv": metric_lines(B580, group, launches),
+            f"{group}.{process}.csv": timing_lines(launches),
+            f"program.{process}.json": trace_lines(device_events(B580, launches)),
+        }
+        for name, lines in files.items():
+            write_lines(folder / group / name, lines)
+            os.utime(folder / group / name, (began + number,) * 2)
 
 
 def write_traced_run(folder, events):

@@ -121,11 +121,11 @@ def _forward(trace, tokens, past, custom):
 
 
 @cache
-def recorded(side):
+def recorded(side, requests=REQUESTS):
     """Return the trace of "custom" or "reference"."""
     trace, prompt = Trace(f"llm {side}"), tensor(1, PROMPT_TOKENS, dtype=LONG)
     custom = side == "custom"
-    for _ in range(REQUESTS):
+    for _ in range(requests):
         with trace.step():
             with trace.range("prefill"):
                 trace.call("aten::copy_", (prompt, prompt, False), Copy("H2D", prompt.bytes, 4))

@@ -1,0 +1,15 @@
+"""Reading a folder's launches, and then dividing them into kernels, a loop and its set-up."""
+
+import sys
+import time
+
+from benchmarks.programs.measure import reported
+from kernelfoundry_gui.analysis.timing.account import ledger_of
+from kernelfoundry_gui.readers import open_sources
+
+began = time.perf_counter()
+[catalog] = open_sources([sys.argv[1]])
+[run] = catalog.load(catalog.entries()[0].key).runs
+reading = time.perf_counter() - began
+with reported() as figures:
+    figures |= {"reading": reading, "iterations": ledger_of(run, None).iterations.count}
