@@ -54,9 +54,15 @@ class GroupRows:
         kernel_of_row = np.full(len(self.table), NONE)
         is_matched = events.counter_row != NONE
         if self._is_first and is_matched.any():
+            # Where the times come from another pass, some kernels' launches are matched and others' are not.
+            kernel_of_row = self._by_name() if events.is_timed_apart else kernel_of_row
             kernel_of_row[events.counter_row[is_matched]] = labels[is_matched]
             return kernel_of_row
+        return self._by_name()
 
+    def _by_name(self) -> Ints:
+        """Return each row's kernel by its name, or `NONE`."""
+        events, labels = self._ledger.events, self._ledger.labels
         matches = (events.names.matches(parse_kernel(name)) for name in self.table.names)
         names = np.array([found[0] if found else NONE for found in matches], np.int64)[self.table.name_index]
         only_kernel = np.full(len(events.names.kernels) + 1, NONE)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from kernelfoundry_gui.hardware.gpu import Gpu
+from kernelfoundry_gui.model.passes import groups_hint
 from kernelfoundry_gui.model.units import NOT_COLLECTED
 
 
@@ -15,17 +16,13 @@ class Measure:
     """The few words that stand in place of a missing value."""
 
 
-def collect_command(groups: list[str]) -> str:
-    return "; ".join(f"unitrace --metric-query --group {group} -o {group}.csv ./app" for group in groups)
-
-
 def not_collected(gpu: Gpu, need: str) -> Measure:
     if gpu.is_other_vendor:
         return Measure(None, "Not collected: only Intel's counters are read.")
     groups = gpu.groups_for(need) if gpu.family else ["ComputeBasic"]
     if not groups:
         return Measure(None, "Not collected: we know of no metric group on this GPU that has it.")
-    return Measure(None, f"Not collected. Collect it with: {collect_command(groups)}")
+    return Measure(None, f"Not collected. Collect it with: {groups_hint(groups)}")
 
 
 NEEDS_DEVICE = Measure(None, "Needs the device's roofs: choose the device.", "needs device")

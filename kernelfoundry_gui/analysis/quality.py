@@ -3,7 +3,7 @@
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.events import is_approximate
-from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+from kernelfoundry_gui.analysis.timing.kernels import TIMES_DIFFER, RunKernel
 from kernelfoundry_gui.analysis.verdict import unit_name, why_no_vtune_counters
 from kernelfoundry_gui.model.kernel import UNNAMED
 from kernelfoundry_gui.model.units import duration, listed, percent, plural
@@ -36,6 +36,11 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
             f"{duration(kernel.time_ns)} with counters, but {duration(kernel.other_time.time_ns)} in "
             f"{kernel.other_time.source}. Collecting counters inflates short and first launches."
         )
+    if counted_ns := _inflated_time(kernel, metrics):
+        warnings.append(
+            f"{duration(metrics.time_ns)} without counters, but {duration(counted_ns)} with them. Rates and "
+            "loads divide by the longer time, so the kernel's own are higher."
+        )
     for name, load in above_roof(metrics).items():
         warnings.append(f"{unit_name(name)} is at {percent(load)}, above its roof: the device may be wrong.")
     if any(group["overrun"].value for group in readings.groups if "overrun" in group):
@@ -52,6 +57,14 @@ def kernel_warnings(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
     return warnings
 
 
+def _inflated_time(kernel: RunKernel, metrics: KernelMetrics) -> float | None:
+    """Return the launch's time with counters, if that is far above the time that was taken without them."""
+    reading = metrics.readings.get("clocks")
+    if not (kernel.events.is_timed_apart and reading and metrics.time_ns):
+        return None
+    return reading.time_ns if reading.time_ns > (1 + TIMES_DIFFER) * metrics.time_ns else None
+
+
 def kernel_notes(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
     """Return notes on how the figures were obtained, where that limits them."""
     mode, notes = kernel.table.mode, []
@@ -60,6 +73,8 @@ def kernel_notes(kernel: RunKernel, metrics: KernelMetrics) -> list[str]:
         notes.append(
             f"Sampled: counters cover the whole device and may miss part of a launch; the time is {time}."
         )
+    if mode == "query" and kernel.events.is_timed_apart:
+        notes.append("The time is from a pass without counters; rates divide by their own pass's time.")
     if mode == "vtune":
         notes.append("VTune gives averages over all launches and no clock; roofs are at the rated clock.")
     if mode in ("timing", "timeline"):
@@ -91,9 +106,10 @@ def run_warnings(analysis: RunAnalysis) -> list[str]:
         warnings.append("Only copies and fills ran.")
     if kernels and not analysis.time.loop_calls.any():
         warnings.append(f"No kernel has {count:,} calls, so there is no run time.")
-    if analysis.groups and (
-        apart := [k for k in analysis.counted if k.table is not analysis.groups[0].table]
-    ):
+    apart = [k for k in analysis.counted if analysis.groups and k.table is not analysis.groups[0].table]
+    if apart and analysis.run.is_timed_apart:
+        warnings.append(f"{analysis.groups[0].table.group} has no counters for {_names(apart)}.")
+    elif apart:
         warnings.append(
             f"Missing from {analysis.groups[0].table.group}, and timed from "
             f"{apart[0].timed_by.origin} instead: {_names(apart)}."

@@ -45,6 +45,8 @@ class Run:
     trace: Trace | None = None
     trace_is_shared: bool = False
     """True if the trace may be another process's or hold other tiles, so its times are not this run's."""
+    is_timed_apart: bool = False
+    """True if the trace and the timing table come from a pass without counters, and so give every time."""
     properties: Mapping[str, KernelProperties] = field(default_factory=dict)
     """Each kernel's properties by its printed name, with or without the shape."""
     benchmark: str | None = None

@@ -91,7 +91,7 @@ def activity_of(ledger: Ledger) -> Activity | None:
     idle_ns = int(pauses.sum())
     launched = events.launchers.launched_ns[order] if events.launchers else starts
     waiting = _waiting(step if names else whole, starts, ends, pauses, launched)
-    is_queried = any(group.mode == "query" for group in ledger.run.groups)
+    is_queried = any(group.mode == "query" for group in ledger.run.groups) and not events.is_timed_apart
     return Activity(busy_ns + idle_ns, busy_ns, idle_ns, copy_ns, collective_ns, steps, waiting, is_queried)
 
 

@@ -80,6 +80,8 @@ class DeviceEvents:
     """Names that a later group's run launched in place of another shape. They are shown but never counted."""
     clocks: Sequence[Launches] = ()
     """The run's tables of times without counters, which also hold its copies and fills."""
+    is_timed_apart: bool = False
+    """True if every time comes from a pass without counters."""
 
     def __len__(self) -> int:
         return len(self.name)
@@ -123,6 +125,9 @@ def device_events(run: Run, timeline: Timeline | None) -> DeviceEvents:
     timeline = timeline if timeline is not None and _is_own(timeline, run) else None
     traced, slices = _traced_launches(timeline) if timeline is not None else (None, None)
     clocks = [table for table in (run.timing, traced) if table is not None]
+
+    if run.is_timed_apart and clocks:
+        return replace(_timed_apart(run, timeline, traced, slices), clocks=clocks)
 
     events = None
     if timeline is not None and traced is not None and slices is not None:
@@ -243,6 +248,27 @@ def _from_trace(run: Run, timeline: Timeline, traced: Launches, slices: Ints) ->
         return None
     counted = at(launch_times(first), rows)
     return replace(events, counter_row=rows, time_ns=np.where(np.isnan(counted), events.time_ns, counted))
+
+
+def _timed_apart(
+    run: Run, timeline: Timeline | None, traced: Launches | None, slices: Ints | None
+) -> DeviceEvents:
+    """Return the events of the pass without counters. The other passes add no time and change none."""
+    first = run.groups[0] if run.groups else None
+    if timeline is None or traced is None or slices is None or (timeline.gaps and run.timing is not None):
+        events = _from_table(run.timing or _NO_LAUNCHES, has_counters=False, shaped_by=first)
+    else:
+        events = _from_table(traced, has_counters=False, shaped_by=first)
+        events = replace(events, start_ns=timeline.start_ns[slices[events.row]])
+        if first is not None:
+            rows = launch_rows(timeline, first, same_process=False)[slices[events.row]]
+            # A launch's turn says which row is its own only where both passes launched that kernel as often.
+            counted = count_by(events.names.of_rows(first) + 1, len(events.names.kernels) + 1)[1:]
+            is_alike = (counted == events.calls_by_name)[events.name]
+            events = replace(events, counter_row=np.where(is_alike, rows, NONE))
+    for group in run.groups:
+        events = _with_later_group(events, group, may_count=False)
+    return replace(events, is_timed_apart=True)
 
 
 def _from_timing_table(timing: Launches, sampled: Launches) -> DeviceEvents | None:

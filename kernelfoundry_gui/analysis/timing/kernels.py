@@ -159,7 +159,7 @@ def list_kernels(
     for number, row in enumerate(zip(*(column.tolist() for column in columns), strict=True)):
         name, which, middle, source, is_counted, calls, every, time, total, *extremes, untimed, flagged = row
         table = counters if is_counted and counters is not None else events.tables[source]
-        has_own_times = table.mode == "query" or table.launch_ns is not None
+        has_own_times = (table.mode == "query" or table.launch_ns is not None) and not events.is_timed_apart
         kernels.append(
             RunKernel(
                 number=number,
@@ -209,9 +209,9 @@ def _distinctions(events: DeviceEvents, median: Ints, order: Ints) -> dict[int, 
 def _has_counters(
     events: DeviceEvents, labels: Ints, size: int, names: Ints, counters: Launches | None
 ) -> Flags:
-    if counters is None or events.ordered or events.tables[0] is counters:
+    if counters is None or (events.ordered and not events.is_timed_apart) or events.tables[0] is counters:
         return count_by(labels, size, events.counter_row != NONE) > 0
-    # A timing table leads, whose rows stand for no single sample.
+    # A timing table or another pass leads, whose launches may stand for no single row.
     return np.isin(names, events.names.of_rows(counters))
 
 
@@ -234,7 +234,9 @@ def _other_times(
     counters: Launches | None,
 ) -> dict[int, OtherTime]:
     """Return, by kernel, the times without counters that are far from those with them."""
-    if counters is None or (is_approximate(counters) and events.tables[0] is not counters):
+    if counters is None or events.is_timed_apart:
+        return {}
+    if is_approximate(counters) and events.tables[0] is not counters:
         return {}
     size, names, others = len(median), events.name[median], {}
     is_counted = count_by(labels, size, events.counter_row != NONE) > 0

@@ -10,6 +10,7 @@ from kernelfoundry_gui.readers.formats import (
     onetrace,
     pytorch,
     record,
+    run_log,
     unitrace,
     vtune,
 )
@@ -17,6 +18,7 @@ from kernelfoundry_gui.readers.formats.file_format import FileFormat
 
 # The first that recognises a file reads it.
 FORMATS: tuple[FileFormat, ...] = (
+    run_log.FORMAT,
     unitrace.TABLES,
     pytorch.TRACE,
     unitrace.DEVICE_TIMELINE,

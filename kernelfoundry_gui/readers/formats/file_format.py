@@ -12,7 +12,7 @@ from kernelfoundry_gui.readers.runs.contents import Contents
 if TYPE_CHECKING:
     from kernelfoundry_gui.readers.formats.record.file import RecordFile
 
-Holds = Literal["tables", "trace", "record", "database"]
+Holds = Literal["tables", "trace", "record", "database", "log"]
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class FileFormat:
     find_table: Callable[[bytes], str | None] = lambda _block: None
     """Gives the metric group of the first table in a block of lines, `NO_GROUP`, or None for no table."""
     read: Callable[[InputFile], Contents] | None = None
-    """Reads tables or a trace, which are a part of a run."""
+    """Reads tables, a trace or a log, which are a part of a run."""
     open_record: "Callable[[InputFile], RecordFile] | None" = None
     gives_way: bool = False
     """Another format's table, anywhere in the same file, decides what the file is."""

@@ -4,11 +4,12 @@ import re
 from pathlib import PurePath
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.passes import groups_hint, times_pass
 from kernelfoundry_gui.readers.formats.vtune import EXPORT_COMMAND
 from kernelfoundry_gui.readers.runs.contents import UnreadableTimes
 
-UNITRACE_COMMAND = "unitrace --metric-query --group ComputeBasic -o ComputeBasic.csv ./app"
-_TIMES_COMMAND = "unitrace --device-timing --chrome-kernel-logging ./app"
+UNITRACE_COMMAND = groups_hint(["ComputeBasic"])
+_TIMES_COMMAND = times_pass().by_hand
 _HOST_ONLY = "has only the times of host calls"
 _HTML_OF = r"(?is)\A\s*<(?:!doctype html|html).*?Intel(?:\W|reg|R|#174){0,8}"
 

@@ -1,19 +1,34 @@
 """Files beside a profile that name its GPU."""
 
 import re
+from typing import NamedTuple
 
 import msgspec
 
 from kernelfoundry_gui.readers.runs.contents import device_key
 
-_DEVICE_LINE = re.compile(rb"^Device #(\d{1,4}): \[[0-9a-fA-F:.]+\] *([^\r\n]*\S)", re.MULTILINE)
+_DEVICE_LINE = re.compile(rb"^Device #(\d{1,4}): \[([0-9a-fA-F:.]+)\] *([^\r\n]*\S)", re.MULTILINE)
+
+
+class ListedGpu(NamedTuple):
+    number: int
+    address: str
+    name: str
+
+
+def listed_gpus(text: bytes) -> list[ListedGpu]:
+    """Return the GPUs in the output of `unitrace --device-list`."""
+    return [
+        ListedGpu(int(number), address.decode(), name.decode(errors="replace"))
+        for number, address, name in _DEVICE_LINE.findall(text)
+    ]
 
 
 def read_worker(head: bytes) -> dict[str, str] | None:
     """Read KernelFoundry's worker info, flat or under one architecture, or `unitrace --device-list`."""
     if b'"gpu_name"' in head:
         return _worker_info(head)
-    devices = {int(number): name.decode(errors="replace") for number, name in _DEVICE_LINE.findall(head)}
+    devices = {gpu.number: gpu.name for gpu in listed_gpus(head)}
     if len(set(devices.values())) == 1:
         return {"gpu_name": next(iter(devices.values()))}
     return {device_key(number): name for number, name in devices.items()} or None

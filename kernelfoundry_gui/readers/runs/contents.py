@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.profile import KernelProperties
+from kernelfoundry_gui.model.run_log import RunLog
 from kernelfoundry_gui.model.timeline import Trace
 
 NO_GROUP = ""
@@ -69,6 +70,7 @@ class Contents:
     """The rank that the file itself states."""
     device_ns: int = 0
     """The summed time of the trace's device events, where it has been read already."""
+    run_log: RunLog | None = None
 
 
 def device_key(device: int) -> str:

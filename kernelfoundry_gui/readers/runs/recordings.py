@@ -7,12 +7,15 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from heapq import merge
 from itertools import pairwise
+from pathlib import PurePath
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Recording, Run
 from kernelfoundry_gui.readers.runs.assemble import assemble
 from kernelfoundry_gui.readers.runs.benchmarks import split_by_benchmark
+from kernelfoundry_gui.readers.runs.collected import assemble_collected, is_timed
 from kernelfoundry_gui.readers.runs.cycles import cycles_of, runs_of_cycles
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
 from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS, RunFile
@@ -32,6 +35,16 @@ class _RecordedFiles:
     """Its processes' files, and those without a process that were written nearest to it."""
     failed: list[Process] = field(default_factory=list)
     """The processes that ran with it and left no profile."""
+    log: RunFile | None = None
+    """Its log, if `collect` made it."""
+    later_failure: str | None = None
+
+    @property
+    def moment_ns(self) -> int:
+        """Its place in time among other recordings."""
+        if self.log and self.log.contents.run_log:
+            return self.log.contents.run_log.header.started * 10**9
+        return self.ended_ns or max((file.changed_ns for file in self.files), default=0)
 
     @property
     def ended_ns(self) -> int:
@@ -47,17 +60,26 @@ class _RecordedFiles:
 
 
 def recorded_runs(
-    files: Sequence[RunFile], failed: Sequence[FailedFile], worker: Mapping[str, str]
+    files: Sequence[RunFile],
+    failed: Sequence[FailedFile],
+    worker: Mapping[str, str],
+    workers: Mapping[PurePath, Mapping[str, str]] | None = None,
 ) -> list[Run]:
-    """Return the runs of every recording, the newest first. No run takes a file of another recording."""
+    """Return the runs of every recording, the newest first. No run takes a file of another recording.
+
+    `workers` has the GPUs that each folder names, since two runs of `collect` may have used different ones.
+    """
     files = [_with_stated_rank(file) for file in files]
-    processes = processes_of(files, failed)
-    if not processes and len(cycles := cycles_of([*files, *failed])) > 1:
+    collected = _collected(files, failed)
+    known = {file for one in collected for file in one.files}
+    loose = [file for file in files if file not in known]
+    loose_failed = [file for file in failed if file not in known]
+    processes = processes_of(loose, loose_failed)
+    if not (processes or collected) and len(cycles := cycles_of([*files, *failed])) > 1:
         return runs_of_cycles(cycles, worker)
-    recorded = [_RecordedFiles(group) for group in _split([one for one in processes if one.measured])]
-    recorded = _by_trace_clock(recorded)
-    later = _distribute([*files, *failed], processes, recorded)
-    crash = max(later, key=lambda process: process.ended_ns, default=None)
+    recorded = list(merge(_guessed(loose, loose_failed, processes), collected, key=lambda one: one.moment_ns))
+    if collected:
+        recorded = _without_failures(recorded)
     runs: list[Run] = []
     ids: list[str] = []
     for age, one in enumerate(reversed(recorded)):
@@ -65,13 +87,16 @@ def recorded_runs(
         first = str(min(pids, default=0))
         ids.append(first)
         name = first + f"-{ids.count(first)}" * (ids.count(first) > 1)
-        failure = (
-            str(InputError(crash.problem.source, crash.problem.cause)) if crash and crash.problem else None
-        )
-        recording = Recording(name, age, one.ended_ns, pids, None if age else failure)
-        own = [file for file in files if file in one.files]
+        failure = None if age else one.later_failure
+        recording = Recording(name, age, one.ended_ns, pids, failure)
+        own = [file for file in files if file in one.files and not file.contents.run_log]
+        own_failed = [file for file in failed if file in one.files]
         try:
-            parts = assemble(own, [file.problem for file in failed if file in one.files], worker)
+            if one.log and one.log.contents.run_log:
+                gpus = (workers or {}).get(one.log.where.folder, worker)
+                parts = assemble_collected(one.log.contents.run_log, own, own_failed, gpus)
+            else:
+                parts = assemble(own, [file.problem for file in own_failed], worker)
             found = [run for part in parts for run in split_by_benchmark(part.run, part.traces)]
         except InputError:
             if age:
@@ -81,6 +106,54 @@ def recorded_runs(
         found = _with_suspicions(found, one, before)
         runs += [replace(run, recording=recording) if len(recorded) > 1 or failure else run for run in found]
     return runs
+
+
+def _collected(files: Sequence[RunFile], failed: Sequence[FailedFile]) -> list[_RecordedFiles]:
+    """Return the recordings that `collect` made, oldest first. Each has a folder, so nothing is guessed."""
+    logs = {file.where.folder: file for file in files if file.contents.run_log}
+    inside: dict[PurePath, list[RunFile | FailedFile]] = defaultdict(list)
+    every: list[RunFile | FailedFile] = [*files, *failed] if logs else []
+    for file in every:
+        inside[file.where.folder if file.where.folder in logs else file.where.folder.parent].append(file)
+    found = []
+    for folder, log in logs.items():
+        own = [file for file in inside[folder] if isinstance(file, RunFile)]
+        own_failed = [file for file in inside[folder] if isinstance(file, FailedFile)]
+        processes = processes_of([*filter(is_timed, own)] or own, [*filter(is_timed, own_failed)])
+        one = _RecordedFiles([process for process in processes if process.measured], log=log)
+        one.failed = [process for process in processes if process.problem and not process.measured]
+        one.files = {*inside[folder]}
+        found.append((folder.name, one))
+    # Runs of the same second are numbered.
+    found.sort(key=lambda named: (named[1].moment_ns, len(named[0]), named[0]))
+    return [one for _, one in found]
+
+
+def _without_failures(recorded: Sequence[_RecordedFiles]) -> list[_RecordedFiles]:
+    """Leave out the recordings that hold nothing. The newest that is left says if one came after it."""
+    usable = [
+        one
+        for one in recorded
+        if one.processes or (not one.log and any(isinstance(file, RunFile) for file in one.files))
+    ]
+    if usable and (log := recorded[-1].log) and recorded[-1] not in usable:
+        usable[-1].later_failure = f"{log.where.folder.name} has no finished pass."
+    return usable or [recorded[-1]]
+
+
+def _guessed(
+    files: Sequence[RunFile], failed: Sequence[FailedFile], processes: Sequence[Process]
+) -> list[_RecordedFiles]:
+    """Return the recordings among files that nothing but their names and times tell apart, oldest first."""
+    if not (files or failed):
+        return []
+    recorded = [_RecordedFiles(group) for group in _split([one for one in processes if one.measured])]
+    recorded = _by_trace_clock(recorded)
+    later = _distribute([*files, *failed], processes, recorded)
+    crash = max(later, key=lambda process: process.ended_ns, default=None)
+    if crash and crash.problem:
+        recorded[-1].later_failure = str(InputError(crash.problem.source, crash.problem.cause))
+    return recorded
 
 
 def _with_suspicions(runs: Sequence[Run], recorded: _RecordedFiles, before: Sequence[Process]) -> list[Run]:

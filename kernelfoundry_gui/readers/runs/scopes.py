@@ -58,7 +58,7 @@ def scoped(run: Run, name: str) -> Run | None:
                 f"{group.origin} has only averages over the whole run, so the scope leaves it out."
             )
             continue
-        rows = launch_rows(timeline, group, same_process=position == 0)
+        rows = launch_rows(timeline, group, same_process=position == 0 and not run.is_timed_apart)
         warnings += unplaced_launches(group, rows, "scope")
         if len(part := launches_among(inside, timeline, group, rows)):
             groups.append(part)

@@ -110,7 +110,7 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
     if worker := read_worker(head):
         problem = InputError(file.name, "names a GPU, but holds no profile", "Open it with the metric files.")
         return DetectedFile(file, "worker", worker=worker, problem=problem)
-    names = list(dict.fromkeys(known.name for known in FORMATS if known.holds != "database"))
+    names = list(dict.fromkeys(known.name for known in FORMATS if known.holds not in ("database", "log")))
     return DetectedFile(file, "unrelated", problem=unsupported.unrelated(file.name, head, names))
 
 

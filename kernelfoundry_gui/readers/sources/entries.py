@@ -119,7 +119,8 @@ def _run_files(folder: Folder, inherited: Mapping[str, str]) -> SideFiles | None
     files = list(_with_parts(folder))
     usable = [found for found in files if found.is_of_run]
     unusable = [found for found in files if found.kind == "unusable" or _is_left_by_a_process(found)]
-    return SideFiles((*usable, *unusable), worker_among(files) or inherited) if usable else None
+    logs = [found for found in files if found.kind == "log"]
+    return SideFiles((*usable, *unusable, *logs), worker_among(files) or inherited) if usable else None
 
 
 def _is_left_by_a_process(found: DetectedFile) -> bool:
@@ -138,7 +139,8 @@ def _parts(folder: Folder) -> list[Folder]:
     """Return the subfolders that hold more of this folder's run."""
     if folder.parts is None:
         children = [child for child in folder.folders.values() if child.name.lower() not in SIDES]
-        named = [child for child in children if _is_named_as_part(child)]
+        is_collected = _has_log(folder)
+        named = [child for child in children if is_collected or _has_log(child) or _is_named_as_part(child)]
         others = {child: _groups(child) for child in children if child not in named and _has_run(child)}
         own = {found.group for found in folder.files.values() if found.group}.union(*map(_groups, named))
         groups = [*own, *(group for held in others.values() for group in held)]
@@ -149,6 +151,11 @@ def _parts(folder: Folder) -> list[Folder]:
         )
         folder.parts = named + (list(others) if joins else [])
     return folder.parts
+
+
+def _has_log(folder: Folder) -> bool:
+    """Return whether the folder is a run that `collect` wrote."""
+    return any(found.kind == "log" for found in folder.files.values())
 
 
 def _is_named_as_part(folder: Folder) -> bool:

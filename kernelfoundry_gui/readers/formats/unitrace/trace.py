@@ -3,6 +3,7 @@
 from functools import partial
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.passes import times_pass
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.formats.chrome_trace.events import Categories, EventScanner, looks_like_trace
 from kernelfoundry_gui.readers.formats.chrome_trace.handles import FileTrace, JsonTrace
@@ -12,7 +13,7 @@ from kernelfoundry_gui.readers.runs.contents import Absence, Contents
 
 CATEGORIES = Categories(device=frozenset({"gpu_op"}), host="cpu_op")
 
-_COLLECT = "unitrace --chrome-kernel-logging ./app"
+_COLLECT = times_pass().by_hand
 
 
 def _read(file: InputFile) -> Contents:

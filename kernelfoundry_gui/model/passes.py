@@ -1,0 +1,89 @@
+"""unitrace's command lines. `collect`, its script, the hints and the manual all take them from here."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+TIMES, STALLS, DUMPS = "times", "stalls", "dumps"
+"""The names of the passes that count no metric group. A pass's folder has its name."""
+
+COLLECT_COMMAND = "kernelfoundry-gui collect -- ./app"
+DUMP_FOLDER_VARIABLE = "IGC_DumpToCustomDir"
+FILTER_OPTION, OPENCL_OPTION = "--include-kernels", "--opencl"
+
+_TRACE_OPTION = "--chrome-kernel-logging"
+# Without these, OpenCL's kernel names have no launch shape and stay mangled.
+_OPENCL = (OPENCL_OPTION, "--verbose", "--demangle")
+# A kernel that comes from a cache is not compiled, and so not dumped.
+_DUMPING = {
+    "IGC_ShaderDumpEnable": "1",
+    "NEO_CACHE_PERSISTENT": "0",
+    "SYCL_CACHE_PERSISTENT": "0",
+    "TRITON_ALWAYS_COMPILE": "1",
+}
+
+
+@dataclass(frozen=True)
+class Pass:
+    """One run of the program under unitrace."""
+
+    name: str
+    options: tuple[str, ...]
+    environment: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def dumps(self) -> bool:
+        return _DUMPING.keys() <= self.environment.keys()
+
+    @property
+    def has_counters(self) -> bool:
+        return self.name not in (TIMES, DUMPS)
+
+    def arguments(self, folder: str | None = None) -> list[str]:
+        """Return unitrace's arguments, to write into the folder or else the working directory.
+
+        The folder's path must have no dot, since unitrace puts the process id at the first one.
+        """
+        if folder is None:
+            return [*self.options, "-o", f"{self.name}.csv"]
+        trace = ["--output-dir-path", folder] * (_TRACE_OPTION in self.options)
+        return [*self.options, *trace, "-o", f"{folder}/{self.name}.csv"]
+
+    def variables(self, dump_folder: str) -> dict[str, str]:
+        """Return what the pass adds to the program's environment."""
+        return {**self.environment, **({DUMP_FOLDER_VARIABLE: dump_folder} if self.dumps else {})}
+
+    @property
+    def by_hand(self) -> str:
+        """The pass as a command that a user can type."""
+        settings = [f"{name}={value}" for name, value in self.variables(DUMPS).items()]
+        return shlex.join([*settings, "unitrace", *self.arguments(), "./app"])
+
+
+def times_pass(opencl: bool = False) -> Pass:
+    return Pass(TIMES, ("--device-timing", _TRACE_OPTION, *(_OPENCL if opencl else ("--verbose",))))
+
+
+def group_pass(group: str, opencl: bool = False, sampling: bool = False, kernels: str | None = None) -> Pass:
+    """Return the pass that counts one metric group. OpenCL has no query mode, so it always samples."""
+    mode = "--metric-sampling" if sampling or opencl else "--metric-query"
+    return Pass(group, (mode, "--group", group, *_OPENCL * opencl, *_only(kernels)))
+
+
+def stalls_pass(opencl: bool = False, kernels: str | None = None) -> Pass:
+    """Return the pass that samples stalls. It also dumps, so that the dumps are of the sampled code."""
+    return Pass(STALLS, ("--stall-sampling", *_OPENCL * opencl, *_only(kernels)), _DUMPING)
+
+
+def dumps_pass(opencl: bool = False) -> Pass:
+    return Pass(DUMPS, ("--device-timing", *_OPENCL * opencl), _DUMPING)
+
+
+def groups_hint(groups: Sequence[str]) -> str:
+    """Return the commands that collect these metric groups, to end a sentence with."""
+    commands = "; ".join(group_pass(group).by_hand for group in groups)
+    return f"{commands} (or every group, with: {COLLECT_COMMAND})"
+
+
+def _only(kernels: str | None) -> tuple[str, ...]:
+    return (FILTER_OPTION, kernels) if kernels else ()

@@ -1,0 +1,37 @@
+"""The log that `collect` leaves in each run's folder."""
+
+import re
+from contextlib import suppress
+
+import msgspec
+
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.run_log import FORMAT_KEY, FORMAT_VERSION, PassOutcome, RunHeader, RunLog
+from kernelfoundry_gui.readers.files import InputFile
+from kernelfoundry_gui.readers.formats.file_format import FileFormat
+from kernelfoundry_gui.readers.runs.contents import Contents
+from kernelfoundry_gui.readers.runs.groups import UNITRACE
+
+_START = re.compile(rb'\s*\{\s*"%b"\s*:\s*(\d{1,9})' % FORMAT_KEY.encode())
+_LONGEST_BYTES = 1 << 20
+
+
+def _read(file: InputFile) -> Contents:
+    text = file.head(_LONGEST_BYTES).strip()
+    if (start := _START.match(text)) and int(start[1]) != FORMAT_VERSION:
+        cause = f"has format {int(start[1])}, and this release reads format {FORMAT_VERSION}"
+        raise InputError(file.name, cause, "Upgrade kernelfoundry-gui: without it, runs may be mixed up.")
+    first, *others = text.splitlines() or [b""]
+    try:
+        header = msgspec.json.decode(first, type=RunHeader)
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        raise InputError(file.name, f"is damaged ({error})", "Collect the run again.") from error
+    outcomes = []
+    for line in others:
+        # The last line may be half written. A pass whose line is lost is still read, from its folder.
+        with suppress(msgspec.DecodeError, RecursionError, UnicodeError):
+            outcomes.append(msgspec.json.decode(line, type=PassOutcome))
+    return Contents(UNITRACE, run_log=RunLog(header, outcomes))
+
+
+FORMAT = FileFormat("run log", "log", begins=lambda head: bool(_START.match(head)), read=_read)
