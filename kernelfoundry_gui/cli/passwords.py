@@ -8,9 +8,12 @@ _OPTION_PREFIX = re.compile(r"--[\w-]+=|-o|")
 class Passwords:
     def __init__(self) -> None:
         self._sources: dict[str, str] = {}
+        self.arguments: list[str] = []
+        """Each argument that `hide` was given, as it was."""
 
     def hide(self, argument: str) -> str:
         """Return the argument with any database URL replaced by its label."""
+        self.arguments.append(argument)
         if not re.search(r"[@:]|password", argument, re.I):
             return argument
         from kernelfoundry_gui.readers.sources.database_url import safe_label

@@ -1,0 +1,61 @@
+"""Tests each requirement of collecting, without running a program."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from kernelfoundry_gui.collect.environment import program_environment
+from kernelfoundry_gui.collect.failures import known_failure
+from kernelfoundry_gui.collect.gpus import choose_gpus, describe
+from kernelfoundry_gui.collect.request import CollectRequest
+from kernelfoundry_gui.collect.requirements import Requirement, machine_requirements
+from kernelfoundry_gui.collect.unitrace import Answer, Unitrace, find_unitrace
+from kernelfoundry_gui.model.errors import InputError
+
+_SEE_BELOW = "See the requirements below."
+
+
+@dataclass(frozen=True)
+class MachineCheck:
+    requirements: Sequence[Requirement]
+    is_ready: bool
+    """unitrace's own answers decide this, since our search can miss a library that it finds."""
+
+
+def check_machine(request: CollectRequest) -> MachineCheck:
+    environment = program_environment()
+    answers: list[Requirement] = []
+    path = None
+    try:
+        unitrace = find_unitrace(request.unitrace, environment)
+        path = unitrace.path
+        answers += _answers(unitrace, request)
+    except InputError as error:
+        answers.append(Requirement(str(InputError(error.source, error.cause)), error.remedy))
+    machine = machine_requirements(environment, path)
+    is_ready = all(need.cure is None for need in answers) and not any(need.is_certain for need in machine)
+    return MachineCheck([*answers, *machine], is_ready)
+
+
+def _answers(unitrace: Unitrace, request: CollectRequest) -> Iterator[Requirement]:
+    yield Requirement(f"unitrace is {unitrace.path}.")
+    choice = choose_gpus(unitrace, request.device)
+    passes = request.passes(choice.groups, choice.can_sample_stalls)
+    unitrace.require_options(passes)
+    yield Requirement("It has the options that the passes need.")
+    if not choice.gpus:
+        yield _unanswered("It lists no GPU", choice.device_list)
+        return
+    yield Requirement(
+        " ".join([f"It lists {', '.join(map(describe, choice.gpus))}.", choice.note or ""]).strip()
+    )
+    if choice.metric_list.groups:
+        yield Requirement(f"It lists metric groups. The passes: {', '.join(one.name for one in passes)}.")
+    else:
+        yield _unanswered("It lists no metric group", choice.metric_list)
+
+
+def _unanswered(finding: str, answer: Answer) -> Requirement:
+    failure = known_failure(answer.out + answer.errors)
+    if failure is None:
+        return Requirement(f"{finding}.", _SEE_BELOW)
+    return Requirement(f"{finding}: {failure.cause}.", f"{failure.remedy} {_SEE_BELOW}".strip())

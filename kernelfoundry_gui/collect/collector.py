@@ -1,0 +1,168 @@
+"""Runs the passes of a request, and keeps those that measured something."""
+
+import os
+import re
+import shutil
+import stat
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from kernelfoundry_gui.collect.environment import launched_copies
+from kernelfoundry_gui.collect.failures import NO_DUMPS, PassFailure, diagnose, ending_words
+from kernelfoundry_gui.collect.folder import DUMP_FOLDER, RunFolder, start_run
+from kernelfoundry_gui.collect.gpus import GpuChoice, choose_gpus, describe
+from kernelfoundry_gui.collect.process import Ending, run_command
+from kernelfoundry_gui.collect.request import CollectRequest
+from kernelfoundry_gui.collect.requirements import Requirement, machine_requirements
+from kernelfoundry_gui.collect.rows import has_dumps, has_rows
+from kernelfoundry_gui.collect.turns import taking_turn
+from kernelfoundry_gui.collect.unitrace import Unitrace, find_unitrace
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.passes import DUMPS, Pass
+from kernelfoundry_gui.model.run_log import PassOutcome
+from kernelfoundry_gui.model.units import listed
+
+_KILLED_BY_SIGNAL = 128
+_STDIN = 0
+
+
+class Listener(Protocol):
+    def progress(self, text: str) -> None: ...
+
+    def warning(self, text: str) -> None: ...
+
+    def failure(self, name: str, failure: PassFailure, unmet: Sequence[Requirement]) -> None: ...
+
+
+@dataclass
+class Collector:
+    """One run of `collect`. It says how far it got, however `run` ends."""
+
+    request: CollectRequest
+    unitrace: Unitrace
+    choice: GpuChoice
+    passes: Sequence[Pass]
+    listener: Listener
+    folder: RunFolder | None = None
+    kept: tuple[str, ...] = ()
+    has_failed: bool = False
+
+    def run(self) -> None:
+        def on_waiting() -> None:
+            self.listener.progress("Another collect is using the GPU. Waiting for it to end.")
+
+        with taking_turn([gpu.address for gpu in self.choice.gpus], on_waiting):
+            names = [one.name for one in self.passes]
+            folder = start_run(self.request.folder, names, self.request.kernels, self.choice.device_list.out)
+            self.folder = folder
+            began = time.monotonic()
+            for done, one in enumerate(self.passes):
+                left = (time.monotonic() - began) / max(done, 1) * (len(self.passes) - done)
+                self.listener.progress(f"Pass {done + 1} of {len(self.passes)}: {one.name}{_time_left(left)}")
+                with _rewinding_input():
+                    failure = self._run_pass(one, folder)
+                if failure:
+                    self.has_failed = True
+                    self.listener.failure(one.name, failure, self._unmet(one, failure))
+                    # Anything else would fail again, after as long a wait.
+                    if not (failure.is_of_group and self.kept):
+                        break
+
+    def _run_pass(self, one: Pass, folder: RunFolder) -> PassFailure | None:
+        with folder.staging() as link:
+            if one.dumps:
+                Path(link, DUMP_FOLDER).mkdir()
+            variables = {**self.choice.variables, **one.variables(f"{link}/{DUMP_FOLDER}")}
+            command = [self.unitrace.path, *one.arguments(link), *self.request.command]
+            ending = run_command(command, {**self.unitrace.environment, **variables}, self._tell_of_workers)
+            is_dumped = one.dumps and has_dumps(folder.unfinished)
+            is_measured = is_dumped if one.name == DUMPS else has_rows(one, folder.unfinished)
+            code = ending.exit_code if ending.exit_code >= 0 else _KILLED_BY_SIGNAL - ending.exit_code
+            folder.record(PassOutcome(one.name, code, is_measured or is_dumped))
+            self.kept += (one.name,) * (is_measured or is_dumped)
+        self._warn(one, ending, is_measured, is_dumped)
+        if is_measured:
+            return None
+        answers = (self.choice.device_list, self.choice.metric_list)[: 1 + one.has_counters]
+        listings = "".join(answer.out + answer.errors for answer in answers)
+        return diagnose(one, ending.exit_code, ending.messages, listings, self.request.kernels)
+
+    def _tell_of_workers(self, names: Sequence[str]) -> None:
+        self.listener.progress(f"The program has ended. Waiting for what it left at work: {listed(names)}.")
+
+    def _warn(self, one: Pass, ending: Ending, is_measured: bool, is_dumped: bool) -> None:
+        if ending.stopped:
+            self.listener.warning(f"Stopped what the program left idle: {listed(ending.stopped)}.")
+        if not is_measured:
+            return
+        if ending.exit_code:
+            self.has_failed = True
+            self.listener.warning(f"The program {ending_words(ending.exit_code)}. What it measured is kept.")
+        if one.dumps and not is_dumped:
+            self.listener.warning(f"{NO_DUMPS.cause.capitalize()}. {NO_DUMPS.remedy}")
+        if any("Metric samples dropped" in message for message in ending.messages):
+            self.listener.warning(
+                f"Samples were dropped in {one.name}, so some launches' counts are too low."
+            )
+
+    def _unmet(self, one: Pass, failure: PassFailure) -> list[Requirement]:
+        if not failure.may_be_the_machine:
+            return []
+        found = machine_requirements(self.unitrace.environment, self.unitrace.path)
+        if self.kept:
+            # An earlier pass has shown that the GPU can be used.
+            return [need for need in found if need.cure and need.is_for_counters and one.has_counters]
+        return [need for need in found if need.cure]
+
+
+def prepare(request: CollectRequest, environment: Mapping[str, str], listener: Listener) -> Collector:
+    """Plan the passes. Whatever can be refused is refused here, before anything is written or run."""
+    if (copies := launched_copies(environment)) > 1:
+        remedy = "Put the launcher after it, as in: kernelfoundry-gui collect -- mpirun -n 2 ./app"
+        raise InputError(
+            "collect", f"was started {copies} times by a launcher, and each would be a run", remedy
+        )
+    unitrace = find_unitrace(request.unitrace, environment)
+    _require_program(request.command[0], environment)
+    choice = choose_gpus(unitrace, request.device)
+    passes = request.passes(choice.groups, choice.can_sample_stalls)
+    unitrace.require_options(passes)
+    if choice.gpus:
+        listener.progress(f"Using {listed([describe(gpu) for gpu in choice.gpus], 4)}.")
+    if choice.note:
+        listener.warning(choice.note)
+    if request.stalls and not choice.can_sample_stalls:
+        listener.warning("This GPU cannot sample stalls, so that pass only dumps the kernels.")
+    return Collector(request, unitrace, choice, passes, listener)
+
+
+def _require_program(name: str, environment: Mapping[str, str]) -> None:
+    """Refuse a program that is not there, which unitrace's sampling would pass over with exit code 0."""
+    if shutil.which(name, path=environment.get("PATH")):
+        return
+    if shutil.which(f"./{name}"):
+        raise InputError(name, "is not on PATH", f"For the program in this folder, write ./{name}.")
+    if os.path.isfile(name):  # noqa: PTH113 (Path.is_file can raise)
+        raise InputError(name, "is not executable", f"Name its interpreter too, as in: python {name}")
+    remedy = "No shell reads the command: give the program and each argument as a word of its own."
+    raise InputError(name, "no such program", remedy if re.search(r"[\s=]", name) else "")
+
+
+@contextmanager
+def _rewinding_input() -> Iterator[None]:
+    """Give the next pass the same standard input, where that is a file."""
+    position = None
+    with suppress(OSError):
+        if stat.S_ISREG(os.fstat(_STDIN).st_mode):
+            position = os.lseek(_STDIN, 0, os.SEEK_CUR)
+    yield
+    if position is not None:
+        os.lseek(_STDIN, position, os.SEEK_SET)
+
+
+def _time_left(seconds: float) -> str:
+    return f" (about {round(seconds / 60):,} min left)" if seconds >= 60 else ""

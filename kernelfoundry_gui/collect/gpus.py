@@ -1,0 +1,93 @@
+"""Which of the machine's GPUs the program gets, and their metric groups."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from kernelfoundry_gui.collect.groups import GROUP_WITHOUT_STALL_SAMPLING, GroupSet, choose_groups
+from kernelfoundry_gui.collect.unitrace import Answer, Unitrace
+from kernelfoundry_gui.hardware.devices import Device, builtin_devices
+from kernelfoundry_gui.hardware.identify import identify
+from kernelfoundry_gui.hardware.platforms import Platform
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.profile import Run
+from kernelfoundry_gui.readers.formats.worker_info import ListedGpu, listed_gpus
+
+MASK_VARIABLE = "ZE_AFFINITY_MASK"
+
+
+@dataclass(frozen=True)
+class GpuChoice:
+    gpus: Sequence[ListedGpu]
+    """Those that the program can use. Empty if unitrace lists none."""
+    device_list: Answer
+    """The list as the program sees it, with its own numbers."""
+    metric_list: Answer
+    groups: GroupSet
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """What hides the other GPUs from the program."""
+    note: str | None = None
+
+    @property
+    def can_sample_stalls(self) -> bool:
+        return self.groups[0] != GROUP_WITHOUT_STALL_SAMPLING
+
+
+def choose_gpus(unitrace: Unitrace, wanted: str | None) -> GpuChoice:
+    """Return the wanted GPU, or else every GPU that has the groups of the first discrete one."""
+    device_list = unitrace.ask("--device-list")
+    every = listed_gpus(device_list.out.encode())
+    if not every:
+        # The first pass shows whether unitrace works all the same.
+        metrics = unitrace.metric_list(0)
+        mask = _mask([int(wanted)], unitrace.environment) if wanted and wanted.isdecimal() else {}
+        return GpuChoice((), device_list, metrics, choose_groups(metrics.groups, None), mask)
+    offered = [_wanted(every, wanted)] if wanted is not None else every
+    one_of_each = {gpu.name: gpu for gpu in reversed(offered)}
+    lists = {name: unitrace.metric_list(gpu.number) for name, gpu in one_of_each.items()}
+    groups = {name: choose_groups(answer.groups, _platform(name)) for name, answer in lists.items()}
+    main = min(offered, key=lambda gpu: (not lists[gpu.name].groups, _is_integrated(gpu.name)))
+    # A query sets its group up on every GPU in sight, and fails if one of them lacks it.
+    gpus = [gpu for gpu in offered if set(groups[main.name]) <= {*groups[gpu.name], *lists[gpu.name].groups}]
+    if len(gpus) == len(every):
+        return GpuChoice(gpus, device_list, lists[main.name], groups[main.name])
+    mask = _mask([gpu.number for gpu in gpus], unitrace.environment)
+    hidden = ", ".join(describe(gpu) for gpu in offered if gpu not in gpus)
+    note = f"The program does not see {hidden}, which has other metric groups. Choose it with --device."
+    visible = unitrace.ask("--device-list", **mask)
+    return GpuChoice(gpus, visible, lists[main.name], groups[main.name], mask, note if hidden else None)
+
+
+def describe(gpu: ListedGpu) -> str:
+    return f"GPU {gpu.number} ({gpu.name})"
+
+
+def _wanted(gpus: Sequence[ListedGpu], wanted: str) -> ListedGpu:
+    for gpu in gpus:
+        if wanted == str(gpu.number) or [wanted] == [device.id for device in _devices(gpu.name)]:
+            return gpu
+    remedy = f"Give the number of {' or '.join(map(describe, gpus))}."
+    raise InputError("--device", f"unitrace lists no GPU {wanted!r}", remedy)
+
+
+def _mask(numbers: Sequence[int], environment: Mapping[str, str]) -> dict[str, str]:
+    """Return the variable that leaves these GPUs. Their numbers count among those that the user's own leaves."""
+    own = [entry.strip() for entry in environment.get(MASK_VARIABLE, "").split(",") if entry.strip()]
+    return {MASK_VARIABLE: ",".join(own[number] if number < len(own) else str(number) for number in numbers)}
+
+
+def _devices(name: str) -> Sequence[Device]:
+    """Return the devices of our table that have this name, or none if the name tells nothing."""
+    table = builtin_devices()
+    gpu = identify(Run(None, worker={"gpu_name": name}), table, None)
+    is_narrowed = not gpu.unlisted and len(gpu.candidates) < len(table)
+    return [gpu.device] if gpu.device else gpu.candidates if is_narrowed else ()
+
+
+def _platform(name: str) -> Platform | None:
+    platforms = {device.chip for device in _devices(name)}
+    return platforms.pop() if len(platforms) == 1 else None
+
+
+def _is_integrated(name: str) -> bool:
+    """Return whether the GPU may be integrated. Most that our table lacks are."""
+    return all(device.chip.integrated for device in _devices(name))
