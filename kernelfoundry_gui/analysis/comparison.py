@@ -44,7 +44,7 @@ class Comparison:
 
     @cached_property
     def doubts(self) -> list[str]:
-        return [*timing_doubts(self.speedup), *self._too_little_work()]
+        return [*timing_doubts(self.speedup), *self.too_good.values()]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -53,23 +53,16 @@ class Comparison:
             *(self._unlike_times() if self.speedup.basis != "wall_clock" else ()),
         ]
 
-    def _too_little_work(self) -> Iterator[str]:
-        # A whole run against one iteration is in doubt already, and says nothing of the work.
-        if (
-            self.speedup.basis in (None, "wall_clock")
-            or self.custom.time.has_loop != self.reference.time.has_loop
-        ):
-            return
-        works = {"custom side": _work(self.custom), "reference": _work(self.reference)}
-        sides = list(works.items())
-        for (name, ours), (other_name, theirs) in (sides, sides[::-1]):
-            shares = [ours[kind] / theirs[kind] for kind in ours.keys() & theirs.keys() if theirs[kind]]
-            if len(shares) == 2 and max(shares) < _ALMOST_NO_WORK:
-                bytes_pct, slots_pct = (percent(100 * ours[kind] / theirs[kind], 2) for kind in ours)
-                yield (
-                    f"Too good to be true: the {name} moves {bytes_pct} of the {other_name}'s bytes and runs "
-                    f"{slots_pct} of its slots, so it may skip the work. Check its output on fresh random inputs."
-                )
+    @cached_property
+    def too_good(self) -> dict[str, str]:
+        """The evidence against a side that does almost none of the other's work, by its role."""
+        if self.speedup.basis in (None, "wall_clock"):
+            return {}
+        found = {
+            "custom": too_little_work(self.custom, self.reference, "the custom side", "the reference"),
+            "reference": too_little_work(self.reference, self.custom, "the reference", "the custom side"),
+        }
+        return {role: evidence for role, evidence in found.items() if evidence}
 
     def _different_gpus(self) -> Iterator[str]:
         ours, theirs = self.custom.gpu, self.reference.gpu
@@ -110,6 +103,27 @@ class Comparison:
             yield warning
         if all(unseen_commands(side.time) for side in sides):
             yield "Both sides ran commands that counters do not time, such as copies. A trace would include them."
+
+
+def too_little_work(side: RunAnalysis, other: RunAnalysis, name: str, other_name: str) -> str | None:
+    """Return the evidence that a side does under 1 % of both the other's bytes and its slots, if it does."""
+    # A whole run against one iteration is in doubt already, and says nothing of the work.
+    if side.time.has_loop != other.time.has_loop:
+        return None
+    ours, theirs = _work(side), _work(other)
+    shares = [ours[kind] / theirs[kind] for kind in ours if theirs.get(kind)]
+    if len(shares) < 2 or max(shares) >= _ALMOST_NO_WORK:
+        return None
+    bytes_pct, slots_pct = (percent(100 * share, 2) for share in shares)
+    return (
+        f"Too good to be true: {name} moves {bytes_pct} of {other_name}'s bytes and runs "
+        f"{slots_pct} of its slots, so it may skip the work. Check its output on fresh random inputs."
+    )
+
+
+def has_known_work(side: RunAnalysis) -> bool:
+    """Return whether the side has the counters that `too_little_work` goes by."""
+    return len(_work(side)) == 2
 
 
 def _work(side: RunAnalysis) -> dict[str, float]:

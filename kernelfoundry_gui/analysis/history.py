@@ -1,8 +1,20 @@
 """A search's attempts: the best so far, and who descends from whom."""
 
+import math
 from collections.abc import Mapping, Sequence
 
 from kernelfoundry_gui.model.catalog import Entry
+
+# An attempt that is much slower than the reference may do many times its work.
+SLOWEST_STAND_IN = 0.5
+WORTH_CHECKING = 2
+"""An attempt that skips the work is at least this many times faster, even where launches take most of its time."""
+
+
+def stand_ins(attempts: Sequence[Entry]) -> list[Entry]:
+    """Return the correct attempts that can stand for an unprofiled reference, the nearest in speed first."""
+    fit = [a for a in attempts if a.correct and (a.wall_clock_speedup or 0) >= SLOWEST_STAND_IN]
+    return sorted(fit, key=lambda attempt: abs(math.log(attempt.wall_clock_speedup or 1)))
 
 
 def best_so_far(attempts: Sequence[Entry], speedups: Mapping[str, float | None]) -> list[Entry]:

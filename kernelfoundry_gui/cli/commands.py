@@ -129,6 +129,24 @@ def compare(
 
 
 @app.command()
+def review(
+    sources: options.SourcesArgument,
+    device: options.DeviceOption = None,
+    form: Annotated[Literal["table", "json", "csv", "markdown"], _FORMAT] = "table",
+    nesting: Annotated[
+        Literal["size/configuration", "configuration/size"],
+        typer.Option(help="How a sweep's folders are nested."),
+    ] = "size/configuration",
+) -> None:
+    """Each task's best believable attempt, or a sweep's winners."""
+    from kernelfoundry_gui.cli.review import print_review, review_sources
+
+    with opened(sources, device=device) as workspace:
+        views, warnings = review_sources(workspace, nesting)
+    print_review(views, warnings, form)
+
+
+@app.command()
 def trace(
     sources: options.SourcesArgument,
     output: options.Output,

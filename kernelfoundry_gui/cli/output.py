@@ -5,18 +5,16 @@ import io
 import json
 import math
 import os
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
 from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.text import inert as inert
 
 # Windows reports a closed pipe as an invalid argument.
 _CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
-# Terminal controls, marks that reorder text, and the halves of undecodable file names.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def prepare_streams() -> None:
@@ -26,10 +24,6 @@ def prepare_streams() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-
-
-def inert(text: str) -> str:
-    return _UNSAFE.sub(lambda unsafe: ascii(unsafe.group())[1:-1], text)
 
 
 def write(text: str, stream: TextIO | None = None) -> None:

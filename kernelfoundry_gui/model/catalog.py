@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from kernelfoundry_gui.model.profile import EntryRuns
 
@@ -39,6 +39,8 @@ class Entry:
     status: str | None = None
     failure: Failure | None = None
     wall_clock_speedup: float | None = None
+    over_compile: float | None = None
+    """The stored speed-up over `torch.compile`."""
     modelled: bool = False
     graphs: tuple[Path, ...] = ()
     """Graph and schedule files that lie beside the profile."""
@@ -87,6 +89,40 @@ class SourceCode:
     language: str | None = None
     reference_language: str | None = None
     log: str | None = None
+    answer: str | None = None
+    """The reply of the language model that wrote the attempt."""
+    language_model: str | None = None
+
+
+class StoredTime(NamedTuple):
+    """One benchmark's wall-clock time per iteration, beside the reference's."""
+
+    arch: str | None
+    benchmark: str | None
+    time_ns: float
+    reference_ns: float | None = None
+    standard_error: float | None = None
+    """The standard error of the time, as a share of it."""
+
+
+class StoredResult(NamedTuple):
+    """What can be known of an attempt without reading its profile."""
+
+    entry: Entry
+    """It may lack its job, which a database stores behind the profiles."""
+    times: tuple[StoredTime, ...] = ()
+    archs: tuple[str, ...] = ()
+    """The architectures that the attempt was meant to run on, where its times do not say."""
+    revision: Hashable = None
+    """A value that changes when the attempt is written again."""
+
+
+class ParameterResult(NamedTuple):
+    """How a templated kernel did with one tuple of parameters."""
+
+    parameters: str
+    failure: Failure | None
+    times: tuple[StoredTime, ...]
 
 
 class Catalog(Protocol):
@@ -141,6 +177,29 @@ class Catalog(Protocol):
     def job(self, key: str) -> list[Entry]:
         """Return the entry's history: every attempt of its job by trial, or else its relatives."""
         return [self.entry(key)]
+
+    def keys_by_task(self) -> dict[str, list[str]]:
+        """Return the keys of each task's entries, in the order they were made."""
+        keys: dict[str, list[str]] = {}
+        for entry in self.entries(limit=self.count()):
+            keys.setdefault(entry.task, []).append(entry.key)
+        return keys
+
+    def run_folders(self) -> dict[str, bool]:
+        """Return the keys of the entries that are a profiler's files, each with whether it has a reference."""
+        return {}
+
+    def results(self, keys: Sequence[str]) -> list[StoredResult]:
+        """Return what is known of these entries without their profiles. Those that are gone are left out."""
+        return [StoredResult(self.entry(key), revision=self.stamp(key)) for key in keys]
+
+    def logs(self, keys: Sequence[str]) -> dict[str, str | None]:
+        """Return each entry's build and test log."""
+        return {key: self.source_code(key).log for key in keys}
+
+    def parameter_results(self, key: str) -> list[ParameterResult]:
+        """Return a templated kernel's result for each tuple of parameters."""
+        return []
 
     def load(self, key: str) -> EntryRuns: ...
 

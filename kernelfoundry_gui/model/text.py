@@ -3,6 +3,8 @@
 import re
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Terminal controls, marks that reorder text, and the halves of undecodable file names.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 # The first that fits is taken. Latin-1 fits anything, such as a program's binary output between two tables.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252", "latin_1"]
 
@@ -31,3 +33,8 @@ def marked_encoding(start: bytes) -> str | None:
 def drawable(text: str) -> str:
     """Replace the control characters that would make an SVG invalid."""
     return _NOT_IN_XML.sub("\ufffd", text)
+
+
+def inert(text: str) -> str:
+    """Write out the characters that would steer a terminal, reorder text or fail to encode."""
+    return _UNSAFE.sub(lambda unsafe: ascii(unsafe.group())[1:-1], text)

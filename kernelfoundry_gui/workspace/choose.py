@@ -90,7 +90,8 @@ def _items(workspace: Workspace, label: str, row_id: int | None, only_one: bool)
         )
         names = listed([item.entry.label for item in items], count=count)
         limit = "this command takes one" if only_one else f"at most {MOST_ENTRIES} are read at once"
-        raise InputError(label, f"holds {count:,} kernels, and {limit}", f"{how}: {names}.")
+        other = "" if only_one else " For each task's best, use the review command."
+        raise InputError(label, f"holds {count:,} kernels, and {limit}", f"{how}: {names}.{other}")
     return items
 
 

@@ -17,6 +17,8 @@ class Graphs:
     def __init__(self, default: Path | None) -> None:
         """`default` describes every benchmark to which the user attaches nothing else."""
         self.default = default
+        self.revision = 0
+        """How often something was attached or removed."""
         self._chosen: dict[tuple[object, ...], Computation] = {}
         self._files: Cache[Graph | Schedule | InputError] = Cache(_CACHED_GRAPHS)
         if default:
@@ -41,6 +43,7 @@ class Graphs:
 
     def attach(self, pair: Pair, found: Graph | Schedule | None, entered: FormValues | None = None) -> None:
         """Attach a graph or schedule to this benchmark in all the job's attempts. None removes both."""
+        self.revision += 1
         before = self._chosen.pop(_problem_of(pair), Computation())
         if isinstance(found, Graph):
             self._chosen[_problem_of(pair)] = replace(before, graph=found, entered=entered)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from kernelfoundry_gui.analysis.changes.table import Change
-from kernelfoundry_gui.analysis.comparison import Comparison
+from kernelfoundry_gui.analysis.comparison import Comparison, has_known_work, too_little_work
 from kernelfoundry_gui.analysis.differences import explain
 from kernelfoundry_gui.analysis.ideal import Ideal, ideal
 from kernelfoundry_gui.analysis.quality import run_warnings
@@ -80,6 +80,8 @@ class Pair:
     swapped: bool = False
     mismatches: tuple[str, ...] = ()
     """Doubts where the sides did not run the same benchmarks, or in the same processes."""
+    stand_in: Side | None = None
+    """An attempt of about the reference's speed, whose counters stand for those that the reference lacks."""
     compare: Callable[[RunAnalysis, RunAnalysis], Comparison] = Comparison
     find_computation: Callable[["Pair"], Computation] = lambda _: Computation()
 
@@ -165,14 +167,40 @@ class Pair:
     def doubts(self) -> list[str]:
         if self.comparison is None or self.speedup is None:
             return []
-        impossible = [
-            f"Too good to be true: the {'custom side' if role == 'custom' else role} takes "
+        beyond = [*self._below_floor.values(), *filter(None, [self._less_than_stand_in])]
+        return [*self.outdated, *self.mismatches, *self.comparison.doubts, *beyond]
+
+    @cached_property
+    def too_good(self) -> list[str]:
+        """The evidence that the selected item is too good to be true. Where it has a speed-up, each is a doubt."""
+        role = ROLES[self.swapped and self.reference is not None]
+        against = self.comparison.too_good if self.comparison else {}
+        return [*filter(None, [against.get(role), self._below_floor.get(role), self._less_than_stand_in])]
+
+    @property
+    def is_work_checked(self) -> bool:
+        """Whether there is anything by which the selected item could be found too good to be true."""
+        sides = [side for side in (self.custom, self.stand_in or self.reference) if side]
+        has_counters = len(sides) == 2 and all(has_known_work(side.analysis) for side in sides)
+        return has_counters or bool(self.ideals)
+
+    @cached_property
+    def _less_than_stand_in(self) -> str | None:
+        if not (self.custom and self.stand_in):
+            return None
+        name, other_name = self.custom.item.entry.title, self.stand_in.item.entry.title
+        evidence = too_little_work(self.custom.analysis, self.stand_in.analysis, name, other_name)
+        return evidence and f"{evidence} {other_name} stands in for the reference, which was not profiled."
+
+    @cached_property
+    def _below_floor(self) -> dict[str, str]:
+        return {
+            role: f"Too good to be true: the {'custom side' if role == 'custom' else role} takes "
             f"{duration(found.time_ns)}, below the computation's floor of {duration(found.at_measured.floor_ns)}, "
             "and no warm cache explains it. Check its output, its iterations, and that the graph is this benchmark's."
             for role, found in self.ideals.items()
             if found.is_impossible
-        ]
-        return [*self.outdated, *self.mismatches, *self.comparison.doubts, *impossible]
+        }
 
     @cached_property
     def explanation(self) -> str | None:

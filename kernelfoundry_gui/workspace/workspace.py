@@ -2,17 +2,20 @@
 
 import time
 from collections.abc import Hashable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.comparison import Comparison
+from kernelfoundry_gui.analysis.history import SLOWEST_STAND_IN, WORTH_CHECKING, stand_ins
 from kernelfoundry_gui.analysis.run import RunAnalysis, analyse_run
+from kernelfoundry_gui.analysis.timing.speedup import quotient
 from kernelfoundry_gui.analysis.timing.together import own_time, settle_together
 from kernelfoundry_gui.hardware.devices import Device, device_by_id
 from kernelfoundry_gui.hardware.identify import identify
+from kernelfoundry_gui.model.catalog import Catalog, Entry
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import option
 from kernelfoundry_gui.model.profile import EntryRuns, Run
@@ -43,6 +46,8 @@ _CACHED_SPEEDUPS = 20_000
 _CACHED_COMPARISONS = 8
 _LIST_LOAD_SECONDS = 0.5
 _SCOPES_COMPARED = 6
+_STAND_INS_TRIED = 3
+_FELLOWS_SEARCHED = 200
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,10 @@ class LostReference(InputError):
 
 
 class ListedSpeedup(NamedTuple):
-    factor: float
+    factor: float | None
+    """None for an attempt that is too good to be true, and has only wall-clock times."""
     has_doubts: bool
+    too_good: str | None = None
 
 
 def analyse(run: Run, devices: dict[str, Device], device: Device | None) -> RunAnalysis:
@@ -114,6 +121,7 @@ class Workspace:
         self._has_code: Cache[bool] = Cache(_CACHED_SPEEDUPS)
         self._profiles: Cache[_Loaded] = Cache(_CACHED_PROFILES, _CACHED_BYTES, _weigh)
         self._speedups: Cache[ListedSpeedup | None] = Cache(_CACHED_SPEEDUPS)
+        self._stand_ins: Cache[list[Entry]] = Cache(_CACHED_PROFILES)
         # Every click makes a new pair, and comparing is slow where there are many kernels.
         self._compare = lru_cache(_CACHED_COMPARISONS)(Comparison)
 
@@ -232,7 +240,7 @@ class Workspace:
             pair = self._with_reference(pair, loaded, selection)
         except InputError as error:
             raise LostReference(error.source, error.cause, error.remedy) from error
-        pair = _timed(pair, selection)
+        pair = replace(_timed(pair, selection), stand_in=self._stand_in(pair, selection))
         return replace(pair, swapped=True) if selection.swapped and pair.reference else pair
 
     def _with_reference(self, pair: Pair, loaded: _Loaded, selection: Selection) -> Pair:
@@ -286,6 +294,30 @@ class Workspace:
             mismatches=tuple(filter(None, mismatches)),
         )
 
+    def _stand_in(self, pair: Pair, selection: Selection) -> Side | None:
+        """Return a fellow attempt whose work a fast one can be held to, if the reference has no profile."""
+        custom, reference, item = pair.custom, pair.reference, pair.item
+        if not (custom and reference and custom.run.is_profiled) or reference.run.is_profiled:
+            return None
+        own_ns, reference_ns = custom.run.wall_clock_ns, reference.run.wall_clock_ns or 0
+        is_fast = own_ns and reference_ns >= WORTH_CHECKING * own_ns
+        if not is_fast or reference.item != item or pair.scope or selection.totals:
+            return None
+        catalog = self.sources.catalog(item.source_id)
+        job = item.source_id, item.entry.task, item.entry.job_id or item.entry.key
+        for entry in self._stand_ins.get(job, catalog.version(), lambda: _stand_ins_of(catalog, item.entry)):
+            if entry.key == item.entry.key:
+                break
+            with suppress(InputError):
+                loaded = self._load(other := Item(item.source_id, entry))
+                for run in loaded.profile.runs:
+                    is_same = (run.benchmark, run.arch) == (pair.benchmark, custom.run.arch)
+                    speedup = quotient(run.wall_clock_ns, reference_ns) or 0
+                    if is_same and run.is_profiled and speedup >= SLOWEST_STAND_IN:
+                        analysis = self._analysis(loaded, run, selection.device, selection.last_device)
+                        return _entry_side("reference", other, loaded.profile, analysis)
+        return None
+
     def _reference_analysis(
         self, custom: Side, loaded: _Loaded, run: Run, selection: Selection
     ) -> RunAnalysis:
@@ -333,9 +365,11 @@ class Workspace:
                     pairs = self.pairs(Selection(item.id))
             except (InputError, Cancelled):
                 return None
+            too_good = next((evidence for pair in pairs for evidence in pair.too_good), None)
             pairs = [p for p in pairs if p.comparison and p.comparison.speedup.basis != "wall_clock"]
             mean = mean_speedup(pairs)
-            return ListedSpeedup(mean, any(pair.doubts for pair in pairs)) if mean else None
+            has_doubts = any(pair.doubts for pair in pairs)
+            return ListedSpeedup(mean, has_doubts, too_good) if mean or too_good else None
 
         try:
             stamp = tuple((side, self._stamp(side)) for side in (item.id, self.reference) if side)
@@ -345,6 +379,15 @@ class Workspace:
         loaded = all(self._profiles.has(*side) for side in stamp)
         final = patient or loaded or self._speedups.has(item.id, (stamp, True))
         return self._speedups.get(item.id, (stamp, final), compute)
+
+
+def _stand_ins_of(catalog: Catalog, entry: Entry) -> list[Entry]:
+    """Return the stand-ins to try, from the attempt's job or, where it is alone in that, from its task."""
+    fellows = catalog.job(entry.key)
+    if len(fellows) == 1:
+        keys = catalog.keys_by_task().get(entry.task, [])[:_FELLOWS_SEARCHED]
+        fellows = [result.entry for result in catalog.results(keys)]
+    return stand_ins(fellows)[:_STAND_INS_TRIED]
 
 
 def _entry_side(role: str, item: Item, profile: EntryRuns, analysis: RunAnalysis) -> Side:

@@ -40,6 +40,15 @@ def speedup_interval(custom: RunTime, reference: RunTime) -> tuple[float, float]
     return float(low), float(high)
 
 
+def time_noise(side: RunTime) -> float | None:
+    """Return half the width of one side's interval, as a share of its time, or None where it has none."""
+    if not side.counted or why_no_interval(side):
+        return None
+    times = resampled_times(side, np.random.default_rng(_SEED))
+    low, high = np.quantile(times, [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
+    return math.log(high / low) / 2
+
+
 def resampled_times(side: RunTime, random: np.random.Generator) -> Floats:
     """Return run times as they might have come out, from each kernel's launches drawn again."""
     time_ns, count = side.time_ns or 0, side.iterations.count

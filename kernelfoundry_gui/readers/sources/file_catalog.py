@@ -5,7 +5,15 @@ from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from threading import Lock
 
-from kernelfoundry_gui.model.catalog import Catalog, Entry, Order, SourceCode, with_relatives
+from kernelfoundry_gui.model.catalog import (
+    Catalog,
+    Entry,
+    Order,
+    ParameterResult,
+    SourceCode,
+    StoredResult,
+    with_relatives,
+)
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.readers.formats.record.file import RecordFile
@@ -26,6 +34,7 @@ class FileCatalog(Catalog):
         self._label, self._look = label, scan
         self._walker = walker
         self._lock = Lock()
+        self._results: dict[str, StoredResult] = {}
         self.passed_over: Sequence[InputError] = ()
         """Bad sources that were given together with this one."""
         self.version()
@@ -83,6 +92,27 @@ class FileCatalog(Catalog):
     def job(self, key: str) -> list[Entry]:
         item = self._item(key)
         return with_relatives([other.entry for other in self._job(item)], [i.entry for i in self.scan.items])
+
+    def run_folders(self) -> dict[str, bool]:
+        return {key: item.reference is not None for key, item in self._items.items() if item.custom}
+
+    def results(self, keys: Sequence[str]) -> list[StoredResult]:
+        return [self._result(item) for item in map(self._items.get, keys) if item]
+
+    def _result(self, item: EntryFiles) -> StoredResult:
+        key, revision = item.entry.key, hash((tuple(found.file for found in item.files), _workers(item)))
+        known = self._results.get(key)
+        if known is None or (known.entry, known.revision) != (item.entry, revision):
+            known = StoredResult(item.entry)
+            # Whatever is wrong with the file is reported when its profile is read.
+            with suppress(InputError):
+                known = _record(item).result(item.entry) if item.record else known
+            known = self._results[key] = known._replace(revision=revision)
+        return known
+
+    def parameter_results(self, key: str) -> list[ParameterResult]:
+        item = self._item(key)
+        return _record(item).parameter_results() if item.record else []
 
     def load(self, key: str) -> EntryRuns:
         item = self._item(key)

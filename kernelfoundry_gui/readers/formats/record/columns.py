@@ -8,9 +8,12 @@ from kernelfoundry_gui.model.catalog import Entry, Failure, SourceCode
 
 ENTRY_COLUMNS = (
     *("id", "uuid", "parent_uuid", "task_name", "job_name"),
-    *("status", "score", "runtime", "trial", "improve_over_native", "job_id"),
+    *("status", "score", "runtime", "trial", "improve_over_native", "improve_over_compile", "job_id"),
 )
-CODE_COLUMNS = ("output_code", "input_code", "output_language", "input_language", "eval_log")
+CODE_COLUMNS = (
+    *("output_code", "input_code", "output_language", "input_language"),
+    *("eval_log", "answer", "language_model"),
+)
 INCORRECT = ("compiled", "error")
 UNNAMED_TASK = "(unnamed task)"
 
@@ -70,6 +73,7 @@ def entry_from(row: Mapping[str, object], key: str, name: str | None = None) -> 
         status=as_status(row.get("status")),
         failure=failure,
         wall_clock_speedup=None if failure == "timed out" else as_positive(row.get("improve_over_native")),
+        over_compile=None if failure else as_positive(row.get("improve_over_compile")),
     )
 
 
@@ -89,5 +93,7 @@ def log_from(row: Mapping[str, object]) -> str | None:
 
 
 def source_code_from(row: Mapping[str, object]) -> SourceCode:
-    custom, reference, language, reference_language, _ = (as_text(row.get(name)) for name in CODE_COLUMNS)
-    return SourceCode(custom, reference, language, reference_language, log_from(row))
+    custom, reference, language, reference_language, _, answer, model = (
+        as_text(row.get(name)) for name in CODE_COLUMNS
+    )
+    return SourceCode(custom, reference, language, reference_language, log_from(row), answer, model)

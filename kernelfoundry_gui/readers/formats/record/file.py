@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw
 
 from kernelfoundry_gui.model.bundled import MODELLED_MARK
-from kernelfoundry_gui.model.catalog import Entry, SourceCode
+from kernelfoundry_gui.model.catalog import Entry, ParameterResult, SourceCode, StoredResult
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers.files import InputFile
@@ -22,6 +22,11 @@ from kernelfoundry_gui.readers.formats.record.columns import (
 )
 from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, Members, elements, members, value
 from kernelfoundry_gui.readers.formats.record.record import CUSTOM, DETAIL_OF, REFERENCE, TEXT_COLUMNS, Record
+from kernelfoundry_gui.readers.formats.record.results import (
+    TEMPLATE_RESULTS,
+    parameter_results,
+    result_from,
+)
 
 LARGEST_RECORD = 2_000_000_000
 _BLOCK_BYTES = 1 << 24
@@ -72,6 +77,14 @@ class RecordFile:
 
     def source_code(self) -> SourceCode:
         return source_code_from(self._decoded(self._columns(self._read()), CODE_COLUMNS))
+
+    def result(self, entry: Entry) -> StoredResult:
+        columns = self._columns(self._read())
+        row = self._decoded(columns, ("runtime", "gpu_arch"))
+        return result_from(entry, row, columns.get("runtime_stats"))
+
+    def parameter_results(self) -> list[ParameterResult]:
+        return parameter_results(self._columns(self._read()).get(TEMPLATE_RESULTS), self._file.name)
 
     def _read(self) -> bytes:
         blocks, length = [], 0

@@ -1,10 +1,12 @@
 """KernelFoundry's own benchmark times, from the three shapes of `runtime_stats`."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from kernelfoundry_gui.hardware.platforms import PLATFORMS
+from kernelfoundry_gui.model.catalog import StoredTime
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.readers.formats.record.columns import TIMED_OUT_MS, as_positive
 
@@ -28,6 +30,21 @@ def with_wall_clock(runs: Sequence[Run], stats: Stats, statistic: str) -> list[R
         times = {label: _nanoseconds(figures, statistic) for label, figures in stored.get(arch, {}).items()}
         timed += _timed([run for run in runs if run.arch == arch], times, arch)
     return timed
+
+
+def stored_times(stats: Stats) -> tuple[StoredTime, ...]:
+    """Return the time of each benchmark that has one, with the reference's."""
+    return tuple(
+        StoredTime(arch, label, time_ns, _nanoseconds(figures, "ref_speed"), _standard_error(figures))
+        for arch, benchmarks in _by_architecture(stats, set()).items()
+        for label, figures in benchmarks.items()
+        if (time_ns := _nanoseconds(figures, "mean"))
+    )
+
+
+def _standard_error(figures: Stats) -> float | None:
+    mean, deviation, trials = (as_positive(figures.get(name)) for name in ("mean", "std", "num_trials"))
+    return deviation / mean / math.sqrt(trials) if mean and deviation and trials and trials > 1 else None
 
 
 def _timed(runs: list[Run], times: Mapping[str | None, float | None], arch: str | None) -> list[Run]:

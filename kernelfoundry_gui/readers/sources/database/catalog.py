@@ -1,10 +1,18 @@
 """The `kernels` table as a catalog."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from kernelfoundry_gui.model.catalog import Catalog, Entry, Order, SourceCode, with_relatives
+from kernelfoundry_gui.model.catalog import (
+    Catalog,
+    Entry,
+    Order,
+    ParameterResult,
+    SourceCode,
+    StoredResult,
+    with_relatives,
+)
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns
 from kernelfoundry_gui.readers.formats.record.columns import CODE_COLUMNS, entry_from, source_code_from
@@ -12,6 +20,7 @@ from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
 from kernelfoundry_gui.readers.sources.database.index import IndexedListing
 from kernelfoundry_gui.readers.sources.database.listing import SqlListing
 from kernelfoundry_gui.readers.sources.database.postgres import PostgresServer
+from kernelfoundry_gui.readers.sources.database.results import LightColumns
 from kernelfoundry_gui.readers.sources.database.sqlite import SqliteFile
 from kernelfoundry_gui.readers.sources.database.stored import StoredRecords
 from kernelfoundry_gui.readers.sources.database_url import parse_address
@@ -34,6 +43,7 @@ class DatabaseCatalog(Catalog):
         self._backend: Backend = SqliteFile(address) if isinstance(address, Path) else PostgresServer(address)
         self._listing = (IndexedListing if isinstance(address, Path) else SqlListing)(self._backend)
         self._records = StoredRecords(self._backend, self._listing)
+        self._light = LightColumns(self._backend)
         self._stamps = lru_cache(_STAMPS_KEPT)(lambda key, _version: self._records.stamp(self.entry(key)))
         self._outside_searches = lru_cache(1)(
             lambda task, _version: self._entries(self._listing.without_trial(task))
@@ -92,6 +102,21 @@ class DatabaseCatalog(Catalog):
         return with_relatives(
             job, self._outside_searches(entry.task, self.version()) if may_have_relatives else ()
         )
+
+    def keys_by_task(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for row_id, task in self._listing.tasks().items():
+            keys.setdefault(task, []).append(str(row_id))
+        return keys
+
+    def results(self, keys: Sequence[str]) -> list[StoredResult]:
+        return self._light.results(list(map(int, keys)))
+
+    def logs(self, keys: Sequence[str]) -> dict[str, str | None]:
+        return dict.fromkeys(keys) | self._light.logs(list(map(int, keys)))
+
+    def parameter_results(self, key: str) -> list[ParameterResult]:
+        return self._light.parameter_results(int(self.entry(key).key))
 
     def load(self, key: str) -> EntryRuns:
         return self._records.load(self.entry(key))

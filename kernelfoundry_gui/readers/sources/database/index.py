@@ -82,6 +82,10 @@ class IndexedListing(SqlListing):
             places = index.places([row_id for row_id, task in index.tasks.items() if task == entry.task])
             return [row_id for row_id, (job, _) in places.items() if job == entry.job_id]
 
+    def tasks(self) -> dict[int, str]:
+        with self._lock:
+            return self._current().tasks
+
     def _current(self) -> "_Index":
         if (version := self._backend.version()) != self._index.version:
             self._index = _Index(self._backend, version, self._index)

@@ -1,5 +1,6 @@
 """Search, order and paging in SQL, for a database that scans the light columns quickly."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import ColumnElement, Double, Integer, and_, case, cast, func, literal, select, true
@@ -47,6 +48,15 @@ class SqlListing:
         return self._backend.query(
             lambda kernels: kernels.ids(kernels.select(ID).where(same_job(kernels, entry)))
         )
+
+    def tasks(self) -> dict[int, str]:
+        """Return each row's task by its id, in rising order of ids."""
+
+        def fetch(kernels: Kernels) -> dict[int, str]:
+            rows: Iterable[Any] = kernels.connection.execute(kernels.select(ID, _task(kernels)).order_by(ID))
+            return {row[0]: row[1] for row in rows if isinstance(row[0], int)}
+
+        return self._backend.query(fetch)
 
     def without_trial(self, task: str) -> list[int]:
         """Return the ids of the task's rows that have no trial, or none if the database is damaged."""

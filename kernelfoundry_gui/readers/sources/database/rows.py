@@ -50,3 +50,7 @@ class Kernels:
         query = self.select(*(self[name].label(name) for name in ENTRY_COLUMNS)).where(ID.in_(ids))
         rows = {row["id"]: dict(row) for row in self.connection.execute(query).mappings()}
         return [entry_from(rows[row_id], str(row_id)) for row_id in ids if row_id in rows]
+
+
+def as_bytes(cell: str | bytes | None) -> bytes | None:
+    return cell.encode() if isinstance(cell, str) else cell

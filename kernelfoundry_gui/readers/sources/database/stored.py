@@ -26,7 +26,7 @@ from kernelfoundry_gui.readers.formats.record.record import (
 from kernelfoundry_gui.readers.formats.record.wall_clock import with_wall_clock
 from kernelfoundry_gui.readers.sources.database.backend import Backend, Damaged
 from kernelfoundry_gui.readers.sources.database.listing import SqlListing, same_job
-from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels, StoredRow
+from kernelfoundry_gui.readers.sources.database.rows import ID, Kernels, StoredRow, as_bytes
 
 _EMPTY_JSON = ("", "null", "{}", '"null"')
 # The JSON text `null`, with what a database adds to it.
@@ -69,7 +69,7 @@ class StoredRecords:
             sizes = {
                 name: self._backend.text_size(kernels.connection, name, row_id) for name in sorted(present)
             }
-            return row and {name: _as_bytes(cell) for name, cell in row.items()} | sizes
+            return row and {name: as_bytes(cell) for name, cell in row.items()} | sizes
 
         if (row := self._backend.query(fetch)) is None:
             raise InputError(self._backend.label, f"has no row with id {row_id}")
@@ -85,7 +85,7 @@ class StoredRecords:
         return Record(f"{self._backend.label}, row {row_id}", row, row, details)
 
     def _cell(self, row_id: int, name: str) -> bytes | None:
-        return _as_bytes((self._backend.query(lambda kernels: kernels.row(row_id, [name])) or {}).get(name))
+        return as_bytes((self._backend.query(lambda kernels: kernels.row(row_id, [name])) or {}).get(name))
 
     def _lent_references(self, entry: Entry) -> Iterator[StoredRuns]:
         version = self._backend.version()
@@ -148,7 +148,7 @@ class StoredRecords:
                 table("reference_performance")
             )
             rows = connection.execute(query.where(column("job_id") == entry.job_id))
-            return [dict(zip(names, map(_as_bytes, row), strict=True)) for row in rows]
+            return [dict(zip(names, map(as_bytes, row), strict=True)) for row in rows]
 
         return self._backend.run(fetch)
 
@@ -171,7 +171,3 @@ def _has_reference_column(kernels: Kernels) -> ColumnElement[bool]:
 def _holds_reference(row: StoredRow) -> bool:
     custom, reference = row[CUSTOM] or b"", row[REFERENCE] or b""
     return len(reference) > _LONGEST_EMPTY_CELL or any(key.encode() in custom for key in _REFERENCE_KEYS)
-
-
-def _as_bytes(cell: str | bytes | None) -> bytes | None:
-    return cell.encode() if isinstance(cell, str) else cell

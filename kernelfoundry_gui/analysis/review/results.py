@@ -1,0 +1,82 @@
+"""An attempt's results as a few plain numbers, so that thousands can be kept and ranked."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from kernelfoundry_gui.analysis.timing.speedup import quotient
+from kernelfoundry_gui.model.catalog import Entry
+
+TimeKind = Literal["gpu", "wall_clock"]
+Benchmark = str | None
+
+
+class ResultTime(NamedTuple):
+    time_ns: float
+    reference_ns: float | None = None
+    noise: float | None = None
+    """Half the width of the time's 95 % interval, as a share of it."""
+
+    @property
+    def speedup(self) -> float | None:
+        return quotient(self.time_ns, self.reference_ns)
+
+
+class RunFacts(NamedTuple):
+    """What a profile says of a run and of its largest kernel."""
+
+    device: str | None
+    kernel: str
+    bound: str | None
+    bound_badge: str | None
+    bound_words: str
+    simd: int | None
+    registers: int | None
+    spill_bytes: int | None
+    above_floor: float | None
+    floor_words: str | None
+
+
+class BenchmarkResult(NamedTuple):
+    item: str
+    arch: str | None
+    benchmark: Benchmark
+    wall_clock: ResultTime | None = None
+    gpu: ResultTime | None = None
+    has_loop: bool = False
+    guessed_count: Hashable = None
+    """Set where the iterations are a guess. Runs that differ in it may have been divided unequally."""
+    doubts: tuple[str, ...] = ()
+    too_good: tuple[str, ...] = ()
+    is_work_checked: bool = False
+    facts: RunFacts | None = None
+
+    def time(self, kind: TimeKind) -> ResultTime | None:
+        return self.gpu if kind == "gpu" else self.wall_clock
+
+
+@dataclass(frozen=True, eq=False)
+class Contender:
+    """An attempt of a search, or a configuration of a sweep with its runs of every size."""
+
+    entry: Entry
+    results: Mapping[Benchmark, BenchmarkResult]
+    is_read: bool = True
+    """False while only its stored times are known."""
+    has_passed: bool = True
+    """False if it failed, or has not been evaluated."""
+    problems: tuple[str, ...] = ()
+    """Why its profile, or some of it, could not be read."""
+
+    @cached_property
+    def too_good(self) -> list[str]:
+        return [evidence for result in self.results.values() for evidence in result.too_good]
+
+    @property
+    def is_believable(self) -> bool:
+        return self.has_passed and not self.too_good
+
+    def time(self, benchmark: Benchmark, kind: TimeKind) -> ResultTime | None:
+        result = self.results.get(benchmark)
+        return result.time(kind) if result else None

@@ -1,0 +1,71 @@
+"""The `review` command."""
+
+from collections.abc import Sequence
+
+from kernelfoundry_gui.cli import output
+from kernelfoundry_gui.cli.terminal import Terminal
+from kernelfoundry_gui.export.markdown import review_markdown
+from kernelfoundry_gui.export.review import (
+    FAILURES_HEADER,
+    failures_table,
+    review_json,
+    review_rows,
+    tasks_table,
+    winners_table,
+)
+from kernelfoundry_gui.export.tables import to_csv
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.views.review.task import TaskView, task_views
+from kernelfoundry_gui.workspace.review.reviewer import Reviewer
+from kernelfoundry_gui.workspace.review.tasks import Nesting
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+_FIGURES = ("Speed-up", "Mean time", "Over torch.compile", "Time")
+
+
+def review_sources(workspace: Workspace, nesting: Nesting) -> tuple[list[TaskView], list[str]]:
+    """Return a view of every task in the given sources, and the warnings on what was skipped."""
+    reviewer, sources = Reviewer(workspace), workspace.sources
+    tasks = [task for source_id in workspace.given for task in reviewer.tasks(source_id, nesting)]
+    reviews = [review for task in tasks for review in reviewer.finished(task)]
+    views = task_views(reviews, sources.short_names)
+    if not any(view.has_outcomes or view.best or view.suspicious for view in views):
+        label = ", ".join(sources.labels[source_id] for source_id in workspace.given)
+        problems = [*sources.warnings(), *(warning for view in views for warning in view.warnings)]
+        raise InputError(label, " ".join(["holds no attempt with a result.", *problems[:3]]))
+    return views, sources.warnings()
+
+
+def print_review(views: Sequence[TaskView], source_warnings: Sequence[str], form: str) -> None:
+    document = review_json(views, source_warnings)
+    output.warn(document["warnings"])
+    if form == "json":
+        output.write_json(document)
+    elif form == "csv":
+        output.write(output.inert(to_csv(review_rows(views))))
+    elif form == "markdown":
+        output.write(review_markdown(views, document["warnings"]))
+    else:
+        _print_tables(views)
+
+
+def _print_tables(views: Sequence[TaskView]) -> None:
+    terminal = Terminal()
+
+    def table(header: Sequence[str], rows: list[list[str]]) -> None:
+        terminal.table(header, rows, [index for index, name in enumerate(header) if name not in _FIGURES])
+
+    table(*tasks_table(views))
+    for view in views:
+        header, winners = winners_table(view)
+        if view.remarks or winners:
+            terminal.line()
+            terminal.line(view.name, "bold")
+        for remark in view.remarks:
+            terminal.line(remark.text)
+        if winners:
+            table(header, winners)
+    if failures := failures_table(views):
+        terminal.line()
+        terminal.line("Common failures", "bold")
+        terminal.table(FAILURES_HEADER, failures, text_columns=(1, 2, 3))

@@ -1,0 +1,188 @@
+"""Summaries in Markdown, short enough for a coding agent or a pull request.
+
+A summary is written with less and less detail until it fits. It always counts what it leaves out.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from kernelfoundry_gui.export.review import FAILURES_HEADER, failures_table, tasks_table, winners_table
+from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
+from kernelfoundry_gui.model.cpp_names import clipped
+from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.model.text import inert
+from kernelfoundry_gui.model.units import DASH, plural, ratio
+from kernelfoundry_gui.views import comparison
+from kernelfoundry_gui.views.comparison import PlacedFinding
+from kernelfoundry_gui.views.review.task import TaskView
+from kernelfoundry_gui.views.speedup import view_speedup
+from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
+
+MOST_BYTES = 3990
+_MOST_KERNELS_IN_FULL = 4
+
+
+class _Detail(NamedTuple):
+    benchmarks: int
+    tables: int
+    """How many benchmarks get a table of changes."""
+    changes: int
+    findings: int
+    lines: int
+    """How many doubts, warnings and other sentences of each kind."""
+    name_length: int
+    text_length: int
+
+
+_DETAILS = (
+    _Detail(16, 4, comparison.MOST_CHANGES, 6, 8, 100, 600),
+    _Detail(12, 2, 8, 4, 4, 80, 500),
+    _Detail(8, 1, 6, 3, 3, 70, 400),
+    _Detail(4, 1, 4, 2, 2, 60, 300),
+    _Detail(2, 1, 3, 1, 1, 50, 240),
+    # These are for text whose every character takes several bytes.
+    _Detail(1, 1, 2, 1, 1, 24, 80),
+    _Detail(1, 0, 0, 0, 1, 16, 40),
+)
+_LEAST_FOR_SEVERAL = 4
+
+
+def _text(text: str, length: int | None = None) -> str:
+    return escape_markdown(clipped(inert(" ".join(text.split())), length or len(text) * 6 + 1))
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[str]], first: int, others: int) -> str:
+    """Return a table whose cells are cut to these lengths."""
+    cells = (
+        [clipped(inert(" ".join(cell.split())), others if place else first) for place, cell in enumerate(row)]
+        for row in rows
+    )
+    return to_markdown(header, cells).rstrip("\n")
+
+
+def _some(lines: Sequence[str], noun: str, most: int, length: int | None) -> list[str]:
+    more = [f"And {plural(len(lines) - most, f'more {noun}')}."] if len(lines) > most else []
+    return [*(_text(line, length) for line in lines[:most]), *more]
+
+
+def _bullets(lines: Sequence[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def _joined(blocks: Sequence[str]) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _fits(text: str, most_bytes: int) -> bool:
+    return len(text.encode()) <= most_bytes
+
+
+class _Kernel:
+    """One kernel's comparison, worked out once for every level of detail."""
+
+    def __init__(self, pairs: Sequence[Pair]) -> None:
+        self.pairs, self.is_doubted = pairs, any(pair.doubts for pair in pairs)
+        # What is left out must not be what speaks against the kernel.
+        self._worst_first = sorted(pairs, key=lambda pair: pair.speedup or 0)
+
+    @cached_property
+    def _findings(self) -> list[PlacedFinding]:
+        return comparison.placed_findings(self._worst_first[: _DETAILS[0].tables])
+
+    def blocks(self, detail: _Detail) -> Iterator[str]:
+        pairs, kept, length = self.pairs, self._worst_first[: detail.benchmarks], detail.text_length
+        shown = [pair for pair in pairs if any(pair is other for other in kept)]
+        rows = [comparison.speedup_row(view_speedup(pair)) for pair in shown]
+        if len(shown) < len(pairs):
+            rows.append(
+                [f"{len(pairs) - len(shown):,} more", "", "", "", "", "", "none has a lower speed-up"]
+            )
+        yield f"**{_text(comparison.comparison_title(pairs, detail.name_length))}**"
+        yield _table(
+            comparison.SPEEDUPS_HEADER, rows + comparison.mean_rows(pairs), detail.name_length, length
+        )
+        yield from _some(comparison.doubt_lines(self._worst_first), "doubt", detail.lines, length)
+        yield from _some(comparison.basis_lines(self._worst_first), "note", 2 * detail.lines, length)
+        for pair in [pair for pair in self._worst_first if len(pair.changes) > 1][: detail.tables]:
+            yield _text(comparison.changes_title(pair, pairs), length)
+            rows = comparison.largest_changes(pair, detail.changes)
+            yield _table(comparison.CHANGES_HEADER, rows, detail.name_length, length)
+        if self._findings:
+            more = len(self._findings) - detail.findings
+            findings = [_finding(one, detail) for one in self._findings[: detail.findings]]
+            yield "Findings"
+            yield _bullets(findings + [f"And {plural(more, 'more finding')}."] * (more > 0))
+        yield from _some(comparison.floor_lines(self._worst_first), "floor", detail.lines, length)
+
+    def row(self) -> list[str]:
+        mean, worst = mean_speedup(self.pairs), self._worst_first[0]
+        return [
+            comparison.comparison_title(self.pairs, _DETAILS[-3].name_length, is_short=True),
+            ratio(mean) + ", in doubt" * self.is_doubted if mean else DASH,
+            ratio(worst.speedup) if worst.speedup else DASH,
+        ]
+
+
+def _finding(placed: PlacedFinding, detail: _Detail) -> str:
+    finding = placed.finding
+    gain = f" Gain: at most {ratio(finding.gain)}." if finding.gain else ""
+    message, advice = (_text(text, detail.text_length) for text in (finding.message, finding.advice))
+    return f"{_text(placed.place, detail.name_length)}: {message}{gain} {advice}"
+
+
+def compare_markdown(pairs: Sequence[Pair], warnings: Sequence[str], most_bytes: int = MOST_BYTES) -> str:
+    """Return the verdict, doubts, largest changes, findings and floor. Many kernels get a line each."""
+    kernels = list(map(_Kernel, benchmark_sets(pairs)))
+    details = _DETAILS if len(kernels) < 2 else _DETAILS[:_LEAST_FOR_SEVERAL]
+    for detail in details if len(kernels) <= _MOST_KERNELS_IN_FULL else ():
+        # A summary gets pasted where stderr does not follow.
+        notes = _bullets(_some(warnings, "warning", detail.lines, detail.text_length))
+        text = _joined([*(block for kernel in kernels for block in kernel.blocks(detail)), notes])
+        if _fits(text, most_bytes):
+            return text
+    return _line_each(kernels, warnings, most_bytes)
+
+
+def _line_each(kernels: Sequence[_Kernel], warnings: Sequence[str], most_bytes: int) -> str:
+    """Return a row for each kernel: those in doubt, and then from the slowest up, for as long as they fit."""
+    in_order = sorted(kernels, key=lambda kernel: (not kernel.is_doubted, mean_speedup(kernel.pairs) or 0))
+    rows = [kernel.row() for kernel in in_order]
+    notes = _bullets(_some(warnings, "warning", 2, _DETAILS[-3].text_length // 2))
+    for count in range(len(rows), -1, -1):
+        more = f"And {plural(len(rows) - count, 'more kernel')}. " * (count < len(rows))
+        table = _table(("Kernel", "Speed-up", "Worst benchmark"), rows[:count], 200, 200)
+        text = _joined([table, f"{more}For one kernel's details, give {option('id')} or its file.", notes])
+        if _fits(text, most_bytes):
+            break
+    return text
+
+
+def review_markdown(views: Sequence[TaskView], warnings: Sequence[str], detail: _Detail | None = None) -> str:
+    """Return a row for each task, its remarks and winners, and the commonest failures."""
+    most, length = (detail.lines, detail.text_length) if detail else (len(warnings) + 100, 1000)
+    blocks = [_table(*tasks_table(views), length, length)]
+    for view in views:
+        header, winners = winners_table(view)
+        if view.remarks or winners:
+            blocks.append(f"**{_text(view.name, length)}**")
+            blocks.append(_bullets(_some([remark.text for remark in view.remarks], "remark", most, length)))
+        if winners:
+            count = detail.benchmarks if detail else len(winners)
+            blocks.append(_table(header, winners[:count], length, length))
+            blocks.append(f"And {plural(len(winners) - count, 'more benchmark')}." * (len(winners) > count))
+    if failures := failures_table(views)[:most]:
+        blocks += ["**Common failures**", _table(FAILURES_HEADER, failures, length, length)]
+    return _joined([*blocks, _bullets(_some(warnings, "warning", most, length))])
+
+
+def review_summary(views: Sequence[TaskView], warnings: Sequence[str], most_bytes: int = MOST_BYTES) -> str:
+    """Return as much of `review_markdown` as fits."""
+    tries = [(detail, len(views)) for detail in _DETAILS[:-2]]
+    tries += [(_DETAILS[-3], count) for count in range(len(views) - 1, 0, -1)]
+    for detail, count in [*tries, (_DETAILS[-1], 1)]:
+        more = f"\nAnd {plural(len(views) - count, 'more task')}.\n" * (count < len(views))
+        text = review_markdown(views[:count], warnings, detail) + more
+        if _fits(text, most_bytes):
+            break
+    return text

@@ -1,0 +1,157 @@
+"""Reviews laid out as JSON, as CSV rows, and as the cells of a table."""
+
+from collections.abc import Iterator, Sequence
+
+from kernelfoundry_gui.analysis.review.results import Contender
+from kernelfoundry_gui.export.documents import SCHEMA, Json
+from kernelfoundry_gui.model.units import DASH, duration, ratio
+from kernelfoundry_gui.views.review.failures import failure_rows
+from kernelfoundry_gui.views.review.matrix import Matrix, compiled_words
+from kernelfoundry_gui.views.review.task import OUTCOMES, TaskView
+from kernelfoundry_gui.views.rows import Row
+
+MOST_FAILURES = 8
+WINNERS_HEADER = ("Benchmark", "Winner", "Time", "Compiled as", "Within noise of")
+FAILURES_HEADER = ("Attempts", "Failure", "Message", "First")
+_ALWAYS_SHOWN = ("Task", "Best", "Speed-up")
+
+
+def review_json(views: Sequence[TaskView], source_warnings: Sequence[str] = ()) -> Json:
+    warnings = [*source_warnings, *(warning for view in views for warning in view.warnings)]
+    return {"schema": SCHEMA, "warnings": list(dict.fromkeys(warnings)), "tasks": list(map(_task, views))}
+
+
+def _task(view: TaskView) -> Json:
+    counts = {
+        outcome.replace(" ", "_"): len(view.by_outcome[outcome]) if view.has_outcomes else None
+        for outcome in OUTCOMES
+    }
+    return {
+        "task": view.review.task.name + view.origin,
+        "arch": view.review.arch,
+        "modelled": view.modelled,
+        "attempts": len(view.ranking.contenders),
+        **counts,
+        "suspicious": [_id_or_title(one) for one in view.suspicious],
+        "best": view.best and _best(view, view.best),
+        "winners": [
+            {
+                "benchmark": winner.benchmark,
+                "id": winner.one.entry.row_id,
+                "label": winner.one.entry.label,
+                "time_ns": winner.time_ns,
+                "within_noise_of": winner.tied_with and winner.tied_with.entry.label,
+            }
+            for winner in view.winners
+        ],
+        "remarks": [remark.text for remark in view.remarks],
+        "failures": [
+            {"failure": row.failure, "message": row.message, "attempts": row.attempts}
+            for row in failure_rows([view])
+        ],
+    }
+
+
+def _id_or_title(one: Contender) -> int | str:
+    return one.entry.title if one.entry.row_id is None else one.entry.row_id
+
+
+def _best(view: TaskView, best: Contender) -> Json:
+    worst_benchmark, worst_speedup = view.worst or (None, None)
+    facts = view.main[1].facts if view.main else None
+    return {
+        "id": best.entry.row_id,
+        "label": best.entry.label,
+        "speedup": view.speedup,
+        "basis": view.ranking.basis,
+        "worst_speedup": worst_speedup,
+        "over_compile": best.entry.over_compile,
+        "worst_benchmark": worst_benchmark,
+        "time_ns": view.time_ns,
+        "bound": facts and facts.bound,
+        "above_floor": view.above_floor,
+        "within_noise_of": view.tied_with and view.tied_with.entry.label,
+        "doubts": view.doubts,
+    }
+
+
+def review_rows(views: Sequence[TaskView]) -> Iterator[Row]:
+    """Yield a row for each task or, for a sweep, one for each size. All have the same columns."""
+    for view in views:
+        task = _task(view)
+        best, winners = task.pop("best") or {}, task.pop("winners")
+        del task["failures"]
+        row = task | {
+            "suspicious": " ".join(map(str, task["suspicious"])),
+            "remarks": " ".join(task["remarks"]),
+        }
+        row |= {f"best_{key}": best.get(key) for key in ("id", "label")}
+        row |= {key: best.get(key) for key in ("speedup", "basis", "worst_speedup", "worst_benchmark")}
+        row |= {key: best.get(key) for key in ("over_compile", "bound", "above_floor")}
+        for winner in (winners if view.review.task.has_sizes else None) or [{}]:
+            yield row | {f"winner_{key}": winner.get(key) for key in ("benchmark", "label", "time_ns")}
+
+
+def matrix_rows(view: TaskView) -> Iterator[Row]:
+    matrix = Matrix(view.ranking, view.review.is_settled)
+    for one, benchmark in ((one, benchmark) for one in matrix.rows for benchmark in matrix.columns):
+        if cell := matrix.cell(one, benchmark):
+            facts = cell.result.facts
+            yield {
+                **{"task": view.name, "attempt": one.entry.title, "rank": matrix.ranks.get(one)},
+                **{"benchmark": benchmark, "basis": view.ranking.basis, "time_ns": cell.time_ns},
+                **{"over_best": cell.over_best, "winner": cell.is_winner, "speedup": cell.speedup},
+                **{name: facts and getattr(facts, name) for name in ("simd", "registers", "spill_bytes")},
+                **{"too_good": cell.over_best is None, "modelled": one.entry.modelled},
+            }
+
+
+def tasks_table(views: Sequence[TaskView]) -> tuple[list[str], list[list[str]]]:
+    """Return the header and a row for each task, without the columns that no task fills."""
+    rows = list(map(_cells, views))
+    header = [name for name in rows[0] if name in _ALWAYS_SHOWN or any(row[name] for row in rows)]
+    return header, [[row[name] or DASH for name in header] for row in rows]
+
+
+def _cells(view: TaskView) -> dict[str, str | None]:
+    best, worst = view.best, view.worst
+    has_worst = worst and best and len(best.results) > 1
+    counts = [f"{len(found)} {outcome}" for outcome in OUTCOMES if (found := view.by_outcome[outcome])]
+    return {
+        "Task": view.name + " (modelled)" * view.modelled,
+        "Best": best.entry.title if best else view.why_no_best,
+        "Speed-up": view.speedup_text if view.speedup else None,
+        "Mean time": None if view.speedup else view.speedup_text,
+        "By": view.basis_words if best else None,
+        "Worst": f"{ratio(worst[1])} on {view.names[worst[0]]}" if worst and has_worst else None,
+        "Over torch.compile": ratio(best.entry.over_compile) if best and best.entry.over_compile else None,
+        "Bound": view.bound,
+        "Floor": view.main[1].facts.floor_words if view.main and view.main[1].facts else None,
+        "Attempts": f"{len(view.ranking.contenders):,}" + (f": {', '.join(counts)}" if counts else ""),
+    }
+
+
+def winners_table(view: TaskView) -> tuple[list[str], list[list[str]]]:
+    """Return each benchmark's winner, or no rows where the best attempt of a search wins them all."""
+    rows = [
+        [
+            view.names[winner.benchmark],
+            winner.one.entry.title,
+            duration(winner.time_ns),
+            compiled_words(winner.one.results[winner.benchmark].facts),
+            winner.tied_with.entry.title if winner.tied_with else "",
+        ]
+        for winner in view.winners
+    ]
+    kept = [index for index in range(len(WINNERS_HEADER)) if any(row[index] for row in rows)]
+    says_more = view.review.task.has_sizes or any(winner.one is not view.best for winner in view.winners)
+    return [WINNERS_HEADER[index] for index in kept], [
+        [row[index] for index in kept] for row in rows if says_more
+    ]
+
+
+def failures_table(views: Sequence[TaskView]) -> list[list[str]]:
+    return [
+        [f"{row.attempts:,}", row.failure, row.message or "The log gives no reason.", row.examples[0][0]]
+        for row in failure_rows(views)[:MOST_FAILURES]
+    ]

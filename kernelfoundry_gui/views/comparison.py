@@ -1,0 +1,136 @@
+"""One kernel against its reference over its benchmarks, as the text that `compare` and a summary lay out."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.findings import Finding
+from kernelfoundry_gui.model.cpp_names import clipped
+from kernelfoundry_gui.model.units import DASH, duration, plural, ratio, signed_duration
+from kernelfoundry_gui.views.changes import change_rows, largest_change
+from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.operators import floor_sentence
+from kernelfoundry_gui.views.speedup import SpeedupView, view_speedup
+from kernelfoundry_gui.views.words import scope_words
+from kernelfoundry_gui.workspace.pair import Pair, mean_speedup
+
+SPEEDUPS_HEADER = ("Benchmark", "Custom", "Reference", "Speed-up", "95 % interval", "Iterations", "Verdict")
+CHANGES_HEADER = ("Kernel", "Status", "Calls", "Reference", "Custom", "Change", "Share")
+MOST_CHANGES = 12
+
+
+class PlacedFinding(NamedTuple):
+    place: str
+    """Its kernel, and its benchmark if there are several."""
+    finding: Finding
+
+
+def comparison_title(pairs: Sequence[Pair], name_length: int = 10_000, is_short: bool = False) -> str:
+    """Return the sides' names, their GPU and their marks. A short title has no reference and no GPU."""
+    shown = next((pair for pair in pairs if pair.right), pairs[0])
+    custom, reference = shown.sides[0], shown.right
+    names = [clipped(side.label, name_length) + clipped(side.origin, name_length) for side in shown.sides]
+    parts = [" against ".join(names[: 1 if is_short else 2])]
+    machine = (not is_short and custom.analysis.gpu.name) or custom.run.arch
+    parts += [clipped(part, name_length) for part in (machine, custom.run.unit) if part]
+    marks = [custom.failure.upper()] if custom.failure else []
+    marks += ["TOO GOOD TO BE TRUE"] * any(pair.too_good and not pair.swapped for pair in pairs)
+    marks += [f"the reference: {reference.failure}"] if reference and reference.failure else []
+    marks += ["modelled, not measured"] * any(pair.modelled for pair in pairs)
+    return " · ".join(parts) + "".join(f" [{mark}]" for mark in marks)
+
+
+def speedup_row(view: SpeedupView) -> list[str]:
+    pair, wall_clock = view.pair, view.basis != "wall_clock" and view.by_wall_clock
+    counts = dict.fromkeys(str(side.analysis.iterations) for side in pair.sides)
+    return [
+        view.benchmark,
+        *(duration(time) if time else DASH for time in view.times_ns),
+        ratio(pair.speedup) + "?" * bool(pair.doubts) if pair.speedup else DASH,
+        view.interval_text or DASH,
+        ", ".join(counts) if view.basis == "iteration" else DASH,
+        view.sentence + (f"; by wall clock {ratio(wall_clock)}" if wall_clock else ""),
+    ]
+
+
+def mean_rows(pairs: Sequence[Pair]) -> list[list[str]]:
+    """Return the row of the geometric mean, or no row unless several benchmarks have a speed-up."""
+    known = sum(bool(pair.speedup) for pair in pairs)
+    if known < 2 or not (mean := mean_speedup(pairs)):
+        return []
+    remarks = [*filter(None, [pairs[0].item.entry.failure])] + ["in doubt"] * any(p.doubts for p in pairs)
+    remarks += [f"of {known} out of {plural(len(pairs), 'benchmark')}"] * (known < len(pairs))
+    return [["geometric mean", "", "", ratio(mean), "", "", "; ".join(remarks)]]
+
+
+def basis_lines(pairs: Sequence[Pair]) -> list[str]:
+    """Return what each speed-up is based on, and its largest change."""
+    lines = {}
+    for view in map(view_speedup, pairs):
+        own = [f"Times are {view.basis_words}."] if view.pair.speedup else []
+        own += [f"{row.label} {row.effect}."] if (row := largest_change(view.pair)) else []
+        lines[view.benchmark] = [*own, *filter(None, [scope_words(view.pair)])]
+    return _by_benchmark(lines)
+
+
+def doubt_lines(pairs: Sequence[Pair]) -> list[str]:
+    return _by_benchmark(
+        {view_speedup(p).benchmark: [f"Doubt: {doubt}" for doubt in p.doubts] for p in pairs}
+    )
+
+
+def floor_lines(pairs: Sequence[Pair]) -> list[str]:
+    """Return how far each benchmark is from the least time that its computation needs, where that is known."""
+    lines = {}
+    for pair in pairs:
+        ideal, left = pair.ideals.get("custom"), pair.left
+        if ideal and ideal.verdict:
+            text: str | None = (
+                f"{ideal.verdict} of {duration(ideal.at_measured.floor_ns)}. {ideal.remark or ''}"
+            )
+        else:
+            text = floor_sentence(left) if left and left in pair.profiled_sides else None
+        lines[view_speedup(pair).benchmark] = [f"Floor: {text.strip()}"] if text else []
+    return _by_benchmark(lines)
+
+
+def _by_benchmark(lines: dict[str, list[str]]) -> list[str]:
+    """Return the lines, each after its benchmark. What holds for every benchmark is said once."""
+    shared = set.intersection(*map(set, lines.values())) if lines else set()
+    named = (line if line in shared else f"{label}: {line}" for label, own in lines.items() for line in own)
+    return list(dict.fromkeys(named))
+
+
+def changes_title(pair: Pair, pairs: Sequence[Pair]) -> str:
+    return "Changes" + f" in {view_speedup(pair).benchmark}" * (len(pairs) > 1)
+
+
+def largest_changes(pair: Pair, most: int = MOST_CHANGES) -> list[list[str]]:
+    """Return the largest changes and the sum of the rest, or no rows for a run of one kernel."""
+    if len(pair.changes) < 2:
+        return []
+    rows = [
+        [
+            *(row.label, row.status or "", row.calls_text),
+            *(duration(time) if (time := row.time_ns(role)) else DASH for role in ("reference", "custom")),
+            *(signed_duration(change.delta_ns), row.share_text),
+        ]
+        for row, change in zip(change_rows(pair)[:most], pair.changes, strict=False)
+    ]
+    if rest := pair.changes[most:]:
+        before, after = sum(one.reference_ns for one in rest), sum(one.custom_ns for one in rest)
+        times = duration(before), duration(after), signed_duration(after - before)
+        rows.append([f"{len(rest):,} more", "", "", *times, ""])
+    return rows
+
+
+def placed_findings(pairs: Sequence[Pair]) -> list[PlacedFinding]:
+    """Return the causes found on the left side, each kind once for a kernel, in the order of the benchmarks."""
+    found: dict[tuple[str, str], PlacedFinding] = {}
+    for pair in pairs:
+        if (side := pair.left) is None or side not in pair.profiled_sides:
+            continue
+        for one in KernelView(side, None).findings_with_the_runs:
+            name = one.kernel.display_name(with_shape=False) if one.kernel else "the whole run"
+            place = name + f", {view_speedup(pair).benchmark}" * (len(pairs) > 1)
+            found.setdefault((one.finding.id, name), PlacedFinding(place, one.finding))
+    return list(found.values())

@@ -1,0 +1,41 @@
+"""The commonest failures of some tasks, by message."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.review.failures import grouped_failures
+from kernelfoundry_gui.model.catalog import Failure
+from kernelfoundry_gui.views.review.task import TaskView
+
+_EXAMPLES = 4
+
+
+class FailureRow(NamedTuple):
+    failure: Failure
+    message: str | None
+    attempts: int
+    examples: list[tuple[str, str]]
+    """The label and the link of the first few."""
+
+
+def failure_rows(views: Sequence[TaskView]) -> list[FailureRow]:
+    """Return the failures whose logs have been read, the commonest first."""
+    # An attempt that ran on two architectures is in two views, and failed once.
+    failed = {
+        view.item(one): ((view, one), one.entry.failure, view.review.reasons[one.entry.key])
+        for view in views
+        for one in view.ranking.contenders
+        if one.entry.failure and one.entry.key in view.review.reasons
+    }
+    return [
+        FailureRow(
+            failure,
+            message,
+            len(members),
+            [
+                (one.entry.short_label if len(views) > 1 else one.entry.title, view.link(one))
+                for view, one in members[:_EXAMPLES]
+            ],
+        )
+        for failure, message, members in grouped_failures(failed.values())
+    ]

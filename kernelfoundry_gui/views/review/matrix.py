@@ -1,0 +1,129 @@
+"""Attempts against benchmarks, each time set against its column's best."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.review.ranking import Ranking
+from kernelfoundry_gui.analysis.review.results import Benchmark, BenchmarkResult, Contender, RunFacts
+from kernelfoundry_gui.model.catalog import Entry, ParameterResult
+from kernelfoundry_gui.model.units import duration, ratio, size
+from kernelfoundry_gui.views.review.task import BASIS_WORDS, benchmark_names
+from kernelfoundry_gui.workspace.review.reading import stored_results
+
+# A time this many times its column's best, or more, gets the full colour.
+_SLOWEST_SHADE = 3
+
+
+class Cell(NamedTuple):
+    result: BenchmarkResult
+    time_ns: float
+    speedup: float | None
+    over_best: float | None
+    """None for a time that cannot be believed."""
+    is_winner: bool
+    is_tied: bool
+    """Whether this is the runner-up, and within noise of the winner."""
+
+    @property
+    def shade(self) -> float:
+        """From 0 for the column's best to 1 for a slow one."""
+        return min(math.log(self.over_best or 1, _SLOWEST_SHADE), 1)
+
+    @property
+    def spills(self) -> bool:
+        return bool(self.result.facts and self.result.facts.spill_bytes)
+
+    @property
+    def details(self) -> str:
+        facts = self.result.facts
+        lines = [
+            duration(self.time_ns)
+            + (f", {ratio(self.over_best)} the column's best" if self.over_best else ""),
+            "Within noise of the winner" if self.is_tied else None,
+            f"Speed-up over its reference: {ratio(self.speedup)}" if self.speedup else None,
+            f"{facts.kernel}: {facts.bound_words}" if facts else None,
+            compiled_words(facts),
+            *dict.fromkeys([*self.result.too_good, *self.result.doubts]),
+        ]
+        return "\n".join(filter(None, lines))
+
+
+def compiled_words(facts: RunFacts | None) -> str:
+    """Return what is known of how the largest kernel was compiled: its SIMD width, registers and spills."""
+    if facts is None:
+        return ""
+    parts = [
+        f"SIMD{facts.simd}" if facts.simd else None,
+        f"{facts.registers} registers" if facts.registers else None,
+        f"{size(facts.spill_bytes)} spilled" if facts.spill_bytes else None,
+        "no spills" if facts.spill_bytes == 0 else None,
+    ]
+    return ", ".join(filter(None, parts))
+
+
+@dataclass(frozen=True, eq=False)
+class Matrix:
+    ranking: Ranking
+    marks_winners: bool = True
+
+    @cached_property
+    def columns(self) -> dict[Benchmark, str]:
+        return benchmark_names(self.ranking.benchmarks)
+
+    @cached_property
+    def rows(self) -> list[Contender]:
+        """The ranked attempts from the best down, then the others that have a time."""
+        ranking = self.ranking
+        others = [
+            one for one in ranking.contenders if one.has_passed and one.results and one not in ranking.costs
+        ]
+        return [*ranking.order, *sorted(others, key=lambda one: bool(one.too_good))]
+
+    @cached_property
+    def ranks(self) -> dict[Contender, int]:
+        return {one: rank for rank, one in enumerate(self.ranking.order, 1)}
+
+    @property
+    def basis_words(self) -> str:
+        return BASIS_WORDS[self.ranking.basis]
+
+    def overall(self, one: Contender) -> float | None:
+        """Return the attempt's mean time over the best attempt's, if it is ranked."""
+        return self.ranking.gain(self.ranking.order[0], one) if self.ranking.order else None
+
+    def cell(self, one: Contender, benchmark: Benchmark) -> Cell | None:
+        ranking, time = self.ranking, one.time(benchmark, self.ranking.kind)
+        if time is None:
+            return None
+        result, times = one.results[benchmark], ranking.by_benchmark[benchmark]
+        is_believable = not (result.too_good if ranking.is_sweep else one.too_good)
+        return Cell(
+            result,
+            time.time_ns,
+            time.speedup,
+            time.time_ns / times[0][1].time_ns if is_believable else None,
+            self.marks_winners and is_believable and times[0][0] is one,
+            self.marks_winners and ranking.tied_with_winner(benchmark) is one,
+        )
+
+
+def parameter_matrix(results: Sequence[ParameterResult]) -> Matrix:
+    """Return a templated kernel's tuples of parameters as the rows of a matrix."""
+    has_archs = len({time.arch for result in results for time in result.times}) > 1
+
+    def column(found: BenchmarkResult) -> Benchmark:
+        [name] = benchmark_names([found.benchmark]).values()
+        return f"{name}, {found.arch}" if has_archs else found.benchmark
+
+    contenders = [
+        Contender(
+            Entry(result.parameters, "", result.parameters, failure=result.failure),
+            {column(found): found for found in stored_results("", result.times, has_own_reference=True)},
+            has_passed=not result.failure,
+        )
+        for result in results
+    ]
+    return Matrix(Ranking(contenders))

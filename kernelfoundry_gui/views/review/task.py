@@ -1,0 +1,306 @@
+"""One task's row: its best attempt, whether that can be believed, and how the other attempts ended."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+from kernelfoundry_gui.analysis.review.ranking import Ranking
+from kernelfoundry_gui.analysis.review.results import Benchmark, BenchmarkResult, Contender
+from kernelfoundry_gui.analysis.timing.speedup import SMALLEST_CLEAR_DIFFERENCE, Basis, faster_or_slower
+from kernelfoundry_gui.model.units import duration, listed, ratio
+from kernelfoundry_gui.views.review.links import window_link
+from kernelfoundry_gui.workspace.review.progress import MOST_READ, TaskReview
+from kernelfoundry_gui.workspace.selection import short_benchmark
+
+OUTCOMES = ("correct", "wrong", "crashed", "timed out", "did not build")
+BASIS_WORDS: dict[Basis, str] = {
+    "iteration": "GPU time per iteration",
+    "total": "total GPU time",
+    "wall_clock": "wall clock",
+}
+_MOST_NAMED = 3
+# A lead this large over every other attempt is more often skipped work than a better kernel.
+_LONE_LEAD = 10
+
+
+class Remark(NamedTuple):
+    kind: Literal["too good", "doubt", "note"]
+    text: str
+    link: str | None = None
+
+
+class Winner(NamedTuple):
+    benchmark: Benchmark
+    one: Contender
+    time_ns: float
+    tied_with: Contender | None
+    """The runner-up, if it is within noise."""
+
+
+def outcome_of(one: Contender) -> str | None:
+    """Return which of `OUTCOMES` an attempt counts under, or None if it has not been evaluated."""
+    failure = one.entry.failure
+    if failure:
+        return "wrong" if failure.startswith("wrong") else failure
+    return "correct" if one.entry.correct else None
+
+
+def speedup_tone(speedup: float | None) -> str:
+    if speedup is None or abs(speedup - 1) <= SMALLEST_CLEAR_DIFFERENCE:
+        return "even"
+    return "good" if speedup > 1 else "bad"
+
+
+def benchmark_names(benchmarks: Iterable[Benchmark]) -> dict[Benchmark, str]:
+    """Map each benchmark to its short name, or to its full one if any short ones would clash."""
+    names = {benchmark: short_benchmark(benchmark) for benchmark in benchmarks}
+    is_clear = len(set(names.values())) == len(names)
+    return names if is_clear else {benchmark: benchmark or name for benchmark, name in names.items()}
+
+
+@dataclass(frozen=True, eq=False)
+class TaskView:
+    review: TaskReview
+    origin: str = ""
+    """What to add to the name where another source has a task of that name."""
+    device: str | None = None
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.review.ranking
+
+    @property
+    def name(self) -> str:
+        return self.review.task.name + (f" on {self.review.arch}" if self.review.arch else "") + self.origin
+
+    @property
+    def best(self) -> Contender | None:
+        return self.review.best
+
+    @property
+    def modelled(self) -> bool:
+        return any(one.entry.modelled for one in self.ranking.contenders)
+
+    @cached_property
+    def names(self) -> dict[Benchmark, str]:
+        return benchmark_names(self.ranking.benchmarks)
+
+    def item(self, one: Contender) -> str:
+        return f"{self.review.task.source_id}:{one.entry.key}"
+
+    def link(self, one: Contender, benchmark: Benchmark = None, **choices: str | None) -> str:
+        """Return the link to an attempt, on this benchmark if it has it."""
+        result = one.results.get(benchmark)
+        arch = self.review.arch
+        if result is None:
+            return window_link(self.item(one), arch=arch, device=self.device, **choices)
+        return window_link(result.item, benchmark=result.benchmark, arch=arch, device=self.device, **choices)
+
+    @cached_property
+    def by_outcome(self) -> dict[str | None, list[Contender]]:
+        groups: dict[str | None, list[Contender]] = {outcome: [] for outcome in (*OUTCOMES, None)}
+        for one in self.ranking.contenders:
+            groups[outcome_of(one)].append(one)
+        return groups
+
+    @property
+    def has_outcomes(self) -> bool:
+        """Whether the attempts were tested. A profiler's files do not say so."""
+        return len(self.by_outcome[None]) < len(self.ranking.contenders)
+
+    @cached_property
+    def suspicious(self) -> list[Contender]:
+        return [one for one in self.ranking.contenders if one.has_passed and one.too_good]
+
+    @property
+    def speedup(self) -> float | None:
+        return self.ranking.speedup(self.best) if self.best else None
+
+    @property
+    def time_ns(self) -> float | None:
+        """The geometric mean of the best attempt's times."""
+        return self.ranking.mean_time_ns(self.best) if self.best else None
+
+    @property
+    def basis_words(self) -> str:
+        return BASIS_WORDS[self.ranking.basis]
+
+    @property
+    def worst(self) -> tuple[Benchmark, float] | None:
+        return self.ranking.worst(self.best) if self.best else None
+
+    @property
+    def tone(self) -> str:
+        return "doubted" if self.doubts else speedup_tone(self.speedup)
+
+    @cached_property
+    def main(self) -> tuple[Benchmark, BenchmarkResult] | None:
+        """The best attempt's longest profiled benchmark, which its bound and its floor are given for."""
+        profiled = [found for found in self.best.results.items() if found[1].facts] if self.best else []
+        return max(profiled, key=lambda found: found[1].gpu.time_ns if found[1].gpu else 0, default=None)
+
+    @property
+    def bound(self) -> str | None:
+        facts = self.main[1].facts if self.main else None
+        if facts is None:
+            return "no profile" if self.best else None
+        return facts.bound_badge or facts.bound_words
+
+    @property
+    def above_floor(self) -> float | None:
+        return self.main[1].facts.above_floor if self.main and self.main[1].facts else None
+
+    @cached_property
+    def winners(self) -> list[Winner]:
+        by_benchmark = self.ranking.by_benchmark if self.review.is_settled else {}
+        return [
+            Winner(name, times[0][0], times[0][1].time_ns, self.ranking.tied_with_winner(name))
+            for name, times in by_benchmark.items()
+            if times
+        ]
+
+    @cached_property
+    def tied_with(self) -> Contender | None:
+        """The runner-up, if the best is within noise of it."""
+        other = self.ranking.runner_up
+        return other if self.best and other and self.ranking.is_clear(self.best, other) is False else None
+
+    @cached_property
+    def doubts(self) -> list[str]:
+        """The doubts about the best attempt. One that holds for only some benchmarks names the first."""
+        if (best := self.best) is None:
+            return []
+        found: dict[str, list[Benchmark]] = {}
+        for name, result in best.results.items():
+            for doubt in result.doubts:
+                found.setdefault(doubt, []).append(name)
+        doubts = [
+            doubt if len(names) == len(best.results) else f"On “{self.names[names[0]]}”: {doubt}"
+            for doubt, names in found.items()
+        ]
+        other = self.ranking.runner_up
+        lead = self.ranking.gain(best, other) if other else None
+        is_checked = any(result.is_work_checked for result in best.results.values())
+        if lead and min(lead, self.speedup or 0) >= _LONE_LEAD and not is_checked:
+            doubts.append(
+                f"It is {ratio(lead)} faster than any other attempt, and no counters show that it does the work. "
+                "Check its output on fresh random inputs."
+            )
+        return doubts
+
+    @property
+    def why_no_best(self) -> str:
+        if not self.review.is_settled:
+            return "reading…"
+        if self.suspicious:
+            return "none that can be believed"
+        if any(one.has_passed for one in self.ranking.contenders):
+            return "none has a time"
+        return "none is correct" if self.has_outcomes else "none could be read"
+
+    @cached_property
+    def remarks(self) -> list[Remark]:
+        """What the reader should know before trusting the row, the gravest first."""
+        too_good = [
+            Remark(
+                "too good", f"{self._title(one)} is not ranked. {one.too_good[0]}", self._evidence_link(one)
+            )
+            for one in self.suspicious[:_MOST_NAMED]
+        ]
+        if more := self.suspicious[_MOST_NAMED:]:
+            too_good.append(
+                Remark("too good", f"Also too good to be true: {_titles(more)}.", self.link(more[0]))
+            )
+        if (best := self.best) is None:
+            return too_good
+        doubts = [Remark("doubt", f"{best.entry.title}: {doubt}", self.link(best)) for doubt in self.doubts]
+        return [*too_good, *doubts, *self._on_the_best(best), *self._on_the_ranking()]
+
+    def _title(self, one: Contender) -> str:
+        """Return the attempt's title, with the size if that is one run of a sweep."""
+        name = next(name for name, result in one.results.items() if result.too_good)
+        return one.entry.title + (f" on “{self.names[name]}”" if self.ranking.is_sweep and name else "")
+
+    def _evidence_link(self, one: Contender) -> str:
+        return self.link(one, next(name for name, result in one.results.items() if result.too_good))
+
+    def _on_the_best(self, best: Contender) -> Iterator[Remark]:
+        title, worst = best.entry.title, self.worst
+        if worst and speedup_tone(worst[1]) == "bad" and len(best.results) > 1:
+            text = f"On “{self.names[worst[0]]}”, {title} is {faster_or_slower(worst[1])} than the reference."
+            yield Remark("doubt", text, self.link(best, worst[0]))
+        if other := self.tied_with:
+            text = f"{title} is within noise of the runner-up, {other.entry.title}."
+            yield Remark("note", text, self.link(best, reference=self.item(other)))
+        if self.ranking.kind == "gpu":
+            by_wall = replace(self.ranking, only_wall_clock=True)
+            gain = by_wall.gain(by_wall.best, best) if by_wall.best else None
+            if by_wall.best and gain and by_wall.is_clear(by_wall.best, best) is not False:
+                text = f"By wall clock, {by_wall.best.entry.title} is {ratio(gain)} faster than {title}."
+                yield Remark("note", text, self.link(by_wall.best, reference=self.item(best)))
+
+    def _on_the_ranking(self) -> Iterator[Remark]:
+        ranking = self.ranking
+        if unranked := [one for one in ranking.unranked if one.is_read]:
+            lacking = [
+                f"“{self.names[name]}”"
+                for name in ranking.ranked_benchmarks
+                if any(one.time(name, ranking.kind) is None for one in unranked)
+            ]
+            what = f"a time for {listed(lacking, _MOST_NAMED, between=' or ')}" if lacking else "a speed-up"
+            yield Remark(
+                "note", f"Not ranked, for lack of {what}: {_titles(unranked)}.", self.link(unranked[0])
+            )
+        if ranking.references_differ:
+            text = "The attempts' references took different times, so each is ranked by its speed-up over its own."
+            yield Remark("note", text)
+        if ranking.only_wall_clock:
+            yield Remark(
+                "note", f"With over {MOST_READ} timed attempts, only the leaders' profiles are checked."
+            )
+        facts = (result.facts for one in ranking.believable for result in one.results.values())
+        if len(devices := sorted({one.device for one in facts if one and one.device})) > 1:
+            yield Remark("doubt", f"The attempts ran on different devices: {listed(devices)}.")
+
+    @property
+    def warnings(self) -> list[str]:
+        return [problem for one in self.ranking.contenders for problem in one.problems]
+
+    @property
+    def speedup_text(self) -> str:
+        """The best attempt's speed-up or, without a reference, its time."""
+        if self.speedup:
+            return ratio(self.speedup) + "?" * bool(self.doubts)
+        return duration(self.time_ns) + "?" * bool(self.doubts) if self.time_ns else ""
+
+    @property
+    def curve(self) -> list[tuple[float, float]]:
+        """The corners of the best so far, as shares of the attempts made and of the final speed."""
+        ranking = self.ranking
+        if self.best is None or ranking.is_sweep or len(ranking.contenders) < 2:
+            return []
+        places = {one: index for index, one in enumerate(ranking.contenders)}
+        return [
+            (places[one] / (len(places) - 1), ranking.costs[self.best] / ranking.costs[one])
+            for one in ranking.records
+        ]
+
+
+def task_views(
+    reviews: Sequence[TaskReview], origins: dict[str, str], device: str | None = None
+) -> list[TaskView]:
+    """Return a view of each review. `origins` holds each source's short name, by its id."""
+    sources: dict[str, set[str]] = {}
+    for review in reviews:
+        sources.setdefault(review.task.name, set()).add(review.task.source_id)
+    return [
+        TaskView(
+            review, f" in {origins.get(review.task.source_id)}" * (len(sources[review.task.name]) > 1), device
+        )
+        for review in reviews
+    ]
+
+
+def _titles(contenders: Sequence[Contender]) -> str:
+    return listed([one.entry.title for one in contenders[:_MOST_NAMED]], _MOST_NAMED, len(contenders))

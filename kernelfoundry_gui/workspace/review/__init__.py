@@ -1,0 +1,1 @@
+"""Reviewing many attempts: `tasks` groups them, `reading` reads one, and `reviewer` reads only what is due."""

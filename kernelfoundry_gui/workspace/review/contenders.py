@@ -1,0 +1,70 @@
+"""Sorting a task's results into the rows of its matrix, one matrix for each GPU architecture."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.review.results import Benchmark, BenchmarkResult, Contender
+from kernelfoundry_gui.model.catalog import StoredResult
+from kernelfoundry_gui.workspace.review.reading import AttemptReading
+from kernelfoundry_gui.workspace.review.tasks import SweepPlace, natural_order
+from kernelfoundry_gui.workspace.selection import short_benchmark
+
+
+class KnownAttempt(NamedTuple):
+    """All that is known of one entry so far."""
+
+    stored: StoredResult
+    reading: AttemptReading
+    is_read: bool
+
+
+def search_contenders(
+    attempts: Sequence[KnownAttempt], has_own_reference: bool
+) -> dict[str | None, list[Contender]]:
+    """Return the contenders by architecture. Those that name none join the only one, if there is only one."""
+    owns = list(map(_archs, attempts))
+    archs = sorted({arch for own in owns for arch in own})
+    has_statuses = any(attempt.stored.entry.status for attempt in attempts)
+    found: dict[str | None, list[Contender]] = {arch: [] for arch in archs}
+    for attempt, own in zip(attempts, owns, strict=True):
+        entry, results = attempt.stored.entry, attempt.reading.results
+        has_passed = not entry.failure and bool(entry.correct or not has_statuses)
+        if len(own) > 1:
+            # The stored speed-ups are means over the architectures.
+            entry = replace(entry, wall_clock_speedup=None, over_compile=None)
+        elif not has_own_reference:
+            entry = replace(entry, wall_clock_speedup=None)
+        joined: Sequence[str | None] = own if len(archs) > 1 else archs
+        for arch in joined or [None]:
+            kept = {one.benchmark: one for one in results if len(archs) < 2 or one.arch in (arch, None)}
+            contender = Contender(entry, kept, attempt.is_read, has_passed, attempt.reading.problems)
+            found.setdefault(arch, []).append(contender)
+    return found
+
+
+def _archs(attempt: KnownAttempt) -> list[str]:
+    timed = [result.arch for result in attempt.reading.results if result.arch]
+    return list(dict.fromkeys(timed or attempt.stored.archs))
+
+
+def sweep_contenders(attempts: Iterable[KnownAttempt], places: Mapping[str, SweepPlace]) -> list[Contender]:
+    """Return a contender for each configuration, with the results of all its sizes."""
+    runs: dict[str, list[KnownAttempt]] = {}
+    for attempt in attempts:
+        runs.setdefault(places[attempt.stored.entry.key].configuration, []).append(attempt)
+    contenders = []
+    for name in sorted(runs, key=natural_order):
+        results: dict[Benchmark, BenchmarkResult] = {
+            _column(places[run.stored.entry.key].size, result.benchmark): result
+            for run in runs[name]
+            for result in run.reading.results
+        }
+        entry = replace(runs[name][0].stored.entry, task=name, title=name)
+        problems = tuple(problem for run in runs[name] for problem in run.reading.problems)
+        contenders.append(Contender(entry, results, all(run.is_read for run in runs[name]), True, problems))
+    return contenders
+
+
+def _column(size: str | None, benchmark: Benchmark) -> Benchmark:
+    return f"{size}, {short_benchmark(benchmark)}" if size and benchmark else size or benchmark

@@ -1,0 +1,130 @@
+"""One attempt's profile, boiled down to the results that a review keeps."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.review.results import BenchmarkResult, ResultTime, RunFacts
+from kernelfoundry_gui.analysis.timing.interval import time_noise
+from kernelfoundry_gui.analysis.verdict import bound_badge, describe_bound
+from kernelfoundry_gui.model.catalog import StoredTime
+from kernelfoundry_gui.model.errors import AccessError, InputError
+from kernelfoundry_gui.workspace.pair import Pair, Side
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
+
+# This many standard errors either way hold 95 % of a normal distribution.
+_ERRORS_IN_INTERVAL = 1.96
+
+
+class AttemptReading(NamedTuple):
+    results: tuple[BenchmarkResult, ...]
+    problems: tuple[str, ...] = ()
+
+
+def stored_results(item: str, times: Iterable[StoredTime], has_own_reference: bool) -> list[BenchmarkResult]:
+    """Return the stored times as results. The stored reference's are dropped where another was chosen."""
+    return [
+        BenchmarkResult(
+            item,
+            time.arch,
+            time.benchmark,
+            ResultTime(
+                time.time_ns,
+                time.reference_ns if has_own_reference else None,
+                time.standard_error and _ERRORS_IN_INTERVAL * time.standard_error,
+            ),
+        )
+        for time in times
+    ]
+
+
+def read_attempt(workspace: Workspace, selection: Selection, stored: list[BenchmarkResult]) -> AttemptReading:
+    """Read every benchmark of an item. One whose profile is damaged keeps its stored times."""
+    try:
+        pairs = _pairs(workspace, selection)
+        # Whether an attempt is believable does not depend on what it is being compared with.
+        own = _pairs(workspace, selection.changed(reference=None)) if selection.reference else pairs
+    except AccessError:
+        raise
+    except InputError as error:
+        # This raises if the whole source is out of reach, which is no fault of the attempt's.
+        workspace.sources.catalog(selection.item.partition(":")[0]).version()
+        return AttemptReading(tuple(stored), (str(error),))
+    results = [
+        _result(pair, pair.custom, checked, stored)
+        for pair, checked in zip(pairs, own, strict=True)
+        if pair.custom
+    ]
+    problems = [f"{pairs[0].item.entry.label}: {text}" for text in _problems(pairs[0])]
+    return AttemptReading(tuple(results or stored), tuple(problems))
+
+
+def _pairs(workspace: Workspace, selection: Selection) -> list[Pair]:
+    pairs = workspace.pairs(selection)
+    others = dict.fromkeys(run.arch for run in pairs[0].runs)
+    return [
+        pair
+        for arch in others or [None]
+        for pair in (
+            pairs
+            if pairs[0].custom is None or arch == pairs[0].custom.run.arch
+            else workspace.pairs(selection.changed(arch=arch))
+        )
+    ]
+
+
+def _problems(pair: Pair) -> list[str]:
+    unit = pair.custom and pair.custom.run.unit
+    has_others = any(run.unit != unit and not run.is_part for run in pair.runs)
+    return [f"It has several processes or devices, and only “{unit}” is ranked."] * has_others
+
+
+def _result(pair: Pair, side: Side, checked: Pair, stored: list[BenchmarkResult]) -> BenchmarkResult:
+    run, time = side.run, side.analysis.time
+    speedup = pair.comparison.speedup if pair.comparison else None
+    wall_clock = gpu = None
+    if run.wall_clock_ns:
+        same = (
+            one.wall_clock for one in stored if one.wall_clock and one.wall_clock.time_ns == run.wall_clock_ns
+        )
+        reference_ns = pair.reference.run.wall_clock_ns if speedup and pair.reference else None
+        wall_clock = ResultTime(run.wall_clock_ns, reference_ns, next((one.noise for one in same), None))
+    if time.time_ns and not run.mixes_sizes:
+        reference_ns = speedup.times_ns[1] if speedup and speedup.basis in ("iteration", "total") else None
+        gpu = ResultTime(time.time_ns, reference_ns, time_noise(time))
+    is_certain = run.is_all_loop or (time.has_loop and not time.iterations.is_guess)
+    launches = None if time.has_loop else sum(time.calls_by_name().values())
+    lost_time = [f"It may have taken longer than is counted. {gap}" for gap in time.ledger.gaps]
+    return BenchmarkResult(
+        pair.item.id,
+        run.arch,
+        run.benchmark,
+        wall_clock,
+        gpu,
+        time.has_loop,
+        None if is_certain or gpu is None else (time.iterations.count, launches),
+        tuple(pair.doubts if pair.speedup else [*pair.outdated, *lost_time]),
+        tuple(checked.too_good),
+        checked.is_work_checked,
+        _facts(pair, side),
+    )
+
+
+def _facts(pair: Pair, side: Side) -> RunFacts | None:
+    analysis, kernel = side.analysis, side.analysis.main_kernel
+    if kernel is None:
+        return None
+    metrics, made, shape = analysis.metrics(kernel), analysis.properties(kernel), kernel.kernel.shape
+    ideal = pair.ideals.get("custom")
+    return RunFacts(
+        analysis.gpu.device.name if analysis.gpu.device else None,
+        kernel.name,
+        metrics.bound,
+        bound_badge(metrics),
+        describe_bound(metrics, kernel),
+        made.simd or (shape.simd if shape else None),
+        made.registers,
+        made.spill_bytes,
+        ideal.above_floor if ideal else None,
+        ideal.verdict if ideal else None,
+    )

@@ -1,0 +1,106 @@
+"""Which entries compete with each other: a task's attempts, or the runs of a sweep's folders."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from typing import Literal, NamedTuple
+
+from kernelfoundry_gui.model.catalog import Catalog
+from kernelfoundry_gui.readers.sources.entries import SIDES
+
+Nesting = Literal["size/configuration", "configuration/size"]
+DEFAULT_NESTING: Nesting = "size/configuration"
+
+
+class SweepPlace(NamedTuple):
+    size: str | None
+    """None where the configurations lie directly in the sweep's folder."""
+    configuration: str
+
+
+@dataclass(frozen=True)
+class Task:
+    source_id: str
+    name: str
+    keys: Sequence[str]
+    """Its entries, in the order they were made. A sweep's are in the order of their names."""
+    places: Mapping[str, SweepPlace] = field(default_factory=dict)
+    """Each entry's place in the matrix, if the task is a sweep."""
+    is_search: bool = True
+    job: str | None = None
+    """Set where the entries are only one job's, or one family's, and not all of the task's."""
+
+    @property
+    def id(self) -> str:
+        return f"{self.source_id}:{self.name}{'' if self.is_search else '/'}"
+
+    @property
+    def has_sizes(self) -> bool:
+        return any(place.size for place in self.places.values())
+
+
+def natural_order(name: str) -> list[str | int]:
+    """Return a key that sorts `512` before `1024`."""
+    parts = re.split(r"([0-9]{1,18})", name.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+
+def tasks_of(source_id: str, catalog: Catalog, nesting: Nesting = DEFAULT_NESTING) -> list[Task]:
+    """Return the source's tasks by name. Only names are read."""
+    tasks, runs, has_reference = [], dict[str, str](), catalog.run_folders()
+    for name, keys in catalog.keys_by_task().items():
+        runs |= {key: name for key in keys if key in has_reference}
+        if records := [key for key in keys if key not in runs]:
+            tasks.append(Task(source_id, name, records))
+    sweeps = list(_sweeps(source_id, catalog.label, has_reference, nesting))
+    swept = {key for sweep in sweeps for key in sweep.keys}
+    lone = [Task(source_id, name, [key], is_search=False) for key, name in runs.items() if key not in swept]
+    return sorted([*tasks, *sweeps, *lone], key=lambda task: natural_order(task.name))
+
+
+def needs_review(tasks: Sequence[Task]) -> bool:
+    """Return whether these are several tasks of a search, or a sweep, of which one kernel says little."""
+    return sum(task.is_search for task in tasks) > 1 or any(task.has_sizes for task in tasks)
+
+
+def _sweeps(
+    source_id: str, label: str, has_reference: Mapping[str, bool], nesting: Nesting
+) -> Iterator[Task]:
+    """Yield the folders whose subfolders share the name of a run, and then those of runs with no reference."""
+    paths = {key: _folder(key) for key in sorted(has_reference, key=natural_order)}
+    # A stray file beside a run has the run's own place, and the top folder has none.
+    shared = Counter(paths.values())
+    paths = {key: path for key, path in paths.items() if path.parts and shared[path] == 1}
+
+    def sweep(root: PurePosixPath, places: dict[str, SweepPlace]) -> Task:
+        name = str(root) if root.parts else PurePosixPath(label.replace("\\", "/")).name
+        return Task(source_id, name or label, list(places), places, is_search=False)
+
+    for root, members in _by_ancestor(paths, 2).items():
+        if len({path.name for path in members.values()}) < len(members):
+            step = 1 if nesting == DEFAULT_NESTING else -1
+            yield sweep(root, {key: SweepPlace(*path.parts[-2:][::step]) for key, path in members.items()})
+            for key in members:
+                del paths[key]
+    alone = {key: path for key, path in paths.items() if not has_reference[key]}
+    for root, members in _by_ancestor(alone, 1).items():
+        if len(members) > 1:
+            yield sweep(root, {key: SweepPlace(None, path.name) for key, path in members.items()})
+
+
+def _folder(key: str) -> PurePosixPath:
+    path = PurePosixPath(key)
+    return path.parent if path.name.lower() == SIDES[0] else path
+
+
+def _by_ancestor(
+    paths: Mapping[str, PurePosixPath], up: int
+) -> dict[PurePosixPath, dict[str, PurePosixPath]]:
+    groups: dict[PurePosixPath, dict[str, PurePosixPath]] = {}
+    for key, path in paths.items():
+        # A reference whose custom side is missing is no configuration.
+        if len(path.parts) >= up and path.name.lower() not in SIDES:
+            groups.setdefault(path.parents[up - 1], {})[key] = path
+    return groups
