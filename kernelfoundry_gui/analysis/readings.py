@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,11 +12,10 @@ from kernelfoundry_gui.model.quantities import SPELLINGS, Spelling
 
 # A sum may leave out kernels without counters only if they take less of the time than this.
 _NEGLIGIBLE_SHARE = 0.02
-_QUANTITIES = [quantity for quantity in SPELLINGS if not quantity.startswith("marker.")]
+_QUANTITIES = dict.fromkeys(quantity for quantity in SPELLINGS if not quantity.startswith("marker."))
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     value: float
     column: str
     spelling: Spelling
@@ -65,14 +65,13 @@ def read_launches(launches: Sequence[tuple[Launches, int]]) -> Readings:
 
 def _read_row(table: Launches, row: int) -> dict[str, Reading]:
     """Read one row as `_read` would, without the array work that would take most of a click's time."""
-    rows = slice(row, row + 1)
-    time, counted = float(np.nan_to_num(table.time_ns[row])), table.values("clocks", rows)
-    clocks = float(counted[0]) if counted is not None and counted[0] > 0 else None
-    readings = {}
-    for quantity in _QUANTITIES:
-        values = table.values(quantity, rows)
-        if values is not None and 0 <= (value := float(values[0])) < math.inf:
-            readings[quantity] = Reading(abs(value), *_source(table, quantity), table.group, time, clocks)
+    time, source = table.time_ns.item(row), table.find("clocks")
+    time = 0.0 if math.isnan(time) else time
+    counted = table.value_at(*source, row) if source else 0
+    clocks, readings = counted if counted > 0 else None, {}
+    for quantity, (label, spelling) in table.quantities.items():
+        if 0 <= (value := table.value_at(label, spelling, row)) < math.inf and quantity in _QUANTITIES:
+            readings[quantity] = Reading(abs(value), label, spelling, table.group, time, clocks)
     return readings
 
 

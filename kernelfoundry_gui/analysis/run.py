@@ -96,7 +96,7 @@ class RunAnalysis:
         counters: dict[str, float] = {}
         for table, row in launches:
             for label, column in table.counters.items():
-                if math.isfinite(value := column[row].item()):
+                if math.isfinite(value := column.item(row)):
                     counters.setdefault(label, value)
         time = kernel.time_ns if launch is None else float(kernel.times()[launch])
         time = time if time and time > 0 else None

@@ -2,14 +2,13 @@
 
 import io
 import sys
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import Literal
 
-from rich import box
 from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
-from rich.table import Table
 from rich.text import Text
 
 from kernelfoundry_gui.cli.output import inert, write
@@ -23,7 +22,7 @@ class Terminal:
     """On a terminal, prose and text columns wrap. In a pipe or file, each line stays one line."""
 
     def __init__(self) -> None:
-        terminal = Console()
+        terminal = self._console = Console()
         is_plain = terminal.color_system is None or terminal.legacy_windows or terminal.no_color
         self._colours: Literal["standard"] | None = None if is_plain else "standard"
         self._width = terminal.width if sys.stdout.isatty() else _UNLIMITED
@@ -38,27 +37,53 @@ class Terminal:
         self, header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: Collection[int] = (0,)
     ) -> None:
         """Print a table. Columns other than `text_columns` hold figures: they align right and never wrap."""
-        cells = [[_one_line(cell) for cell in row] for row in rows]
-        table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-        least = 0
-        for index, column in enumerate(zip(header, *cells, strict=True)):
-            is_text, widest = index in text_columns, max(map(cell_len, column))
-            wraps = is_text and widest > _NARROWEST_TEXT
-            least += (_NARROWEST_TEXT if wraps else widest) + _COLUMN_GAP
-            table.add_column(
-                Text(column[0]), justify="left" if is_text else "right", no_wrap=not wraps, overflow="fold"
-            )
-        for row in cells:
-            table.add_row(*map(Text, row))
-        self._show(table, max(self._width, least))
+        # Rich's own table takes seconds for a few thousand rows.
+        cells = [list(header), *([_one_line(cell) for cell in row] for row in rows)]
+        widths = _fitted(
+            [max(map(cell_len, column)) for column in zip(*cells, strict=True)], text_columns, self._width
+        )
+        head, *body = ("\n".join(self._row_lines(row, widths, text_columns)) for row in cells)
+        rule = "─" * (sum(widths) + _COLUMN_GAP * (len(widths) - 1))
+        self._show(Text(head, "bold"), _UNLIMITED)
+        write("\n".join([rule, *body]) + "\n")
 
-    def _show(self, content: Padding | Table, width: int) -> None:
+    def _row_lines(
+        self, row: Sequence[str], widths: Sequence[int], text_columns: Collection[int]
+    ) -> Iterator[str]:
+        wrapped = [
+            [cell] if cell_len(cell) <= width else self._wrapped(cell, width)
+            for cell, width in zip(row, widths, strict=True)
+        ]
+        for parts in zip_longest(*wrapped, fillvalue=""):
+            padded = []
+            for index, (part, width) in enumerate(zip(parts, widths, strict=True)):
+                space = " " * (width - cell_len(part))
+                padded.append(part + space if index in text_columns else space + part)
+            yield (" " * _COLUMN_GAP).join(padded).rstrip(" ")
+
+    def _wrapped(self, cell: str, width: int) -> list[str]:
+        return [line.plain.rstrip(" ") for line in Text(cell).wrap(self._console, width, overflow="fold")]
+
+    def _show(self, content: Padding | Text, width: int) -> None:
         # Rich renders into a buffer, since it would end the program on a closed pipe.
         rendered = io.StringIO()
         Console(file=rendered, width=width, height=1, color_system=self._colours, legacy_windows=False).print(
             content
         )
         write("".join(line.rstrip(" ") + "\n" for line in rendered.getvalue().splitlines()))
+
+
+def _fitted(widths: list[int], text_columns: Collection[int], most: int) -> list[int]:
+    """Narrow the widest text columns until the table fits, or until they would be too narrow to read."""
+    room = most - _COLUMN_GAP * (len(widths) - 1)
+    for limit in range(min(max(widths), most), _NARROWEST_TEXT, -1):
+        if sum(narrowed := _capped(widths, text_columns, limit)) <= room:
+            return narrowed
+    return _capped(widths, text_columns, _NARROWEST_TEXT)
+
+
+def _capped(widths: list[int], text_columns: Collection[int], limit: int) -> list[int]:
+    return [min(width, limit) if index in text_columns else width for index, width in enumerate(widths)]
 
 
 def _one_line(text: str) -> str:

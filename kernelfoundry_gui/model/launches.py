@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -54,15 +54,22 @@ class Launches:
         return len(self.name_index)
 
     @cached_property
-    def _labels(self) -> dict[str, str]:
-        return {column_key(label): label for label in reversed(list(self.counters))}
+    def quantities(self) -> Mapping[str, tuple[str, Spelling]]:
+        """For each quantity that was collected, the label of its column and how to read it."""
+        return _quantities_in(tuple(self.counters))
 
     def find(self, quantity: str) -> tuple[str, Spelling] | None:
         """Return the label of the column that holds `quantity`, and how to read it."""
-        for spelling in SPELLINGS[quantity]:
-            if label := self._labels.get(column_key(spelling.column)):
-                return label, spelling
-        return None
+        return self.quantities.get(quantity)
+
+    def value_at(self, label: str, spelling: Spelling, row: int) -> float:
+        """Return one launch's number as `values` would, without the cost of arrays."""
+        value = float(self.counters[label].item(row)) * spelling.factor
+        if spelling.form == "per_ns":
+            return value * self.time_ns.item(row)
+        if spelling.form == "total" and self.calls is not None:
+            return value / max(self.calls.item(row), 1)
+        return value
 
     def values(self, quantity: str, rows: Ints | slice = slice(None)) -> Floats | None:
         """Return `quantity` per launch for `rows`, or None if it was not collected."""
@@ -103,3 +110,14 @@ class Launches:
             calls=None if self.calls is None else self.calls[rows],
             launch_ns=None if self.launch_ns is None else self.launch_ns[rows],
         )
+
+
+@lru_cache(maxsize=64)
+def _quantities_in(labels: tuple[str, ...]) -> dict[str, tuple[str, Spelling]]:
+    by_key = {column_key(label): label for label in reversed(labels)}
+    found: dict[str, tuple[str, Spelling]] = {}
+    for quantity, spellings in SPELLINGS.items():
+        for spelling in spellings:
+            if label := by_key.get(column_key(spelling.column)):
+                found.setdefault(quantity, (label, spelling))
+    return found

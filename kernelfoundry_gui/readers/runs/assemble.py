@@ -1,25 +1,18 @@
 """Assembles the contents of an entry's files into one run per device and process."""
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from kernelfoundry_gui.model.errors import InputError
-from kernelfoundry_gui.model.profile import KernelProperties, Run
+from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Trace
+from kernelfoundry_gui.readers.runs.companions import Logs, Traces
 from kernelfoundry_gui.readers.runs.contents import Absence, MetricTable, UnreadableTimes, device_key
-from kernelfoundry_gui.readers.runs.gaps import table_gaps, timing_gaps, unreadable_gaps
+from kernelfoundry_gui.readers.runs.gaps import table_gaps, unreadable_gaps
 from kernelfoundry_gui.readers.runs.groups import VTUNE
-from kernelfoundry_gui.readers.runs.labels import distinct_labels, file_label, unit_labels
-from kernelfoundry_gui.readers.runs.pairing import (
-    SAME_RUN_NS,
-    Member,
-    ProcessTables,
-    RunFile,
-    own_trace,
-    pair_groups,
-    spare_trace,
-    timing_of,
-)
+from kernelfoundry_gui.readers.runs.labels import distinct_labels, file_labels, unit_labels
+from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS, Member, ProcessTables, RunFile, pair_groups
 from kernelfoundry_gui.readers.runs.provenance import compatible
 from kernelfoundry_gui.readers.runs.trace_parts import of_device
 
@@ -54,16 +47,15 @@ def assemble(
     common = (*map(str, problems), *(w for f in files if id(f) not in leading for w in f.contents.warnings))
     if not units:
         return _traces_alone(traces, problems, files, common, worker)
-    traces = [file for file in traces if file not in alone]
+    logs, beside = Logs(files), Traces([file for file in traces if not file.contents.stands_alone], units)
     labels = unit_labels(units)
-    found = {unit: _assembled(unit, units, files, traces, worker) for unit in units}
+    found = _kept_apart(units, [_assembled(unit, logs, beside, worker) for unit in units])
     wholes, parts = [], []
-    for unit, label in zip(units, labels, strict=True):
-        whole = _kept_apart(unit, found)
-        warnings = (*whole.run.warnings, *_superseded(unit, units, labels), *common)
+    for unit, label, whole, superseded in zip(units, labels, found, _superseded(units, labels), strict=True):
+        warnings = (*whole.run.warnings, *superseded, *common)
         gaps = (
             *table_gaps(unit),
-            *timing_gaps(whole.run, files),
+            *logs.gaps_of(whole.run.timing),
             *unreadable_gaps(whole.run, problems, unit.lead.file.where.rank),
         )
         run = replace(
@@ -120,56 +112,46 @@ def _usable_traces(traces: Sequence[RunFile], has_tables: bool) -> tuple[list[Ru
     return idle, problems + (notable or [why.error for why in absent.values()][:1])
 
 
-def _assembled(
-    unit: ProcessTables,
-    units: Sequence[ProcessTables],
-    files: Sequence[RunFile],
-    traces: Sequence[RunFile],
-    worker: Mapping[str, str],
-) -> RunWithTraces:
-    own = {m.table.launches.group: t for m in unit.members if (t := own_trace(m, units, traces))}
-    trace = next(iter(own.values()), None) or spare_trace(unit, units, traces)
-    return RunWithTraces(replace(_run(unit, files, worker), trace=trace), own)
+def _assembled(unit: ProcessTables, logs: Logs, traces: Traces, worker: Mapping[str, str]) -> RunWithTraces:
+    own = {member.table.launches.group: trace for member in unit.members if (trace := traces.own(member))}
+    trace = next(iter(own.values()), None) or traces.spare(unit)
+    return RunWithTraces(replace(_run(unit, logs, worker), trace=trace), own)
 
 
-def _kept_apart(unit: ProcessTables, everyone: Mapping[ProcessTables, RunWithTraces]) -> RunWithTraces:
-    """Return the unit's run with a shared timing table dropped, and a shared trace cut or marked shared."""
-    one = everyone[unit]
-    run, others = one.run, [(other, theirs.run) for other, theirs in everyone.items() if other is not unit]
-    if run.groups and any(theirs.timing is run.timing for _, theirs in others):
-        run = replace(run, timing=None)
-    devices = [other.lead.device for other, theirs in others if theirs.trace is run.trace]
-    if run.trace is None or not devices:
-        return RunWithTraces(run, one.traces)
-    device = unit.lead.device
-    if device is None or device in devices:
-        return RunWithTraces(replace(run, trace_is_shared=True), one.traces)
-    cut = {trace: of_device(trace, device) for trace in (run.trace, *one.traces.values())}
-    return RunWithTraces(
-        replace(run, trace=cut[run.trace]), {g: cut[trace] for g, trace in one.traces.items()}
-    )
+def _kept_apart(units: Sequence[ProcessTables], found: Sequence[RunWithTraces]) -> Iterator[RunWithTraces]:
+    """Yield each unit's run with a shared timing table dropped, and a shared trace cut or marked shared."""
+    timed, traced = Counter(one.run.timing for one in found), Counter(one.run.trace for one in found)
+    on_device = Counter((one.run.trace, unit.lead.device) for unit, one in zip(units, found, strict=True))
+    for unit, one in zip(units, found, strict=True):
+        run, device = one.run, unit.lead.device
+        if run.groups and timed[run.timing] > 1:
+            run = replace(run, timing=None)
+        if run.trace is None or traced[run.trace] == 1:
+            yield RunWithTraces(run, one.traces)
+        elif device is None or on_device[run.trace, device] > 1:
+            yield RunWithTraces(replace(run, trace_is_shared=True), one.traces)
+        else:
+            cut = {trace: of_device(trace, device) for trace in (run.trace, *one.traces.values())}
+            own = {group: cut[trace] for group, trace in one.traces.items()}
+            yield RunWithTraces(replace(run, trace=cut[run.trace]), own)
 
 
-def _superseded(
-    unit: ProcessTables, units: Sequence[ProcessTables], labels: Sequence[str | None]
-) -> list[str]:
-    """Warn of a later file that may be a newer run. Without a process id, it may as well be another size."""
+def _superseded(units: Sequence[ProcessTables], labels: Sequence[str | None]) -> Iterator[list[str]]:
+    """Warn each unit of a later file that may be a newer run. Without a process id, it may be another size."""
 
     def place(lead: Member) -> tuple[object, ...]:
         return lead.file.where.folder.parent, lead.file.where.rank, lead.device, lead.table.launches.group
 
-    later = [
-        (other.lead.file.changed_ns, label)
-        for other, label in zip(units, labels, strict=True)
-        if None in (unit.lead.file.where.pid, other.lead.file.where.pid)
-        and other.lead.file.changed_ns > unit.lead.file.changed_ns + SAME_RUN_NS
-        and place(other.lead) == place(unit.lead)
-    ]
-    if not later:
-        return []
-    return [
-        f"“{max(later)[1]}” was written later. If that is a newer run, select it or remove this one's files."
-    ]
+    by_time = sorted(zip(units, labels, strict=True), key=lambda one: (one[0].lead.file.changed_ns, one[1]))
+    latest = {place(unit.lead): (unit, label) for unit, label in by_time}
+    without_id = {place(u.lead): (u, label) for u, label in by_time if u.lead.file.where.pid is None}
+    for unit in units:
+        rivals = latest if unit.lead.file.where.pid is None else without_id
+        later, label = rivals.get(place(unit.lead), (unit, None))
+        warning = (
+            f"“{label}” was written later. If that is a newer run, select it or remove this one's files."
+        )
+        yield [warning] * (later.lead.file.changed_ns > unit.lead.file.changed_ns + SAME_RUN_NS)
 
 
 def _traces_alone(
@@ -184,7 +166,7 @@ def _traces_alone(
             raise problems[0]
         raise InputError(files[0].where.name, "has kernel properties, but no times or counters")
     traces = sorted(traces, key=lambda trace: (-trace.contents.device_ns, -trace.size))
-    labels = distinct_labels([file_label(trace.where, [other.where for other in traces]) for trace in traces])
+    labels = distinct_labels(file_labels([trace.where for trace in traces]))
     runs = []
     for file, label in zip(traces, labels, strict=True):
         bare = Run(file.contents.profiler, worker=worker, warnings=(*file.contents.warnings, *warnings))
@@ -205,13 +187,9 @@ def _by_device(trace: Trace, label: str | None) -> list[tuple[str | None, int | 
     return [(f"{label}, device {n}" if label else f"device {n}", n, of_device(trace, n)) for n in devices]
 
 
-def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str]) -> Run:
-    timed = timing_of(unit, files)
+def _run(unit: ProcessTables, logs: Logs, worker: Mapping[str, str]) -> Run:
+    timed = logs.timing_of(unit)
     sources = [member.file for member in unit.members] + ([timed[0]] if timed else [])
-    sources += [file for file in files if not (file.contents.tables or file.contents.timings)]
-    properties: dict[str, KernelProperties] = {}
-    for file in reversed(sources):
-        properties |= file.contents.properties
     device = unit.lead.device
     if device is not None and device_key(device) in worker:
         worker = {"gpu_name": worker[device_key(device)]}
@@ -219,7 +197,7 @@ def _run(unit: ProcessTables, files: Sequence[RunFile], worker: Mapping[str, str
         profiler=unit.lead.file.contents.profiler,
         groups=tuple(m.table.launches for m in unit.members if m.table.launches.mode != "timing"),
         timing=timed[1] if timed else None,
-        properties=properties,
+        properties=logs.properties(sources),
         rank=unit.lead.file.where.rank,
         process_id=unit.lead.file.where.pid,
         worker=worker,

@@ -8,25 +8,13 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.readers.runs.contents import NO_GROUP, UnreadableTimes
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS, VTUNE, group_order
-from kernelfoundry_gui.readers.runs.pairing import ProcessTables, RunFile
+from kernelfoundry_gui.readers.runs.pairing import ProcessTables
 from kernelfoundry_gui.readers.runs.provenance import compatible, provenance
 
 
 def table_gaps(unit: ProcessTables) -> tuple[str, ...]:
     """Return the gaps of the unit's first table and of its file. Later groups give only counters."""
     return (*unit.lead.file.contents.gaps, *unit.lead.table.gaps)
-
-
-def timing_gaps(run: Run, files: Sequence[RunFile]) -> tuple[str, ...]:
-    """Return the gaps of the run's timing table or, if it has none, those of files with only properties."""
-    if run.timing is None:
-        remains = (file.contents for file in files if not (file.contents.tables or file.contents.timings))
-        return tuple(gap for contents in remains for gap in contents.gaps)
-    for file in files:
-        for timing, gaps in zip(file.contents.timings, file.contents.timing_gaps, strict=False):
-            if timing is run.timing:
-                return gaps
-    return ()
 
 
 def unreadable_gaps(run: Run, problems: Sequence[InputError], rank: int | None) -> tuple[str, ...]:

@@ -22,25 +22,35 @@ def unit_labels(units: Sequence[ProcessTables]) -> list[str | None]:
     alike: dict[str, list[Member]] = defaultdict(list)
     for label, lead in zip(labels, leads, strict=True):
         alike[", ".join(label)].append(lead)
+    apart = {
+        lead: part for others in alike.values() for lead, part in zip(others, _apart(others), strict=True)
+    }
     for label, lead in zip(labels, leads, strict=True):
-        others = alike[", ".join(label)]
-        if len(others) > 1 and all(other.file is lead.file for other in others):
-            label.append(f"process {lead.table.process + 1}")
-        elif len(others) > 1 or not label:
-            label.append(file_label(lead.file.where, [other.file.where for other in others]))
+        if len(alike[", ".join(label)]) > 1 or not label:
+            label.append(apart[lead])
     return distinct_labels([", ".join(label) for label in labels])
 
 
-def file_label(where: Provenance, among: Sequence[Provenance]) -> str:
-    if where.rank is not None and sum(other.rank == where.rank for other in among) == 1:
-        return f"rank {where.rank}"
-    if where.pid is not None and sum(other.pid == where.pid for other in among) == 1:
-        return f"process {where.pid}"
-    return (
-        where.name
-        if sum(other.name == where.name for other in among) == 1
-        else f"{where.folder.name}/{where.name}"
-    )
+def _apart(leads: Sequence[Member]) -> list[str]:
+    """Return what tells apart tables that have the same profiler, rank and device."""
+    if len(leads) > 1 and all(lead.file is leads[0].file for lead in leads):
+        return [f"process {lead.table.process + 1}" for lead in leads]
+    return file_labels([lead.file.where for lead in leads])
+
+
+def file_labels(files: Sequence[Provenance]) -> list[str]:
+    """Return each file's rank, process or name: the first that no other file has."""
+    ranks, pids = Counter(where.rank for where in files), Counter(where.pid for where in files)
+    names = Counter(where.name for where in files)
+
+    def label(where: Provenance) -> str:
+        if where.rank is not None and ranks[where.rank] == 1:
+            return f"rank {where.rank}"
+        if where.pid is not None and pids[where.pid] == 1:
+            return f"process {where.pid}"
+        return where.name if names[where.name] == 1 else f"{where.folder.name}/{where.name}"
+
+    return list(map(label, files))
 
 
 def distinct_labels(labels: Sequence[str]) -> list[str | None]:

@@ -45,9 +45,5 @@ def provenance(path: PurePath) -> Provenance:
     return Provenance(path.name, folder, pid, rank, int(device[1]) if device else None)
 
 
-def is_same_process(first: Provenance, second: Provenance) -> bool:
-    return first.pid is not None and first.pid == second.pid
-
-
 def compatible(first: int | None, second: int | None) -> bool:
     return first is None or second is None or first == second
