@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 from kernelfoundry_gui.model.launches import Launches
 from kernelfoundry_gui.model.timeline import Trace
@@ -61,6 +62,8 @@ class Run:
     is_part: bool = False
     """True for one tile of launches that another run holds whole. It is shown only on request."""
     recording: Recording | None = None
+    folder: PurePath | None = None
+    """The folder that `collect` wrote it to."""
     worker: Mapping[str, str] = field(default_factory=dict)
     """KernelFoundry's worker info, flat: `gpu_name`, `cpu_info` and so on."""
     wall_clock_ns: float | None = None

@@ -13,7 +13,15 @@ KERNEL_NAMES = 500_000
 TABLE_MEMORY_BYTES = 8 * 10**9
 """The most memory for the names and numbers that are kept of one file."""
 SMALL_FILE_BYTES = 64 * 10**6
-"""The largest VTune report or `counters.json`. These are held in memory whole."""
+"""The largest VTune report, `counters.json` or assembly listing. These are held in memory whole."""
+INSTRUCTIONS = 250_000
+INSTRUCTION_CHARACTERS = 2000
+LOOPED_INSTRUCTIONS = 2_000_000
+"""The most instructions in one listing's loops, each counted once for every loop around it."""
+BINARY_BYTES = 512 * 10**6
+ZEINFO_BYTES = 4 * 10**6
+SOURCE_BYTES = 4 * 10**6
+STALL_ROWS = 1_000_000
 FOLDER_DEPTH = 12
 FOLDER_FILES = 50_000
 NEIGHBOURS = 1000

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.analysis.findings import RULES, RUN_RULES, kernel_findings, run_gain
+from kernelfoundry_gui.analysis.findings import CODE_RULES, RULES, RUN_RULES, kernel_findings, run_gain
 from kernelfoundry_gui.model.profile import KernelProperties
 from tests.analysis.build import FULL_GRID, analysed, launch, loaded, table, timeline
 
@@ -152,7 +152,7 @@ def test_every_rule_is_tested_and_documented():
     manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text(encoding="utf-8")
     manual = manual.partition("## Rules")[2]
     assert ids == set(CASES)
-    ids |= {rule.__name__.replace("_", "-") for rule in RUN_RULES}
+    ids |= {rule.__name__.replace("_", "-") for rule in (*RUN_RULES, *CODE_RULES)}
     assert ids == set(re.findall(r"^\| `([a-z0-9]+(?:-[a-z0-9]+)*)` ", manual, re.M))
 
 
@@ -186,8 +186,87 @@ def test_low_occupancy_speaks_of_waiting_only_beside_stalls(stalled, end):
 
 def test_stalls_name_their_reasons():
     stalls = findings(one(XVE_STALL=70, XVE_STALL_SBID=20, XVE_STALL_BARRIER=50))["stalls"]
-    assert stalls.message == "XVEs are stalled 70 % of the time: barrier 50 %, memory wait 20 %."
+    assert stalls.message == (
+        "XVEs are stalled 70 % of the time. Reasons overlap and do not add up: barrier 50 %, memory wait 20 %."
+    )
     assert "barriers" in stalls.advice
+
+
+def streaming(load, read_share, **more):
+    """A kernel of 100 us at this percent of the B580's 456 GB/s."""
+    moved = 456 * 100_000 * load / 100
+    flows = {"GPU_MEMORY_BYTE_READ": moved * read_share, "GPU_MEMORY_BYTE_WRITE": moved * (1 - read_share)}
+    return findings(one(**flows, XVE_STALL=57, XVE_STALL_SBID=55, **more))
+
+
+@pytest.mark.parametrize(
+    ("load", "read_share", "start", "stall_advice"),
+    [
+        (
+            93,
+            0.9999,
+            "This is a read-only stream at the roof: check the bytes against the floor, then stop",
+            "expected",
+        ),
+        (93, 0, "This is a write-only stream at the roof", "expected"),
+        (65, 0.9999, "This is a read-only stream. Check", "prefetch"),
+        (93, 0.5, "Large gains need fewer bytes", "expected"),
+    ],
+)
+def test_advice_on_dram_follows_the_direction_and_the_load(load, read_share, start, stall_advice):
+    found = streaming(load, read_share)
+    assert found["dram-saturated"].advice.startswith(start)
+    assert ("narrower types" in found["dram-saturated"].advice) == (read_share == 0.5)
+    assert stall_advice in found["stalls"].advice
+
+
+def test_a_wait_for_memory_on_an_unknown_gpu_asks_for_the_device_before_any_cure():
+    assert "Choose the device" in streaming(93, 1, device=None)["stalls"].advice
+
+
+def test_integer_advice_follows_reuse_and_names_division_only_beside_math():
+    assert findings(cached(400, alu1=75))["integer-heavy"].advice.startswith("Compute several outputs")
+    streamed = findings(cached(5, alu1=75, dram=10))["integer-heavy"].advice
+    assert "neighbouring elements" in streamed and "division" not in streamed
+    assert "division" in findings(one(alu1=75, types={"MATH": 5}))["integer-heavy"].advice
+
+
+@pytest.mark.parametrize(
+    ("device", "simd", "size", "narrower"),
+    [
+        ("arc-b580", 32, 8, ["16"]),
+        ("arc-b580", 16, 8, []),
+        ("arc-a770", 16, 8, ["8"]),
+        ("arc-b580", 32, 20, []),
+    ],
+)
+def test_only_a_sub_group_that_exists_and_helps_is_advised(device, simd, size, narrower):
+    advice = findings(shaped(simd, 999, size, device=device))["partial-simd"].advice
+    assert re.findall(r"sub-groups of (\d+)", advice) == narrower
+
+
+def test_spill_advice_leaves_out_what_the_kernel_already_does():
+    def advice(simd, registers):
+        name, made = f"k[SIMD{simd}]", KernelProperties(spill_bytes=64, registers=registers)
+        return findings(analysed(table(loaded(name)), properties={"k": made}))["register-spills"].advice
+
+    assert "SIMD16" in advice(32, 128) and "large register file" in advice(32, 128)
+    assert "SIMD" not in advice(16, 256) and "large register file" not in advice(16, 256)
+
+
+def test_stalls_never_ask_for_the_group_that_is_open():
+    assert "collect the VectorEngineStalls group" in findings(one(XVE_STALL=70))["stalls"].advice
+    counted = analysed(table(loaded(XVE_STALL=70, XVE_STALL_SBID=0.5), group="VectorEngineStalls"))
+    assert "collect" not in findings(counted)["stalls"].advice
+
+
+def test_gaps_are_blamed_on_counters_only_where_there_are_some():
+    slices = [(FULL_GRID, index * 200_000, 100_000) for index in range(6)]
+    without = findings(analysed(trace=timeline(*slices)))["launch-gaps"]
+    assert "counters" not in without.advice + without.evidence
+    assert findings(spaced(100_000))["launch-gaps"].advice.startswith(
+        "Confirm it on a trace without counters"
+    )
 
 
 def test_the_gain_for_the_run_follows_amdahls_law():

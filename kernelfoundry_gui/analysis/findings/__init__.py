@@ -1,14 +1,16 @@
 """Findings say why a kernel takes its time and what to try. Each comes from a function in `RULES`."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
-from kernelfoundry_gui.analysis.findings import host, measurement, memory, pipes, threads
+from kernelfoundry_gui.analysis.findings import code, host, measurement, memory, pipes, threads
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.lines.side_code import FoundCode
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 
-__all__ = ["Finding", "kernel_findings", "run_findings", "run_gain"]
+__all__ = ["Finding", "code_findings", "kernel_findings", "run_findings", "run_gain"]
 
 RULES: tuple[Callable[[Subject], Finding | None], ...] = (
     measurement.above_roof,
@@ -31,14 +33,54 @@ RULES: tuple[Callable[[Subject], Finding | None], ...] = (
     threads.stalls,
 )
 RUN_RULES: tuple[Callable[[RunAnalysis], Finding | None], ...] = (host.host_bound,)
+CODE_RULES: tuple[Callable[[code.CodeSubject], Finding | None], ...] = (
+    code.address_arithmetic,
+    code.integer_division,
+    code.accidental_double,
+    code.spills_in_loop,
+    code.load_used_at_once,
+    code.xmx_fed_by_lanes,
+)
+# What the counters found, and what a dump can find that says where it is.
+_LOCATED_BY = {
+    "integer-heavy": ("address-arithmetic", "integer-division"),
+    "fp64-slow": ("accidental-double",),
+    "register-spills": ("spills-in-loop",),
+}
 
 
-def kernel_findings(analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics) -> list[Finding]:
+def code_findings(found: FoundCode | None, metrics: KernelMetrics | None = None) -> list[Finding]:
+    """Return the findings in a kernel's dump, the weightiest first. A dump that was refused gives none."""
+    if not (found and found.code and found.code.assembly) or found.is_refused:
+        return []
+    subject = code.CodeSubject(found.code, metrics)
+    return sorted((finding for rule in CODE_RULES if (finding := rule(subject))), key=lambda f: -f.weight)
+
+
+def _located(finding: Finding, in_code: list[Finding]) -> Finding:
+    """Return the finding joined with the one in the code that says where it is, which leaves `in_code`."""
+    where = next((one for one in in_code if one.id in _LOCATED_BY.get(finding.id, ())), None)
+    if where is None:
+        return finding
+    in_code.remove(where)
+    return replace(
+        finding,
+        message=f"{finding.message} {where.message}",
+        evidence=f"{finding.evidence}\n{where.evidence}",
+        advice=where.advice,
+        lines=where.lines,
+    )
+
+
+def kernel_findings(
+    analysis: RunAnalysis, kernel: RunKernel, metrics: KernelMetrics, found_code: FoundCode | None = None
+) -> list[Finding]:
     """Return a kernel's findings: doubts, what explains the bound, the rest by effect, then symptoms."""
     if kernel.kernel.is_transfer:
         return []
-    subject = Subject(analysis, kernel, metrics)
-    found = [finding for rule in RULES if (finding := rule(subject))]
+    subject, in_code = Subject(analysis, kernel, metrics, found_code), code_findings(found_code, metrics)
+    found = [_located(finding, in_code) for rule in RULES if (finding := rule(subject))]
+    found += in_code
     return sorted(found, key=lambda f: (not f.casts_doubt, not f.explains_bound, f.is_symptom, -f.weight))
 
 

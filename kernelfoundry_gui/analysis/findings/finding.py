@@ -1,10 +1,24 @@
 """A finding, and the subject that each rule examines."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
+from kernelfoundry_gui.analysis.lines.side_code import FoundCode
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
+
+
+class NamedLine(NamedTuple):
+    """A source line that a finding is about, with the byte offset of an instruction that shows it."""
+
+    file: str | None
+    line: int | None
+    offset: int
+
+    @property
+    def label(self) -> str:
+        return f"{self.file}:{self.line}" if self.line else self.file or f"the code at {self.offset:#x}"
 
 
 @dataclass(frozen=True)
@@ -23,6 +37,7 @@ class Finding:
     is_symptom: bool = False
     casts_doubt: bool = False
     """The other findings and the bound may be wrong because of this."""
+    lines: tuple[NamedLine, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +46,7 @@ class Subject:
     kernel: RunKernel
     metrics: KernelMetrics
     """The kernel's metrics, with roofs at the measured clock."""
+    code: FoundCode | None = None
 
     def headroom(self, **remaining: float) -> tuple[float | None, str]:
         """Return the speed-up that brings a resource to its roof, with some loads lowered to `remaining`.

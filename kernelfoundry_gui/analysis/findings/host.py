@@ -69,12 +69,16 @@ def _gaps_between_launches(analysis: RunAnalysis) -> Finding | None:
     idle = 100 * gap / (gap + busy) if busy > 0 else 0
     if idle < IDLE_PCT:
         return None
+    # Counters widen the gaps only in a trace that was taken with them.
+    has_counters = bool(analysis.run.groups) and not analysis.run.is_timed_apart
+    caveat = " Collecting counters widens gaps." * has_counters
+    first = "Confirm it on a trace without counters. Then wait" if has_counters else "Wait"
     return Finding(
         "launch-gaps",
         f"The GPU idles {percent(idle, 0)} of the time between launches.",
-        f"Median gap {duration(gap)}, mean slice {duration(busy)}, over {len(rows):,} slices of the trace. "
-        f"Collecting counters widens gaps.\nThreshold: {IDLE_PCT} %.",
-        "Confirm it on a trace without counters. Then wait less (no queue.wait() or synchronize between "
+        f"Median gap {duration(gap)}, mean slice {duration(busy)}, over {len(rows):,} slices of the trace."
+        f"{caveat}\nThreshold: {IDLE_PCT} %.",
+        f"{first} less (no queue.wait() or synchronize between "
         "kernels), use an in-order queue, record a SYCL graph, or fuse. This shortens wall-clock time only.",
         idle / 100,
     )

@@ -1,15 +1,46 @@
 """Findings about memory."""
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
-from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT
+from kernelfoundry_gui.analysis.memory import Traffic
+from kernelfoundry_gui.analysis.metrics import L3_SATURATED_PCT, SATURATED_PCT, KernelMetrics
 from kernelfoundry_gui.hardware.devices import builtin_devices
 from kernelfoundry_gui.hardware.gpu import Gpu
 from kernelfoundry_gui.model.units import bandwidth, percent, ratio, size
 
+AT_ROOF_PCT = 85
+ONE_WAY_PCT = 1
 CONFLICT_PCT = 10
 L1_HIT_PCT = 60
 REREAD_FACTOR = 4
 L3_BUSY_ENOUGH_PCT = 10
+
+
+def _dram_advice(dram: Traffic, load: float) -> str:
+    read, written = dram.read.bytes or 0, dram.write.bytes or 0
+    if 100 * min(read, written) > ONE_WAY_PCT * max(read, written):
+        return (
+            "Large gains need fewer bytes: fuse this kernel with its neighbours, keep intermediates in registers "
+            "or local memory, and store narrower types. The ideal floor tells how many bytes are compulsory."
+        )
+    stream, verb = ("read-only", "read") if read > written else ("write-only", "write")
+    if load >= AT_ROOF_PCT:
+        return (
+            f"This is a {stream} stream at the roof: check the bytes against the floor, then stop. If it must "
+            f"{verb} all {size(max(read, written))}, no tuning of this kernel gains much."
+        )
+    return (
+        f"This is a {stream} stream. Check the bytes against the floor. If it must {verb} them all, what is left "
+        "is the way to the roof: wider accesses, and more of them in flight."
+    )
+
+
+def is_reread(metrics: KernelMetrics) -> bool | None:
+    """Return whether a cache serves several times what DRAM gives and one pass over L3 could, if that is known."""
+    dram = metrics.memory["DRAM"].read.bytes
+    cached = [count for level in ("L1", "L3") if (count := metrics.memory[level].read.bytes) is not None]
+    if dram is None or not cached:
+        return None
+    return max(cached) >= REREAD_FACTOR * dram and max(cached) > dram + _l3_bytes(metrics.gpu)
 
 
 def dram_saturated(subject: Subject) -> Finding | None:
@@ -21,8 +52,7 @@ def dram_saturated(subject: Subject) -> Finding | None:
         "dram-saturated",
         f"DRAM moves {size(dram.bytes)} at {bandwidth(dram.gb_per_s)}, {percent(load, 0)} of its peak.",
         f"{dram.utilization.explanation}\nThreshold: {SATURATED_PCT} %.",
-        "Large gains need fewer bytes: fuse this kernel with its neighbours, keep intermediates in registers "
-        "or local memory, and store narrower types. The ideal floor tells how many bytes are compulsory.",
+        _dram_advice(dram, load),
         load / 100,
         subject.metrics.bound == "DRAM",
         100 / load if load < 100 else None,

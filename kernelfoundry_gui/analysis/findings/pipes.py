@@ -1,6 +1,7 @@
 """Findings about the XVE pipes."""
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.findings.memory import is_reread
 from kernelfoundry_gui.analysis.metrics import SATURATED_PCT
 from kernelfoundry_gui.analysis.verdict import is_waiting, unit_name
 from kernelfoundry_gui.model.units import percent
@@ -20,6 +21,29 @@ def _integer_pct(subject: Subject) -> float | None:
     return alu1.utilization.value - (alu1.type_pct("MATH") or 0) - (alu1.type_pct("FP64") or 0)
 
 
+def _integer_advice(subject: Subject) -> str:
+    """Return the advice where no line is known to be at fault. One that is brings its own."""
+    found = subject.code
+    if found and found.code and found.code.assembly and not found.is_refused:
+        return (
+            "In the dump, neither addresses nor divisions are most of the work. The source lines with the most "
+            "ALU1 slots are the ones to simplify."
+        )
+    first = (
+        "Compute several outputs per work-item: the same data is loaded again and again, and this removes loads "
+        "and their address arithmetic together. Then"
+        if is_reread(subject.metrics)
+        else "Unless the algorithm is integer by nature, this is address arithmetic. Let each work-item handle "
+        "several neighbouring elements, and"
+    )
+    # An integer division goes through a reciprocal, so it would show as MATH.
+    division = " Check for division and modulo too." * bool(subject.metrics.pipes["ALU1"].type_pct("MATH"))
+    return (
+        f"{first} load blocks: sycl::vec, intel_sub_group_block_read in OpenCL, or tensor descriptors in Triton."
+        f"{division}{' A compiler dump would name the lines.' * (found is None)}"
+    )
+
+
 def integer_heavy(subject: Subject) -> Finding | None:
     loads, integer = subject.metrics.loads, _integer_pct(subject)
     if integer is None or "ALU0" not in loads:
@@ -34,9 +58,7 @@ def integer_heavy(subject: Subject) -> Finding | None:
         f"Integer work fills {percent(integer, 0)} of ALU1; floating point reaches {percent(floating)}.",
         f"{alu1.utilization.explanation}\nThreshold: {INTEGER_PCT} %, and {INTEGER_OVER_FLOAT}× any "
         f"floating-point pipe.{caveat}",
-        "Unless the algorithm is integer by nature, this is address arithmetic. Index with int and "
-        "not size_t, hoist division and modulo out of loops, make sizes compile-time constants, and load "
-        "blocks: sycl::vec, intel_sub_group_block_read in OpenCL, or tensor descriptors in Triton.",
+        _integer_advice(subject),
         integer / 100,
         subject.metrics.bound == "ALU1",
         *subject.headroom(ALU1=loads["ALU1"] - integer),

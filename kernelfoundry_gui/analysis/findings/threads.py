@@ -2,17 +2,19 @@
 
 import math
 
+from kernelfoundry_gui.analysis.findings.code import LARGE_REGISTER_FILE, spill_advice
 from kernelfoundry_gui.analysis.findings.finding import Finding, Subject
+from kernelfoundry_gui.analysis.findings.memory import AT_ROOF_PCT
 from kernelfoundry_gui.analysis.geometry import work_groups
 from kernelfoundry_gui.analysis.measure import Measure
 from kernelfoundry_gui.analysis.verdict import STALLED_PCT, is_waiting
+from kernelfoundry_gui.hardware.families import HPG
 from kernelfoundry_gui.model.quantities import OCCUPANCY_LIMITS, PIPES
-from kernelfoundry_gui.model.units import percent, plural, size
+from kernelfoundry_gui.model.units import bandwidth, percent, plural, size
 
 OCCUPANCY_PCT = 40
 THREADS_PER_XVE = 2
 LANES_USED_PCT = 90
-LARGE_REGISTER_FILE = 256
 
 
 def _occupancy_limit(subject: Subject) -> tuple[str, Measure] | None:
@@ -90,12 +92,22 @@ def partial_simd(subject: Subject) -> Finding | None:
     used = 100 * shape.group_size / lanes
     if used >= LANES_USED_PCT:
         return None
+    # Only Xe-HPG has sub-groups of 8.
+    narrowest = 8 if subject.metrics.gpu.family is HPG else 16
+    widths = [
+        w for w in (16, 8) if narrowest <= w < shape.simd and math.ceil(shape.group_size / w) * w < lanes
+    ]
+    narrower = (
+        f", or ask for sub-groups of {widths[0]} with [[sycl::reqd_sub_group_size]] (intel_reqd_sub_group_size "
+        "in OpenCL)"
+        if widths
+        else ""
+    )
     return Finding(
         "partial-simd",
         f"Work-groups of {shape.group_size} use {percent(used, 0)} of their SIMD{shape.simd} lanes.",
         f"{shape.group_size} work-items in {lanes} lanes.\nThreshold: {LANES_USED_PCT} % of the lanes.",
-        f"Make the work-group size a multiple of {shape.simd}, or ask for a narrower sub-group with "
-        "[[sycl::reqd_sub_group_size]] (intel_reqd_sub_group_size in OpenCL).",
+        f"Make the work-group size a multiple of {shape.simd}{narrower}.",
         1 - used / 100,
         False,
         100 / used,
@@ -107,13 +119,13 @@ def register_spills(subject: Subject) -> Finding | None:
     properties = subject.analysis.properties(subject.kernel)
     if not properties.spill_bytes:
         return None
+    shape = subject.kernel.kernel.shape
     registers = f", with {properties.registers} registers" if properties.registers else ""
     return Finding(
         "register-spills",
         f"Each thread spills {size(properties.spill_bytes)} of registers to memory.",
         f"Spill memory per thread = {properties.spill_bytes:,} B{registers}.\nThreshold: any.",
-        "Keep less alive at once: smaller tiles, less unrolling, or SIMD16 in place of SIMD32. Or take the "
-        "large register file: grf_size<256> in SYCL, -cl-intel-256-GRF-per-thread in OpenCL, grf_mode in Triton.",
+        spill_advice(shape.simd if shape and shape.simd else properties.simd, properties.registers),
         0.5,
         subject.is_unsaturated,
     )
@@ -130,6 +142,32 @@ _STALL_ADVICE = {
 }
 
 
+def _stall_advice(subject: Subject, reason: str | None) -> str:
+    metrics, dram = subject.metrics, subject.metrics.memory["DRAM"]
+    if reason in (None, "memory wait", "send") and (dram.utilization.value or 0) >= AT_ROOF_PCT:
+        return "Threads wait because DRAM is at its roof. That is expected, and needs no cure of its own."
+    if reason == "memory wait" and dram.gb_per_s and dram.roof is None:
+        return (
+            f"Threads wait for loads, while DRAM moves {bandwidth(dram.gb_per_s)}. Choose the device to see "
+            "whether that is its roof, since then only fewer bytes help."
+        )
+    if reason in _STALL_ADVICE:
+        return _STALL_ADVICE[reason]
+    if subject.code and subject.code.sampled_in:
+        return "Stalls are a symptom. The stall samples show what threads wait for, line by line."
+    if metrics.stall_reasons:
+        return "Stalls are a symptom, and none of the reasons that were counted explains them."
+    groups = metrics.gpu.groups_for("stalls")
+    opened = {table.group for table in subject.analysis.run.groups}
+    if subject.kernel.table.mode == "vtune":
+        how = "export the report again with its stall reasons' columns, or sample stalls with unitrace"
+    elif groups and groups[0] not in opened:
+        how = f"collect the {groups[0]} group"
+    else:
+        how = "collect VTune's gpu-hotspots"
+    return f"Stalls are a symptom. To see what threads wait for, {how}."
+
+
 def stalls(subject: Subject) -> Finding | None:
     metrics, stalled = subject.metrics, subject.metrics.stalled
     if stalled.value is None or not is_waiting(metrics) or metrics.bound in PIPES:
@@ -138,15 +176,14 @@ def stalls(subject: Subject) -> Finding | None:
         ((share, name) for name, share in metrics.stall_reasons.items() if share >= 1), reverse=True
     )
     listed = ", ".join(f"{name} {percent(share, 0)}" for share, name in reasons[:3])
-    groups = metrics.gpu.groups_for("stalls")
-    how = f"the {groups[0]} group" if groups else "VTune's gpu-hotspots"
-    unknown = f"Stalls are a symptom. To see what threads wait for, collect {how}."
+    lead = "Reasons overlap and do not add up" if len(reasons) > 1 else "The reason"
     return Finding(
         "stalls",
-        f"XVEs are stalled {percent(stalled.value, 0)} of the time" + (f": {listed}." if listed else "."),
+        f"XVEs are stalled {percent(stalled.value, 0)} of the time." + f" {lead}: {listed}." * bool(listed),
         f"{stalled.explanation} = {percent(stalled.value)}\nThreshold: {STALLED_PCT} %."
-        + (" Threads can wait for several reasons at once." if listed else ""),
-        _STALL_ADVICE.get(reasons[0][1], unknown) if reasons else unknown,
+        + " Each reason is a share of all the time. An XVE's threads can wait for different ones at once."
+        * bool(listed),
+        _stall_advice(subject, reasons[0][1] if reasons else None),
         stalled.value / 100,
         is_symptom=True,
     )

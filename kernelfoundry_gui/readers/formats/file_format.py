@@ -12,7 +12,7 @@ from kernelfoundry_gui.readers.runs.contents import Contents
 if TYPE_CHECKING:
     from kernelfoundry_gui.readers.formats.record.file import RecordFile
 
-Holds = Literal["tables", "trace", "record", "database", "log"]
+Holds = Literal["tables", "trace", "record", "database", "log", "assembly", "program", "stalls"]
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,8 @@ class FileFormat:
     read: Callable[[InputFile], Contents] | None = None
     """Reads tables, a trace or a log, which are a part of a run."""
     open_record: "Callable[[InputFile], RecordFile] | None" = None
+    describe: Callable[[bytes], tuple[str, str]] = lambda _head: ("", "")
+    """Gives the kernel and the platform that a listing starts by naming."""
     gives_way: bool = False
     """Another format's table, anywhere in the same file, decides what the file is."""
 

@@ -104,6 +104,7 @@ def recorded_runs(
             raise
         before = recorded[-age - 2].processes if age + 1 < len(recorded) else []
         found = _with_suspicions(found, one, before)
+        found = [replace(run, folder=one.log.where.folder) for run in found] if one.log else found
         runs += [replace(run, recording=recording) if len(recorded) > 1 or failure else run for run in found]
     return runs
 

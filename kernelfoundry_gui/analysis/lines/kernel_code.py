@@ -1,0 +1,215 @@
+"""One kernel's instructions, joined with their lines, slots and samples."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from kernelfoundry_gui.analysis.lines import patterns
+from kernelfoundry_gui.analysis.lines.dataflow import DataFlow
+from kernelfoundry_gui.analysis.lines.loops import Loop, find_loops
+from kernelfoundry_gui.analysis.lines.places import folded_places, short_files
+from kernelfoundry_gui.analysis.lines.samples import opcode_in
+from kernelfoundry_gui.analysis.lines.slots import register_bytes, slots_of
+from kernelfoundry_gui.analysis.lines.tokens import Scoreboard
+from kernelfoundry_gui.hardware.families import Family
+from kernelfoundry_gui.model.assembly import NOWHERE, Assembly, Message, Place
+from kernelfoundry_gui.model.code_files import Inlined
+from kernelfoundry_gui.model.stall_samples import TOKEN_WAIT, KernelSamples, ListedInstruction
+
+_SET_TOKENS = ("send", "dpas")
+
+
+@dataclass(slots=True)
+class Step:
+    """One instruction with all that is known of it."""
+
+    offset: int
+    text: str
+    place: Place
+    pipe: str | None = None
+    slots: int = 0
+    message: Message | None = None
+    samples: Mapping[str, int] = field(default_factory=dict)
+    causes: Sequence[int] = ()
+    """The indices of the steps that its sampled scoreboard stalls waited for."""
+    caused: float = 0
+    """The samples of others that waited for it. A wait for several is shared equally among them."""
+
+
+@dataclass
+class Tally:
+    """What one pass over some instructions holds."""
+
+    instructions: int = 0
+    slots: Counter[str] = field(default_factory=Counter)
+    accesses: Counter[tuple[str, str | None]] = field(default_factory=Counter)
+    """Memory instructions, by their way and kind."""
+    samples: Counter[str] = field(default_factory=Counter)
+    caused: float = 0
+
+    def add(self, step: Step) -> None:
+        self.instructions += 1
+        if step.pipe:
+            self.slots[step.pipe] += step.slots
+        if step.message and step.message.way:
+            self.accesses[step.message.way, step.message.kind] += 1
+        if step.samples:
+            self.samples.update(step.samples)
+        self.caused += step.caused
+
+    def count(self, *ways: str) -> int:
+        return sum(count for (way, _), count in self.accesses.items() if way in ways)
+
+    def kinds(self, way: str) -> dict[str, int]:
+        return {kind: count for (own, kind), count in self.accesses.items() if own == way and kind}
+
+
+@dataclass(frozen=True, eq=False)
+class KernelCode:
+    steps: Sequence[Step]
+    has_samples: bool
+    assembly: Assembly | None = None
+    """None where there are only samples that list their own instructions. Then nothing can be counted."""
+    family: Family | None = None
+    loops_by_address: Sequence[Loop] = ()
+
+    def tally(self, indices: Iterable[int]) -> Tally:
+        tally = Tally()
+        for index in indices:
+            tally.add(self.steps[index])
+        return tally
+
+    def by_line(self, indices: Iterable[int]) -> dict[Place, Tally]:
+        """Return the tally of each line: file by file, then folded libraries, then code without a line."""
+        lines: dict[Place, list[int]] = {}
+        for index in indices:
+            lines.setdefault(self.steps[index].place, []).append(index)
+        order = sorted(lines, key=lambda at: (at.line is None, self._file_ranks[at.file], at.line or 0))
+        return {place: self.tally(lines[place]) for place in order}
+
+    @cached_property
+    def _file_ranks(self) -> dict[str | None, int]:
+        counts = Counter(step.place.file for step in self.steps if step.place.file)
+        return {file: rank for rank, file in enumerate([*dict(counts.most_common()), None])}
+
+    @cached_property
+    def file_names(self) -> dict[str, str]:
+        """The short name of each file, the one with the most instructions first."""
+        files = [file for file in self._file_ranks if file]
+        names = short_files(files)
+        return {file: names[file] for file in files}
+
+    @property
+    def everything(self) -> range:
+        return range(len(self.steps))
+
+    @cached_property
+    def total(self) -> Tally:
+        return self.tally(self.everything)
+
+    @cached_property
+    def loop_tallies(self) -> dict[Loop, Tally]:
+        return {loop: self.tally(loop.span) for loop in self.loops_by_address}
+
+    @cached_property
+    def loops(self) -> list[Loop]:
+        """The innermost loops and then those around them, each ranked by samples, then depth, then slots."""
+
+        def rank(loop: Loop) -> tuple[bool, int, int, int]:
+            tally = self.loop_tallies[loop]
+            return (
+                loop.is_innermost,
+                tally.samples.total() * loop.is_innermost,
+                loop.depth,
+                tally.slots.total(),
+            )
+
+        return sorted(self.loops_by_address, key=rank, reverse=True)
+
+    @cached_property
+    def looped(self) -> set[int]:
+        return {index for loop in self.loops if loop.depth == 1 for index in loop.span}
+
+    @property
+    def waits(self) -> list[Step]:
+        """The instructions that were found waiting on a token, the most often first."""
+        waiting = (step for step in self.steps if step.samples.get(TOKEN_WAIT))
+        return sorted(waiting, key=lambda step: -step.samples[TOKEN_WAIT])
+
+    @cached_property
+    def knows_causes(self) -> bool:
+        """Whether there are samples with the instructions that they were taken on. Bare offsets tell no cause."""
+        return self.has_samples and any(step.text for step in self.steps)
+
+    @cached_property
+    def scoreboard(self) -> Scoreboard:
+        assert self.assembly
+        return Scoreboard(self.assembly, self.loops_by_address)
+
+    @cached_property
+    def idioms(self) -> "Idioms":
+        assert self.assembly and self.family
+        flow = DataFlow(self.assembly, register_bytes(self.family))
+        divisions = patterns.integer_divisions(self.assembly, flow)
+        return Idioms(
+            patterns.address_work(self.assembly, flow),
+            divisions,
+            patterns.widened_floats(self.assembly, divisions),
+            patterns.gathers_for_matrices(self.assembly, flow),
+        )
+
+
+@dataclass(frozen=True)
+class Idioms:
+    """The indices of the instructions that `patterns` finds."""
+
+    address_work: set[int]
+    divisions: set[int]
+    widened_floats: set[int]
+    matrix_gathers: set[int]
+
+
+def _summed(tables: Sequence[KernelSamples]) -> dict[int, Counter[str]]:
+    counts: dict[int, Counter[str]] = {}
+    for table in tables:
+        for offset, own in table.counts.items():
+            counts.setdefault(offset, Counter()).update(own)
+    return counts
+
+
+def _blame(steps: Sequence[Step], waiter: Step, causes: Sequence[int]) -> None:
+    waiter.causes = causes
+    for index in causes:
+        steps[index].caused += waiter.samples[TOKEN_WAIT] / len(causes)
+
+
+def from_assembly(
+    assembly: Assembly, family: Family, inlined: Sequence[Inlined] = (), tables: Sequence[KernelSamples] = ()
+) -> KernelCode:
+    """Return a dump's code, with the samples of those tables, which must fit it."""
+    counts = _summed(tables)
+    steps = [
+        Step(one.offset, one.text, place, *slots_of(one, family), one.message, counts.get(one.offset, {}))
+        for one, place in zip(assembly.instructions, folded_places(assembly, inlined), strict=True)
+    ]
+    code = KernelCode(steps, bool(tables), assembly, family, find_loops(assembly))
+    for index, step in enumerate(steps):
+        if step.samples.get(TOKEN_WAIT):
+            _blame(steps, step, code.scoreboard.awaited_by(index))
+    return code
+
+
+def from_samples(table: KernelSamples) -> KernelCode:
+    """Return only the instructions that samples name. A wait's cause is then a send whose result it reads."""
+    bare = ListedInstruction("", NOWHERE)
+    listing = {at: table.listing.get(at, bare) for at in sorted({*table.counts, *table.listing})}
+    steps = [Step(at, one.text, one.place, samples=table.counts.get(at, {})) for at, one in listing.items()]
+    index_at = {step.offset: index for index, step in enumerate(steps)}
+    for step in steps:
+        if step.samples.get(TOKEN_WAIT):
+            producers = listing[step.offset].producers
+            _blame(
+                steps, step, [index_at[at] for at in producers if opcode_in(listing[at].text) in _SET_TOKENS]
+            )
+    return KernelCode(steps, True)

@@ -1,0 +1,83 @@
+"""Idioms in machine code that findings name. Each function returns indices of instructions."""
+
+from kernelfoundry_gui.analysis.lines.dataflow import DataFlow
+from kernelfoundry_gui.analysis.lines.slots import FLOAT_TYPES, is_arithmetic, is_matrix
+from kernelfoundry_gui.model.assembly import Assembly, Instruction
+
+_NARROW_FLOATS = ("f", "hf", "bf")
+_DIVIDES = ("math.idiv", "math.iqot", "math.irem")
+
+
+def address_work(assembly: Assembly, flow: DataFlow) -> set[int]:
+    """Return the arithmetic whose results serve as addresses and as nothing else. A loop's counter is not that."""
+    addresses, others = {}, {}
+    for index, one in enumerate(assembly.instructions):
+        if one.message:
+            address = flow.bytes_of(one.message.address)
+            is_access = one.way in ("load", "store", "prefetch")
+            addresses[index] = address * is_access
+            others[index] = flow.bytes_of(one.message.data) | flow.reads(index) | address * (not is_access)
+        elif not is_arithmetic(one):
+            others[index] = flow.reads(index)
+    found = flow.sources_of(addresses, is_arithmetic) - flow.sources_of(others, is_arithmetic)
+    return {index for index in found if is_arithmetic(assembly.instructions[index])}
+
+
+def _is_move(one: Instruction) -> bool:
+    return one.opcode == "mov" and len(one.operands) == 2
+
+
+def _is_float_work(one: Instruction) -> bool:
+    return is_arithmetic(one) and all(name in FLOAT_TYPES for name in one.types)
+
+
+def integer_divisions(assembly: Assembly, flow: DataFlow) -> set[int]:
+    """Return the reciprocals that stand for an integer division, which has no opcode.
+
+    The divisor's magnitude is converted and inverted, and the quotient is converted back to an unsigned integer.
+    """
+    instructions = assembly.instructions
+    found = {index for index, one in enumerate(instructions) if one.mnemonic in _DIVIDES}
+    inverses = {index for index, one in enumerate(instructions) if one.mnemonic == "math.inv"}
+    back = {
+        index: flow.reads(index)
+        for index, one in enumerate(instructions if inverses else ())
+        if _is_move(one) and one.types[0] in ("ud", "uq") and one.types[1] in FLOAT_TYPES
+    }
+    inverses &= flow.sources_of(back, _is_float_work)
+    divisors = flow.sources_of(
+        {index: flow.reads(index) for index in inverses}, lambda one: _is_move(one) and _is_float_work(one)
+    )
+    places = {
+        one.place
+        for one in map(instructions.__getitem__, divisors)
+        if _is_move(one) and one.types[1] not in FLOAT_TYPES
+    }
+    return found | {index for index in inverses if instructions[index].place in places}
+
+
+def widened_floats(assembly: Assembly, divisions: set[int]) -> set[int]:
+    """Return the FP64 work of a kernel that widens floats to doubles, and narrows doubles to floats again.
+
+    The compiler itself divides integers in FP64, so lines with a division are left out.
+    """
+    dividing = {assembly.instructions[index].place for index in divisions}
+    doubles = {
+        index: one
+        for index, one in enumerate(assembly.instructions)
+        if ":df" in one.text and one.place not in dividing
+    }
+    moves = {tuple(one.types) for one in doubles.values() if _is_move(one)}
+    widens, narrows = (any(("df", name)[::way] in moves for name in _NARROW_FLOATS) for way in (1, -1))
+    return set(doubles) if widens and narrows else set()
+
+
+def gathers_for_matrices(assembly: Assembly, flow: DataFlow) -> set[int]:
+    """Return the loads with an address for each lane whose data goes to XMX, at most copied on its way."""
+    instructions = assembly.instructions
+    inputs = {index: flow.matrix_inputs(one) for index, one in enumerate(instructions) if is_matrix(one)}
+    return {
+        index
+        for index in flow.sources_of(inputs, _is_move)
+        if (message := instructions[index].message) and message.kind == "global"
+    }
