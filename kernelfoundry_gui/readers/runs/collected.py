@@ -134,7 +134,7 @@ def _hand_out(members: Sequence[Member], units: Sequence[_Unit]) -> list[Member]
 def _likeness(timed: Member, counted: Member) -> tuple[float, float]:
     """Return the share of kernels that two tables have in common, with their launch shapes and without."""
     shaped = [{name for name in one.names if "[SIMD" in name} or set(one.names) for one in (timed, counted)]
-    bare = [{name.partition("[SIMD")[0] for name in names} for names in shaped]
+    bare = [set(map(_without_shape, names)) for names in shaped]
     with_shapes, without = (
         len(ours & theirs) / max(len(ours | theirs), 1) for ours, theirs in (shaped, bare)
     )
@@ -145,10 +145,24 @@ def _with_counters(unit: _Unit, units: Sequence[_Unit]) -> Run:
     warnings = [
         w for member in unit.counted for w in (*member.file.contents.warnings, *member.table.warnings)
     ]
-    if any(member in other.counted for other in units if other is not unit for member in unit.counted):
-        warnings.append(_SHARED_SAMPLES)
-    groups = tuple(member.table.launches for member in unit.counted)
+    shared = {member for other in units if other is not unit for member in other.counted} & {*unit.counted}
+    warnings += [_SHARED_SAMPLES] * bool(shared)
+    groups = tuple(
+        _own_kernels(member.table.launches, unit) if member in shared else member.table.launches
+        for member in unit.counted
+    )
     return _noted(replace(unit.run, groups=groups, is_timed_apart=True), warnings, [])
+
+
+def _own_kernels(sampled: Launches, unit: _Unit) -> Launches:
+    """Return the table without the kernels that only other processes launched."""
+    own = {_without_shape(name) for name in unit.timed.names}
+    is_own = np.array([_without_shape(name) in own for name in sampled.names])
+    return sampled.take(np.flatnonzero(is_own[sampled.name_index]))
+
+
+def _without_shape(name: str) -> str:
+    return name.partition("[SIMD")[0]
 
 
 def _noted(run: Run, warnings: Sequence[str], gaps: Sequence[str]) -> Run:

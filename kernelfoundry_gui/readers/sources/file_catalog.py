@@ -1,8 +1,8 @@
 """The catalog of a folder, a zip, a record file, or the files of one run."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePath, PurePosixPath
 from threading import Lock
 
 from kernelfoundry_gui.model.catalog import (
@@ -118,9 +118,12 @@ class FileCatalog(Catalog):
         item = self._item(key)
         if item.custom is None:
             return _record(item).record().profile(self._lent_references(item))
-        runs = _load_runs(item.custom)
+        workers: dict[PurePath, Mapping[str, str]] = {
+            found.file.location.absolute().parent: found.worker for found in self.scan.files if found.worker
+        }
+        runs = _load_runs(item.custom, workers)
         try:
-            return EntryRuns(runs, _load_runs(item.reference) if item.reference else ())
+            return EntryRuns(runs, _load_runs(item.reference, workers) if item.reference else ())
         except InputError as error:
             return EntryRuns(runs, warnings=(f"The reference was not opened. {error}",))
 
@@ -152,7 +155,7 @@ class FileCatalog(Catalog):
                 yield _record(other).record().reference()
 
 
-def _load_runs(side: SideFiles) -> tuple[Run, ...]:
+def _load_runs(side: SideFiles, workers: Mapping[PurePath, Mapping[str, str]]) -> tuple[Run, ...]:
     files, failed = [], []
     for found in side.files:
         file, where = found.file, provenance(found.file.location.absolute())
@@ -163,7 +166,7 @@ def _load_runs(side: SideFiles) -> tuple[Run, ...]:
                 failed.append(FailedFile(where, found.problem, file.written_ns, found.kind == "unrelated"))
         except InputError as error:
             failed.append(FailedFile(where, error, file.written_ns))
-    return tuple(recorded_runs(files, failed, side.worker))
+    return tuple(recorded_runs(files, failed, side.worker, workers))
 
 
 def _job_of(item: EntryFiles) -> Hashable:

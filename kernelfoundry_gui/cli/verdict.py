@@ -1,0 +1,62 @@
+"""The few lines with which `collect` ends: the run's time, how it compares, and what limits it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from kernelfoundry_gui.cli import output
+from kernelfoundry_gui.cli.commands import opened
+from kernelfoundry_gui.cli.terminal import Terminal
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import duration
+from kernelfoundry_gui.views.speedup import view_speedup
+from kernelfoundry_gui.views.summary import RunView, summarise
+from kernelfoundry_gui.views.words import time_words
+from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs
+from kernelfoundry_gui.workspace.selection import Selection, run_label
+
+_MOST_RUNS = 4
+
+
+def print_verdict(run: Path, other_side: Path | None, previous: Path | None) -> None:
+    """Print the run against the folder's other side or, without one, against the run before it."""
+    is_reference = other_side is not None and other_side.name == "custom"
+    runs, title = None, ""
+    if other := other_side or previous:
+        title = "Custom against reference" if other_side else "Against the previous run"
+        # A run that has just been collected is worth showing whatever is wrong with another.
+        with suppress(InputError):
+            runs = _read(other, run) if is_reference else _read(run, other)
+    role = "reference" if is_reference and runs else "custom"
+    runs = runs or _read(run, None)
+    pairs = runs.pairs[:_MOST_RUNS]
+    summary = summarise(pairs, runs.warnings)
+    output.warn(summary.warnings)
+    terminal = Terminal()
+    for view in (view for view in summary.runs if view.side.role == role):
+        terminal.line()
+        _print_run(terminal, view)
+        if view.pair.comparison:
+            terminal.line(f"{title}: {view_speedup(view.pair).sentence}.", "bold")
+            for doubt in view.pair.doubts:
+                terminal.line(f"Doubt: {doubt}", "yellow")
+    if more := len(runs.pairs) - len(pairs):
+        terminal.line(f"The window has {more:,} more.")
+
+
+def _read(source: Path, reference: Path | None) -> SelectedRuns:
+    with opened([str(source.absolute())], str(reference.absolute()) if reference else None) as workspace:
+        return select_runs(workspace, Selection(), needs_profile=True)
+
+
+def _print_run(terminal: Terminal, view: RunView) -> None:
+    analysis = view.side.analysis
+    where = ", ".join(filter(None, (analysis.gpu.name, run_label(view.side.run))))
+    time = f"Run time {duration(analysis.time_ns)} {time_words(analysis.time)}"
+    terminal.line(
+        time + f" ({where})" * bool(where) + " [modelled, not measured]" * view.pair.modelled, "bold"
+    )
+    for kernel in (kernel for kernel in view.kernels if kernel.kernel is analysis.main_kernel):
+        bound = f", bound {kernel.bound}" if kernel.metrics.bound else ""
+        terminal.line(f"Largest kernel: {kernel.metrics.name}, {kernel.share_text} of it{bound}")
+        for finding, *_ in kernel.findings[:1]:
+            terminal.line(f"{finding.message} {finding.advice}", indent=2)
