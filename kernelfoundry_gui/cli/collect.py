@@ -65,7 +65,9 @@ def _print_check(request: CollectRequest) -> bool:
         mark = "ok" if need.cure is None else "note" if check.is_ready else "FAILED"
         lines = [f"{mark:<8}{need.finding}", *(f"{'':<10}{line}" for line in (need.cure or "").splitlines())]
         output.write(output.inert("\n".join(lines)) + "\n")
-    output.write("Ready to collect.\n" if check.is_ready else "Not ready to collect.\n")
+    has_notes = any(need.cure for need in check.requirements)
+    ready = "Ready to collect." + " unitrace answers, so the notes matter only if a pass fails." * has_notes
+    output.write(f"{ready if check.is_ready else 'Not ready to collect.'}\n")
     return check.is_ready
 
 

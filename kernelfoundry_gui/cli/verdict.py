@@ -9,7 +9,7 @@ from kernelfoundry_gui.cli.terminal import Terminal
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.units import duration
 from kernelfoundry_gui.views.speedup import view_speedup
-from kernelfoundry_gui.views.summary import RunView, summarise
+from kernelfoundry_gui.views.summary import RunView, pair_warnings, summarise
 from kernelfoundry_gui.views.words import time_words
 from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs
 from kernelfoundry_gui.workspace.selection import Selection, run_label
@@ -29,10 +29,10 @@ def print_verdict(run: Path, other_side: Path | None, previous: Path | None) -> 
     role = "reference" if is_reference and runs else "custom"
     runs = runs or _read(run, None)
     pairs = runs.pairs[:_MOST_RUNS]
-    summary = summarise(pairs, runs.warnings)
-    output.warn(summary.warnings)
+    # Each kernel's own warnings would bury the verdict of a whole model.
+    output.warn(pair_warnings(pairs, runs.warnings))
     terminal = Terminal()
-    for view in (view for view in summary.runs if view.side.role == role):
+    for view in (view for view in summarise(pairs).runs if view.side.role == role):
         terminal.line()
         _print_run(terminal, view)
         if view.pair.comparison:
@@ -49,14 +49,16 @@ def _read(source: Path, reference: Path | None) -> SelectedRuns:
 
 
 def _print_run(terminal: Terminal, view: RunView) -> None:
-    analysis = view.side.analysis
-    where = ", ".join(filter(None, (analysis.gpu.name, run_label(view.side.run))))
+    analysis, run = view.side.analysis, view.side.run
+    where = ", ".join(filter(None, (analysis.gpu.name, (run.benchmark or run.unit) and run_label(run))))
     time = f"Run time {duration(analysis.time_ns)} {time_words(analysis.time)}"
     terminal.line(
         time + f" ({where})" * bool(where) + " [modelled, not measured]" * view.pair.modelled, "bold"
     )
     for kernel in (kernel for kernel in view.kernels if kernel.kernel is analysis.main_kernel):
-        bound = f", bound {kernel.bound}" if kernel.metrics.bound else ""
-        terminal.line(f"Largest kernel: {kernel.metrics.name}, {kernel.share_text} of it{bound}")
+        bound = f" Bound: {kernel.bound}." if kernel.metrics.bound else ""
+        terminal.line(f"Largest kernel: {kernel.metrics.name}, with {kernel.share_text} of that.{bound}")
+        for warning in kernel.warnings:
+            terminal.line(warning, "yellow", indent=2)
         for finding, *_ in kernel.findings[:1]:
             terminal.line(f"{finding.message} {finding.advice}", indent=2)

@@ -1,7 +1,7 @@
 """Tests each requirement of collecting, without running a program."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from kernelfoundry_gui.collect.environment import program_environment
 from kernelfoundry_gui.collect.failures import known_failure
@@ -32,7 +32,9 @@ def check_machine(request: CollectRequest) -> MachineCheck:
     except InputError as error:
         answers.append(Requirement(str(InputError(error.source, error.cause)), error.remedy))
     machine = machine_requirements(environment, path)
-    is_ready = all(need.cure is None for need in answers) and not any(need.is_certain for need in machine)
+    decisive = [*answers, *(need for need in machine if need.is_certain)]
+    needs_counters = request.most_groups != 0 or request.stalls
+    is_ready = not any(need.cure and (needs_counters or not need.is_for_counters) for need in decisive)
     return MachineCheck([*answers, *machine], is_ready)
 
 
@@ -51,7 +53,7 @@ def _answers(unitrace: Unitrace, request: CollectRequest) -> Iterator[Requiremen
     if choice.metric_list.groups:
         yield Requirement(f"It lists metric groups. The passes: {', '.join(one.name for one in passes)}.")
     else:
-        yield _unanswered("It lists no metric group", choice.metric_list)
+        yield replace(_unanswered("It lists no metric group", choice.metric_list), is_for_counters=True)
 
 
 def _unanswered(finding: str, answer: Answer) -> Requirement:

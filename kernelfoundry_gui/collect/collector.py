@@ -68,9 +68,15 @@ class Collector:
                 if failure:
                     self.has_failed = True
                     self.listener.failure(one.name, failure, self._unmet(one, failure))
-                    # Anything else would fail again, after as long a wait.
-                    if not (failure.is_of_group and self.kept):
+                    if not self._is_worth_going_on(failure):
                         break
+
+    def _is_worth_going_on(self, failure: PassFailure) -> bool:
+        """Return whether the next pass may work. Most failures would only come again, after as long a wait."""
+        counters_have_worked = any(one.has_counters and one.name in self.kept for one in self.passes)
+        return bool(self.kept) and (
+            failure.is_of_group or (counters_have_worked and failure.may_be_the_machine)
+        )
 
     def _run_pass(self, one: Pass, folder: RunFolder) -> PassFailure | None:
         with folder.staging() as link:

@@ -92,7 +92,7 @@ def diagnose(
             f"no kernel that matches {kernels!r} has counters", "Check the names in --kernels.", True
         )
     if "--metric-query" in one.options:
-        return PassFailure("no kernel has counters", _TRY_SAMPLING, True, is_of_group=True)
+        return PassFailure("no kernel has counters", _TRY_SAMPLING, True)
     remedy = "Kernels shorter than the interval get none, and unitrace does not say if the program crashed."
     return PassFailure("no sample was taken", remedy, True)
 

@@ -13,6 +13,7 @@ from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.readers.formats.worker_info import ListedGpu, listed_gpus
 
 MASK_VARIABLE = "ZE_AFFINITY_MASK"
+INTEGRATED_ADDRESS = "0:0:2.0"
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def choose_gpus(unitrace: Unitrace, wanted: str | None) -> GpuChoice:
     one_of_each = {gpu.name: gpu for gpu in reversed(offered)}
     lists = {name: unitrace.metric_list(gpu.number) for name, gpu in one_of_each.items()}
     groups = {name: choose_groups(answer.groups, _platform(name)) for name, answer in lists.items()}
-    main = min(offered, key=lambda gpu: (not lists[gpu.name].groups, _is_integrated(gpu.name)))
+    main = min(offered, key=lambda gpu: (not lists[gpu.name].groups, _is_integrated(gpu)))
     # A query sets its group up on every GPU in sight, and fails if one of them lacks it.
     gpus = [gpu for gpu in offered if set(groups[main.name]) <= {*groups[gpu.name], *lists[gpu.name].groups}]
     if len(gpus) == len(every):
@@ -54,6 +55,9 @@ def choose_gpus(unitrace: Unitrace, wanted: str | None) -> GpuChoice:
     hidden = ", ".join(describe(gpu) for gpu in offered if gpu not in gpus)
     note = f"The program does not see {hidden}, which has other metric groups. Choose it with --device."
     visible = unitrace.ask("--device-list", **mask)
+    if (left := listed_gpus(visible.out.encode())) and main.address not in [gpu.address for gpu in left]:
+        remedy = f"Set {MASK_VARIABLE} yourself, until `unitrace --device-list` shows only that GPU."
+        raise InputError(MASK_VARIABLE, f"{mask[MASK_VARIABLE]} does not leave {describe(main)}", remedy)
     return GpuChoice(gpus, visible, lists[main.name], groups[main.name], mask, note if hidden else None)
 
 
@@ -88,6 +92,7 @@ def _platform(name: str) -> Platform | None:
     return platforms.pop() if len(platforms) == 1 else None
 
 
-def _is_integrated(name: str) -> bool:
-    """Return whether the GPU may be integrated. Most that our table lacks are."""
-    return all(device.chip.integrated for device in _devices(name))
+def _is_integrated(gpu: ListedGpu) -> bool:
+    return gpu.address == INTEGRATED_ADDRESS or {device.chip.integrated for device in _devices(gpu.name)} == {
+        True
+    }

@@ -38,4 +38,5 @@ GPUS = {
     "mtl": replace(MAX_1550, name="Intel(R) Arc(TM) Graphics", xe_cores=16, mhz=2300, groups=_HPG | _CACHES),
     "unknown": replace(B580, name="Intel(R) Graphics [0xe2ff]"),
 }
+INTEGRATED = ("lnl", "mtl")
 SAMPLE_STALLS = ("bmg", "pvc", "lnl", "unknown")

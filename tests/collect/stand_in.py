@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 from tests.collect import tool
-from tests.collect.gpus import GPUS, SAMPLE_STALLS
+from tests.collect.gpus import GPUS, INTEGRATED, SAMPLE_STALLS
 
 _FLAGS = """--device-timing --chrome-kernel-logging --verbose --demangle --opencl --metric-query
     --metric-sampling --stall-sampling --device-list --metric-list --version --help""".split()  # noqa: SIM905
@@ -66,7 +66,8 @@ def _list(options):
         pass
     elif "--device-list" in options:
         for number, (place, kind) in enumerate(gpus):
-            print(f"Device #{number}: [0:{place + 10:x}:0.0] {GPUS[kind].name}")
+            address = "0:0:2.0" if kind in INTEGRATED else f"0:{place + 10:x}:0.0"
+            print(f"Device #{number}: [{address}] {GPUS[kind].name}")
     elif FAULT == "no metrics":
         _say("[WARNING] No metrics found (status = 0x0) group_count = 0")
     else:

@@ -211,6 +211,14 @@ def test_check(machine, cli, root, fault, broken, code, said):
     assert ("sudo" in result.out) == bool(broken)
 
 
+def test_times_alone_need_no_counters(machine, cli, root):
+    machine.has(fault="no metrics")
+    break_system(root, "setting")
+    assert [
+        cli("collect", *check, "--passes", 1, *machine.program()).code for check in (["--check"], [])
+    ] == [0, 0]
+
+
 def test_check_names_the_group_that_may_open_the_gpu(machine, cli, monkeypatch):
     machine.has(fault="no gpu")
     access = os.access

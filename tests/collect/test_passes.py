@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from tests.collect.bench import STEP_NS
+from tests.collect.gpus import GPUS
 
 XE2 = ["ComputeBasic", "VectorEngineProfile", "MemoryProfile", "VectorEngineStalls"]
 
@@ -42,7 +43,7 @@ def test_each_family_gets_its_groups(machine, cli, summary, gpu, device, groups)
     assert gemm["pipes"]["ALU0"]["slots"] == 200_000 * 100 * 2 // 16
     assert "FP32" in gemm["ops_per_s"]
     (devices,) = Path("profile/custom").glob("*/devices.txt")
-    assert devices.read_text().startswith("Device #0: [0:a:0.0] Intel")
+    assert devices.read_text().endswith(f"] {GPUS[gpu].name}\n")
 
 
 @pytest.mark.parametrize("layout", ["A", "B", "C"])

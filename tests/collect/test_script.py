@@ -42,12 +42,13 @@ def comparable(document):
         (["mtl"], ["--opencl"]),
         (["bmg"], ["--dumps", "--groups", "MemoryProfile"]),
         (["bmg", "dg2"], ["--device", 1, "--passes", 2]),
-        (["bmg"], ["--passes", 1]),
+        (["mtl", "bmg"], ["--passes", 2]),
+        (["bmg", "lnl"], ["--passes", 1]),
     ],
 )
 def test_the_script_gives_the_same_summary(machine, cli, summary, gpus, options):
     machine.has(*gpus, old=True)
-    arguments = ["-o", FOLDER, *options, *machine.program(reads=False)]
+    arguments = ["-o", FOLDER, *options, *machine.program()]
     printed = cli("collect", "--dry-run", *arguments)
     assert (printed.code, machine.passes, list(Path().iterdir())) == (0, [], [])
     ended = run_script(printed.out)
@@ -57,6 +58,7 @@ def test_the_script_gives_the_same_summary(machine, cli, summary, gpus, options)
     Path(FOLDER).rename("by-script")
     assert cli("collect", *arguments).code == 0
     assert machine.passes == passes * 2
+    assert len({run["environment"].get("ZE_AFFINITY_MASK") for run in machine.seen}) == 1
     assert by_script["runs"][0]["time_ns"] == STEP_NS
     assert comparable(by_script) == comparable(summary(FOLDER))
     ours = next(Path(FOLDER).rglob("run.jsonl")).read_text()
