@@ -80,7 +80,8 @@ def command(bench):
 def loops(bench):
     """Finding the loop in 1,000,000 launches, and in as many that never repeat"""
     folders = {
-        "a loop": (huge_input(bench), 25_000),
+        # The generator's times, noise and all, come again every 2,000 launches.
+        "a loop": (huge_input(bench), 500),
         "no loop": (bench.metrics("unordered", 1_000_000, looped=False), 1),
     }
     results = bench.in_turns(

@@ -4,7 +4,7 @@ from functools import partial
 
 from devtools.samples.stories import llm
 
-_REQUESTS = 100
+_REQUESTS = 123
 _PEER_PACKAGES = ("HolisticTraceAnalysis==0.5.0", "pandas<3")
 # The peer knows only CUDA's words.
 _CUDA_SPELLING = {

@@ -21,6 +21,8 @@ from kernelfoundry_gui.workspace.pair import ROLES, Pair, Side
 ChangeOrder = Literal["change", "custom", "reference", "calls", "name"]
 # A row's largest kernel stands for the whole row from this share of its time up.
 _MAIN_SHARE = 0.8
+# Other changes make up for a row where they leave less than this share of its difference.
+_MADE_UP_FOR = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -181,7 +183,12 @@ class ChangeRow:
         text = verbs.get(self.change.status, f"takes {amount} {'more' if delta > 0 else 'less'}")
         if share is not None and 0 < share <= 1.005:
             return f"{text}: {percent(100 * share, 0)} of the change"
-        return f"{text}, which other changes {'partly undo' if share and share > 1 else 'make up for'}"
+        whole = math.fsum(change.delta_ns for change in self.pair.changes)
+        if delta and whole / delta < _MADE_UP_FOR:
+            return f"{text}, which other changes make up for"
+        if share is None:
+            return f"{text}, which is too little to move the whole run clearly"
+        return f"{text}, which other changes partly undo"
 
     def _side(self, role: str) -> Side | None:
         return next((side for side in self.pair.sides if side.role == role), None)

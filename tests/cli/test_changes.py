@@ -126,3 +126,15 @@ def test_max_slowdown(cli, pair, custom, percent, blamed):
     result = cli("compare", folder, "--max-slowdown", percent)
     assert result.code == (1 if blamed else 0)
     assert blamed in result.err if blamed else "failed" not in result.err
+
+
+@pytest.mark.parametrize(
+    ("custom", "words"),
+    [
+        ([("big", 1000), ("small", 15), ("other", 50)], "too little to move the whole run"),
+        ([("big", 1000), ("small", 16), ("other", 45)], "which other changes make up for"),
+        ([("big", 1000), ("small", 110), ("other", 20)], "which other changes partly undo"),
+    ],
+)
+def test_the_headline_says_truly_what_became_of_the_largest_change(cli, pair, custom, words):
+    assert words in cli("compare", pair(custom, [("big", 1000), ("small", 10), ("other", 50)])).out

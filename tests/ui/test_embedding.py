@@ -134,8 +134,7 @@ main()
 """
     app = launch.python("-c", program, modelled_database, "--port", "0", "--no-browser")
     root = app.url.rstrip("/")
-    page.goto(f"{root}/roofline/2")
-    expect(page).to_have_url(f"{root}/?id=2")
+    assert page.goto(f"{root}/roofline/2").url == f"{root}/?id=2"
     expect(page.locator(".kf-verdict")).to_contain_text("3.20×")
     page.goto(f"{root}/mine")
     assert bars(plotted(page, "[data-name=custom-bars]"))["ALU2"] == approx(80, abs=0.01)

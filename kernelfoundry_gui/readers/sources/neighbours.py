@@ -30,6 +30,7 @@ def folders_above(folder: Path) -> Iterator[Path]:
 def gpu_files_in(folders: Iterable[Path], walker: Walker) -> list[DetectedFile]:
     """Return the files that name a GPU, from the first of the folders that has any."""
     for folder in folders:
+        walker.listings.note(folder)
         if naming := [found for path in _small_files(folder) if (found := walker.file(path)).worker]:
             return naming
     return []

@@ -13,6 +13,7 @@ from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.files import InputFile, printable, shown_name
 from kernelfoundry_gui.readers.formats import unsupported
 from kernelfoundry_gui.readers.sources.detect import ARCHIVES, DetectedFile, detect
+from kernelfoundry_gui.readers.sources.listings import Listings
 from kernelfoundry_gui.readers.sources.tars import tar_members
 
 GRAPH_SUFFIXES = (".mlir", ".pt2", ".tvmscript")
@@ -42,8 +43,14 @@ class Walker:
         self._archives: dict[InputFile, tuple[Folder, list[InputError]]] = {}
         self.problems: list[InputError] = []
         self.graphs: list[tuple[Path, int]] = []
+        self.listings = Listings()
         self._visited: set[str] = set()
         self._count, self._was_too_deep = 0, False
+
+    def is_current(self) -> bool:
+        """Return whether this was a scan of folders, and another would find the same."""
+        was_denied = any(found.was_denied for found in self.found.values())
+        return bool(self._visited) and not was_denied and self.listings.are_current()
 
     def file(self, path: Path, to_end: bool = False) -> DetectedFile:
         try:
@@ -73,6 +80,7 @@ class Walker:
         if real in self._visited:
             return folder
         self._visited.add(real)
+        self.listings.note(path)
         try:
             with os.scandir(path) as listing:
                 entries = sorted(

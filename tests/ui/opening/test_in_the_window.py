@@ -74,7 +74,7 @@ def test_a_source_is_opened_as_the_reference(visit, folder):
     page = visit()
     expect(page.locator(".kf-main")).to_contain_text("gemm")
     show_dialog(page, folder / "before").get_by_role("button", name="Open as reference").click()
-    assert (chosen(page, "reference")[6:], chosen(page, "item")[6:]) == (":.", ":gemm.json")
+    assert chosen(page, "reference")[6:] == ":." and ":gemm.json" in page.url
 
 
 def test_ticked_sides_are_one_entry_with_their_device(visit):

@@ -96,7 +96,8 @@ def test_vtune(capture):
     expect(diagram_text(page, "custom", "DRAM.rate")).to_contain_text("423.6 GB/s")
     expect(diagram_text(page, "custom", "ALU1")).to_contain_text("34.2 %")
     expect(diagram_text(page, "custom", "ALU2")).to_contain_text("1.7 %")
-    page.locator(".kf-kernel", has_text="k_group").click()
+    press(page, "Changes")
+    page.locator(".kf-kernel:visible", has_text="k_group").click()
     expect(page.locator(".kf-key-figures")).to_contain_text("never sampled")
 
 

@@ -105,9 +105,9 @@ def test_page_down_scrolls_the_charts_and_a_link_skips_the_list(visit):
 @pytest.mark.parametrize(
     ("name", "tabs"),
     [
-        ("softmax #7", ["Overview", "Launches", "Counters", "Ideal", "Source", "History"]),
+        ("softmax #7", ["Overview", "Changes", "Launches", "Counters", "Ideal", "Source", "History"]),
         ("softmax #5", ["Source", "History"]),
-        ("layernorm-vtune", ["Overview", "Counters", "Ideal"]),
+        ("layernorm-vtune", ["Overview", "Changes", "Counters", "Ideal"]),
     ],
 )
 def test_empty_tabs_are_hidden(visit, name, tabs):

@@ -15,6 +15,7 @@ STORIES = [
     "gemm #8",
     "gemv-q4 #10",
     "layernorm-vtune",
+    "llm-pytorch",
     "rmsnorm #13",
     "softmax #7",
     "stencil-unitrace",

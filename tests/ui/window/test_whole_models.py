@@ -68,8 +68,9 @@ def test_a_kernel_without_a_twin_is_set_against_those_that_are_gone(visit):
     rows(page).filter(has_text="rms_norm").click()
     expect(page.locator(".kf-tab-overview")).to_contain_text("The reference has no twin")
     page.get_by_role("button", name="Set it against the 3 that are gone").click()
-    times = page.locator(".kf-differences tbody tr", has_text="Time")
-    expect(times).to_contain_text(re.compile(r"15\.\d µs.*4[12]\.\d µs", re.S))
+    expect(page.locator(".kf-key-figures:visible")).to_contain_text(
+        [re.compile(r"15\.\d µs"), re.compile(r"4[12]\.\d µs")]
+    )
 
 
 def test_a_scope_that_loses_is_named_and_ends_with_its_profile(visit):

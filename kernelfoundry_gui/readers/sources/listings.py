@@ -1,0 +1,38 @@
+"""Noticing that a folder has changed, at a fraction of the cost of scanning it again."""
+
+import os
+from collections.abc import Hashable
+from pathlib import Path
+
+
+class Listings:
+    """The folders that a scan looked into, as they were just before."""
+
+    def __init__(self) -> None:
+        self._signatures: dict[Path, int | None] = {}
+
+    def note(self, folder: Path) -> None:
+        if folder not in self._signatures:
+            self._signatures[folder] = _signature(folder)
+
+    def are_current(self) -> bool:
+        return all(_signature(folder) == before for folder, before in self._signatures.items())
+
+
+def _signature(folder: Path) -> int | None:
+    # A folder's own time misses a file that is rewritten, and some network file systems never move it.
+    try:
+        with os.scandir(folder) as listing:
+            return hash(frozenset(_state(entry) for entry in listing if entry.name[0] != "."))
+    except OSError:
+        return None
+
+
+def _state(entry: os.DirEntry[str]) -> Hashable:
+    try:
+        if entry.is_dir():
+            return entry.name, entry.is_symlink() and entry.stat().st_ino
+        status = entry.stat()
+    except OSError:
+        return entry.name
+    return entry.name, status.st_size, status.st_mtime_ns, status.st_mode
