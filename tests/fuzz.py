@@ -126,6 +126,9 @@ def corpus():
         },
     }
     built = [trace, json.dumps(record, indent=1)] * 8 + ['{"gpu_name": "Arc"}', "Device #0: [0:3:0.0] Arc\n"]
+    built.append(
+        '{"kernelfoundry_gui_run":1,"started":1,"passes":["times"]}\n{"pass":"times","exit_code":0,"kept":true}\n'
+    )
     return [path.read_bytes() for path in sorted(FIXTURES.rglob("*")) if path.is_file()] + [
         *map(str.encode, built)
     ]

@@ -28,6 +28,18 @@ def test_each_worker_has_its_own_times_and_counters(machine, cli, summary, ranke
     ] == []
 
 
+def test_a_worker_without_counters_takes_no_others(machine, cli, summary):
+    cli(
+        "collect",
+        "--passes",
+        2,
+        *machine.program([], workers=WORKERS, during={"ComputeBasic": {"workers": WORKERS[::2]}}),
+    )
+    document = summary()
+    assert figures(document) == [(300_000, None), (200_000, 4_000_000), (100_000, 2_000_000)]
+    assert sum("has no counters in ComputeBasic" in text for text in document["warnings"]) == 1
+
+
 def test_a_rank_that_crashed_puts_the_run_in_doubt(machine, cli, summary):
     program = machine.program([], workers=[WORKERS[0], {"crash": True}], ranked=True)
     assert cli("collect", "--passes", 1, *program).code == 1

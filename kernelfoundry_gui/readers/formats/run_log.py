@@ -12,14 +12,15 @@ from kernelfoundry_gui.readers.formats.file_format import FileFormat
 from kernelfoundry_gui.readers.runs.contents import Contents
 from kernelfoundry_gui.readers.runs.groups import UNITRACE
 
-_START = re.compile(rb'\s*\{\s*"%b"\s*:\s*(\d{1,9})' % FORMAT_KEY.encode())
+_FORMAT = re.compile(rb'"%b"\s*:\s*(\d{1,9})?' % FORMAT_KEY.encode())
+_FORMAT_WITHIN_BYTES = 1024
 _LONGEST_BYTES = 1 << 20
 
 
 def _read(file: InputFile) -> Contents:
     text = file.head(_LONGEST_BYTES).strip()
-    if (start := _START.match(text)) and int(start[1]) != FORMAT_VERSION:
-        cause = f"has format {int(start[1])}, and this release reads format {FORMAT_VERSION}"
+    if (stated := _FORMAT.search(text)) and stated[1] and int(stated[1]) != FORMAT_VERSION:
+        cause = f"has format {int(stated[1])}, and this release reads format {FORMAT_VERSION}"
         raise InputError(file.name, cause, "Upgrade kernelfoundry-gui: without it, runs may be mixed up.")
     first, *others = text.splitlines() or [b""]
     try:
@@ -34,4 +35,8 @@ def _read(file: InputFile) -> Contents:
     return Contents(UNITRACE, run_log=RunLog(header, outcomes))
 
 
-FORMAT = FileFormat("run log", "log", begins=lambda head: bool(_START.match(head)), read=_read)
+def _begins(head: bytes) -> bool:
+    return bool(_FORMAT.search(head[:_FORMAT_WITHIN_BYTES]))
+
+
+FORMAT = FileFormat("run log", "log", begins=_begins, read=_read)

@@ -1,5 +1,6 @@
 """The runs of one folder that `collect` wrote: times from its first pass, and counters from the others."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -69,6 +70,10 @@ def assemble_collected(
             f"{spare.table.launches.origin} fits no process of the pass without counters, and is not used."
             for spare in _hand_out(by_group[group], units)
         )
+    for unit in units:
+        counted = {member.table.launches.group for member in unit.counted}
+        if absent := [group for group in by_group if group not in counted]:
+            unit.run = _noted(unit.run, [f"This process or device has no counters in {listed(absent)}."], [])
     labels = unit_labels([ProcessTables([unit.timed]) for unit in units])
     return [
         RunWithTraces(_noted(replace(_with_counters(unit, units), unit=label), warnings, gaps), {})
@@ -120,6 +125,9 @@ def _hand_out(members: Sequence[Member], units: Sequence[_Unit]) -> list[Member]
         and compatible(unit.timed.device, member.device)
         and (is_only_choice or any(_likeness(unit.timed, member)))
     ]
+    if len(members) != len(units):
+        # With a process missing, the places in the two lists no longer agree.
+        pairs.sort(key=lambda pair: abs(math.log((pair[0].timed.busy_ns + 1) / (pair[1].busy_ns + 1))))
     served: set[_Unit] = set()
     used: set[Member] = set()
     for unit, member in sorted(pairs, key=lambda pair: _likeness(pair[0].timed, pair[1]), reverse=True):
