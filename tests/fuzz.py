@@ -218,8 +218,8 @@ def run_case(seed, folder):
         exercise(source)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def main(run_case=run_case, description=__doc__):
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument(
         "--seed", type=int, default=0, help="of the first case; with --seconds 0, of the only one"

@@ -22,6 +22,9 @@ BINARY_BYTES = 512 * 10**6
 ZEINFO_BYTES = 4 * 10**6
 SOURCE_BYTES = 4 * 10**6
 STALL_ROWS = 1_000_000
+PYTORCH_SLICES = 20_000_000
+PYTORCH_NAMES_AND_SHAPES = 2_000_000
+"""The most operators, launches and kernels of a PyTorch trace, and distinct ones. All are kept in memory."""
 FOLDER_DEPTH = 12
 FOLDER_FILES = 50_000
 NEIGHBOURS = 1000

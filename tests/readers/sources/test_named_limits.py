@@ -2,8 +2,10 @@
 
 import pytest
 
+from devtools.samples.kineto import many_operators
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers import limits, open_sources
+from tests.readers.support import FIXTURES
 
 HEADER = "Kernel,GlobalInstanceId,SubDeviceId,GpuTime[ns],GpuCoreClocks[cycles]"
 ROW = '"scale[SIMD16 {4; 1; 1} {64; 1; 1}]",1,0,5000,9000'
@@ -47,3 +49,23 @@ def test_a_header_over_the_limit(tmp_path, before, by_name):
 def test_a_long_line_of_the_programs_own_hides_nothing(tmp_path):
     (tmp_path / "p.txt").write_text("times (ns): " + "12 " * 100_000 + "\n" + TABLE)
     assert load(tmp_path)[1][0].groups[0].time_ns.tolist() == [5000]
+
+
+@pytest.mark.parametrize(
+    ("limit", "words"),
+    [("PYTORCH_SLICES", "events"), ("PYTORCH_NAMES_AND_SHAPES", "distinct names and shapes")],
+)
+def test_a_pytorch_trace_over_a_limit(tmp_path, monkeypatch, limit, words):
+    trace = many_operators(20).write(tmp_path / "trace.json")
+    assert len(load(trace)[1]) == 1
+    monkeypatch.setattr(limits, limit, 15)
+    with pytest.raises(InputError, match=f"more than 15 {words}, the limit. Profile fewer steps"):
+        load(trace)
+
+
+@pytest.mark.parametrize("name", ["iprof.txt", "cliloader.txt"])
+def test_a_printed_summary_with_too_many_tables(tmp_path, monkeypatch, name):
+    (tmp_path / name).write_text(((FIXTURES / "cases" / name).read_text() + "\n") * 3)
+    monkeypatch.setattr(limits, "TABLES", 2)
+    with pytest.raises(InputError, match="more than 2 tables, the limit"):
+        load(tmp_path / name)

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelfoundry_gui.model.launches import NO_ID, Ints
+from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.formats.chrome_trace.times import NO_TIME, parse_times
 from kernelfoundry_gui.readers.formats.pytorch.events import (
     DEVICE_ROLES,
@@ -147,6 +148,13 @@ class SliceCollector:
         )
         for column, values in zip(self._columns, added, strict=True):
             column.frombytes(values.tobytes())
+
+    def exceeded_limit(self) -> str | None:
+        if len(self._columns[0]) > limits.PYTORCH_SLICES:
+            return f"{limits.PYTORCH_SLICES:,} events"
+        if len(self._kinds) + len(self._details) > limits.PYTORCH_NAMES_AND_SHAPES:
+            return f"{limits.PYTORCH_NAMES_AND_SHAPES:,} distinct names and shapes"
+        return None
 
     def collected(self) -> SliceColumns:
         kinds = [_kind(*key) for key in self._kinds]

@@ -63,6 +63,8 @@ def _read(file: InputFile) -> Contents:
     text = map(str.encode, codecs.iterdecode(_blocks(file, problems), "utf-8", "replace"))
     for events in scanner.scan(header.watching(text)):
         collector.add(events)
+        if limit := collector.exceeded_limit():
+            raise UnreadableTimes(file.name, f"has more than {limit}, the limit", "Profile fewer steps.")
     slices = collector.collected()
     problems = scanner.problems() | problems
     absence = absence_of_work(slices, file.name, is_damaged=any(problems.values()))
