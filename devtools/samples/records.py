@@ -66,6 +66,7 @@ class Attempt:
     outcome: Outcome = Outcome.CORRECT
     output: str = "2 passed\n"
     """This is what the tests printed, or the compiler where the attempt did not build."""
+    language: str = "sycl"
 
     def __post_init__(self):
         if (self.benchmarks is not None) != (self.outcome is Outcome.CORRECT):
@@ -97,7 +98,7 @@ def record(job, attempt):
         "eval_worker_info": {arch: {"gpu_name": job.gpu.lspci_name, "cpu_info": "Modelled host"}},
         "input_language": job.reference_language,
         "input_code": job.reference_code,
-        "output_language": "sycl",
+        "output_language": attempt.language,
         "output_code": attempt.code,
         "eval_log": _log(job, attempt),
         "profiler_data": counters,

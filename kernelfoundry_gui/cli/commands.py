@@ -201,6 +201,28 @@ def review(
 
 
 @app.command()
+def lines(
+    sources: options.SourcesArgument,
+    kernel: Annotated[str | None, typer.Option(metavar="NAME", help="Only kernels of this name.")] = None,
+    dump: Annotated[
+        str | None, typer.Option(metavar="FILE", help="The .asm file to use, where a kernel has several.")
+    ] = None,
+    form: Annotated[Literal["table", "json"], _FORMAT] = "table",
+    row_id: options.RowId = None,
+    reference: options.Reference = None,
+    device: options.DeviceOption = None,
+) -> None:
+    """Each source line's instructions, slots, spills and stalls."""
+    from kernelfoundry_gui.cli.lines import print_lines
+    from kernelfoundry_gui.workspace.choose import select_runs
+    from kernelfoundry_gui.workspace.selection import Selection
+
+    with opened(sources, reference, device) as workspace:
+        runs = select_runs(workspace, Selection(dump=dump, reference_dump=dump), row_id, takes_code=True)
+        print_lines(runs, kernel, dump, form)
+
+
+@app.command()
 def trace(
     sources: options.SourcesArgument,
     output: options.Output,

@@ -35,7 +35,7 @@ def save_report(opening: Opening, selection: Selection, row_id: int | None, path
     from kernelfoundry_gui.views.page import Page
 
     with opening as workspace:
-        runs = select_runs(workspace, selection, row_id, only_one=True)
+        runs = select_runs(workspace, selection, row_id, only_one=True, takes_code=True)
         first = runs.pairs[0]
         run = first.sides[0].run
         own = selection.changed(item=first.item.id, reference=workspace.reference, scope=first.scope).of_run(

@@ -76,7 +76,7 @@ def _print_run(terminal: Terminal, view: RunView) -> None:
     if side.role == "custom" and (scopes := scope_words(pair)):
         terminal.line(scopes)
     for finding in run_findings(analysis):
-        _print_finding(terminal, finding)
+        print_finding(terminal, finding)
     terminal.line()
     if has_operators(pair) and (
         operators := [row for row in operator_rows(pair) if row.side.role == side.role]
@@ -124,11 +124,11 @@ def _print_details(terminal: Terminal, view: KernelView) -> None:
     for label, text in _figures(view):
         terminal.line(f"{label:<6}{text}", indent=2)
     for finding, *_ in view.findings:
-        _print_finding(terminal, finding)
+        print_finding(terminal, finding)
     terminal.line()
 
 
-def _print_finding(terminal: Terminal, finding: Finding) -> None:
+def print_finding(terminal: Terminal, finding: Finding) -> None:
     gain = f" Gain: at most {ratio(finding.gain)} ({finding.gain_reason})." if finding.gain else ""
     terminal.line(f"{finding.id}: {finding.message}{gain}", "yellow", indent=2)
     terminal.line(finding.advice, indent=4)

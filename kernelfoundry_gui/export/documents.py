@@ -62,7 +62,7 @@ def _run(run: RunView) -> Json:
             for name in ("busy_ns", "idle_ns", "copy_ns", "collective_ns")
         },
         "steps": [asdict(step) for step in activity.steps] if activity else [],
-        "findings": [_finding(finding, finding.gain) for finding in run_findings(analysis)],
+        "findings": [finding_json(finding, finding.gain) for finding in run_findings(analysis)],
         "operators": [operator_json(one) for one in operator_times(analysis)],
     }
 
@@ -111,12 +111,12 @@ def _counters(view: KernelView) -> Json:
         },
         "slm_conflict_pct": metrics.slm_conflict.value,
         "ops_per_s": {name: rate * 1e9 for name, rate in metrics.ops_per_ns.items()},
-        "findings": [_finding(one.finding, one.run_gain) for one in view.findings],
+        "findings": [finding_json(one.finding, one.run_gain) for one in view.findings],
         "warnings": view.warnings,
     }
 
 
-def _finding(finding: Finding, run_gain: float | None) -> Json:
+def finding_json(finding: Finding, run_gain: float | None) -> Json:
     return {
         "id": finding.id,
         "message": finding.message,
@@ -125,6 +125,7 @@ def _finding(finding: Finding, run_gain: float | None) -> Json:
         "max_kernel_gain": finding.gain,
         "gain_condition": finding.gain_reason if finding.gain else None,
         "max_run_gain": run_gain,
+        "lines": [line._asdict() for line in finding.lines],
     }
 
 

@@ -12,6 +12,7 @@ from kernelfoundry_gui.views.activity import activity_table
 from kernelfoundry_gui.views.captions import caption
 from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.kernel import Focus, KernelView
+from kernelfoundry_gui.views.lines import panes
 from kernelfoundry_gui.views.operators import NEEDED_NOTE, has_operators, operator_rows, operators_roofline
 from kernelfoundry_gui.views.page import Page
 from kernelfoundry_gui.views.plotly_bundle import plotly_script
@@ -20,6 +21,7 @@ from kernelfoundry_gui.workspace.pair import ROLES, Pair
 from kernelfoundry_gui.workspace.selection import short_benchmark
 
 _MOST_KERNELS = 3
+_MOST_DUMPS = 12
 _MOST_ROWS = 30
 
 
@@ -31,7 +33,7 @@ def write_report(first: Page, templates: Templates, out: BinaryIO) -> None:
         for other in pairs
         if other.benchmark != pair.benchmark
     ]
-    scripts = [plotly_script().decode(), (ASSETS / "plots.js").read_text(encoding="utf-8")]
+    scripts = [plotly_script().decode(), _assets("plots.js", "lines.js")]
     page = render(
         "report",
         title=" against ".join(side.title for side in pair.sides),
@@ -39,11 +41,15 @@ def write_report(first: Page, templates: Templates, out: BinaryIO) -> None:
         benchmarks=fragments.benchmarks(pairs, None, clickable=False),
         parts=[_part(page, templates) for page in (first, *others)],
         machines=fragments.machines(pair),
-        style=(ASSETS / "style.css").read_text(encoding="utf-8"),
+        style=_assets("style.css", "lines.css"),
         scripts=scripts,
         script_hashes=" ".join(map(_hash, scripts)),
     )
     out.write(page.encode(errors="replace"))
+
+
+def _assets(*names: str) -> str:
+    return "".join((ASSETS / name).read_text(encoding="utf-8") for name in names)
 
 
 def _hash(script: str) -> str:
@@ -67,6 +73,7 @@ def _part(page: Page, templates: Templates) -> dict[str, object]:
         "operator_notes": " ".join([NEEDED_NOTE, *notes]),
         "operator_table": _operator_table(pair),
         "views": [_view(page, shown, templates) for shown in _detailed(page)],
+        "code": [] if first else [_code(one) for one in panes.of_each_kernel(pair, _MOST_DUMPS)],
         "overlay": overlaid.columns(whole, templates) if can_overlay else None,
         "differences": fragments.difference_table(page.compared),
         "launches": [
@@ -100,11 +107,22 @@ def _operator_table(pair: Pair) -> str:
     return render("operators", rows=top, clickable=False) if top else ""
 
 
+def _code(sides: list[panes.Pane]) -> dict[str, object]:
+    sides = sides if any(pane.view for pane in sides) else []
+    return {
+        "title": " beside ".join(pane.view.title for pane in sides if pane.view),
+        "summaries": [panes.summary(pane, clickable=False) for pane in sides],
+        "listings": [panes.reported_listings(pane) for pane in sides],
+    }
+
+
 def _view(page: Page, shown: list[KernelView], templates: Templates) -> dict[str, object]:
+    roles = [one.role for one in shown]
     return {
         "title": " beside ".join(one.operator.name if one.operator else one.metrics.name for one in shown),
         "key_figures": [fragments.side_title(one.side) + fragments.key_figures(one) for one in shown],
         "columns": page.columns(shown, templates),
+        "code": _code([pane for pane in panes.panes(page.pair, shown, {}) if pane.role in roles]),
         "findings": [
             fragments.findings(one) for one in shown if one.metrics.has_counters or one.findings_with_the_runs
         ],

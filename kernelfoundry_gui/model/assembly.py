@@ -9,14 +9,14 @@ AccessKind = Literal["global", "block", "2D block", "SLM", "private", "atomic", 
 """`global` has an address for each lane. Whether those addresses are neighbours cannot be told from the code."""
 
 
-class Place(NamedTuple):
+class CodePlace(NamedTuple):
     """A source line. Without `line` it stands for a whole file, and without `file` for code that has no line."""
 
     file: str | None = None
     line: int | None = None
 
 
-NOWHERE = Place()
+NOWHERE = CodePlace()
 
 
 class Registers(NamedTuple):
@@ -59,7 +59,7 @@ class Instruction:
     origin: int | None
     """The intermediate instruction that it was made from."""
     offset: int = 0
-    place: Place = NOWHERE
+    place: CodePlace = NOWHERE
     """The innermost inlined line. The prologue has none."""
     runs: bool = True
     """False for the padding after the end of the thread."""
@@ -74,7 +74,7 @@ class Instruction:
         return [operand.rpartition(":")[2] for operand in self.operands]
 
 
-class Block(NamedTuple):
+class BasicBlock(NamedTuple):
     """Instructions that run in a row, from index `start` up to `stop`."""
 
     start: int
@@ -90,8 +90,8 @@ class Assembly:
     spill_bytes: int
     private_bytes: int
     instructions: Sequence[Instruction]
-    blocks: Sequence[Block]
-    quoted: Mapping[Place, str]
+    blocks: Sequence[BasicBlock]
+    quoted: Mapping[CodePlace, str]
     """The text of each source line that the listing quotes, without its indentation."""
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, Protocol
 
+from kernelfoundry_gui.model.code_files import EntryCode
 from kernelfoundry_gui.model.profile import EntryRuns
 
 Order = Literal["task", "newest", "speedup"]
@@ -42,6 +43,8 @@ class Entry:
     over_compile: float | None = None
     """The stored speed-up over `torch.compile`."""
     modelled: bool = False
+    only: Literal["dumps", "stalls"] | None = None
+    """Set where there is no profile, but only compiler dumps, or only stall samples."""
     graphs: tuple[Path, ...] = ()
     """Graph and schedule files that lie beside the profile."""
 
@@ -182,7 +185,8 @@ class Catalog(Protocol):
         """Return the keys of each task's entries, in the order they were made."""
         keys: dict[str, list[str]] = {}
         for entry in self.entries(limit=self.count()):
-            keys.setdefault(entry.task, []).append(entry.key)
+            if not entry.only:
+                keys.setdefault(entry.task, []).append(entry.key)
         return keys
 
     def run_folders(self) -> dict[str, bool]:
@@ -205,6 +209,14 @@ class Catalog(Protocol):
 
     def source_code(self, key: str) -> SourceCode:
         return SourceCode()
+
+    def code(self, key: str) -> EntryCode:
+        """Return the compiler dumps, stall samples and source files that lie with the entry."""
+        return EntryCode({})
+
+    def code_entries(self) -> list[Entry]:
+        """Return the entries that have no profile, but only such files."""
+        return []
 
     def close(self) -> None:
         return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import PurePath
 from typing import NamedTuple, Protocol
 
-from kernelfoundry_gui.model.assembly import Assembly, Place
+from kernelfoundry_gui.model.assembly import Assembly, CodePlace
 from kernelfoundry_gui.model.stall_samples import StallTables
 
 
@@ -14,7 +14,7 @@ class Inlined(NamedTuple):
 
     start: int
     stop: int
-    call: Place
+    call: CodePlace
 
 
 class Shipped(NamedTuple):

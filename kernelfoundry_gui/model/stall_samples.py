@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from kernelfoundry_gui.model.assembly import Place
+from kernelfoundry_gui.model.assembly import CodePlace
 
 ACTIVE = "active"
 TOKEN_WAIT = "memory wait"
@@ -16,7 +16,7 @@ class ListedInstruction(NamedTuple):
     """An instruction as unitrace's newest layout prints it beside its samples."""
 
     text: str
-    place: Place
+    place: CodePlace
     producers: tuple[int, ...] = ()
     """The offsets of the instructions whose results it reads."""
 

@@ -8,6 +8,7 @@ from kernelfoundry_gui.analysis.differences import differences
 from kernelfoundry_gui.figures.roofline.series import type_name
 from kernelfoundry_gui.model import units
 from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.lines.spot import spot_of
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.speedup import view_speedup
 from kernelfoundry_gui.workspace.pair import Pair, Side, mean_speedup
@@ -53,7 +54,7 @@ def key_figures(shown: KernelView, others: Sequence[tuple[str, str]] = ()) -> Ma
 
 
 def findings(shown: KernelView) -> Markup:
-    return render("findings", shown=shown)
+    return render("findings", shown=shown, spot_of=spot_of)
 
 
 def difference_table(shown: Sequence[KernelView]) -> Markup:

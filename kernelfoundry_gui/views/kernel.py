@@ -162,7 +162,7 @@ class KernelView:
         """The kernel's findings. A whole run gets its largest kernels' causes, ranked by effect on it."""
         analysis, kernel = self.side.analysis, self.kernel
         if kernel:
-            found = kernel_findings(analysis, kernel, self._measured)
+            found = kernel_findings(analysis, kernel, self._measured, self.side.code.of(kernel.kernel))
             return [KernelFinding(finding, kernel, self.share) for finding in found]
         views = (
             KernelView(self.side, one) for one in (self.summed or analysis.counted)[:_KERNELS_WITH_FINDINGS]

@@ -38,15 +38,21 @@ def select_runs(
     row_id: int | None = None,
     only_one: bool = False,
     needs_profile: bool = False,
+    takes_code: bool = False,
 ) -> SelectedRuns:
-    """Return the matching runs of every entry of the given sources, or of the one with this id."""
+    """Return the matching runs of every entry of the given sources, or of the one with this id.
+
+    An entry with only compiler dumps or stall samples counts only with `takes_code`.
+    """
     label = ", ".join(workspace.sources.labels[source_id] for source_id in workspace.given)
-    items, pairs, left_out, seen = _items(workspace, label, row_id, only_one), [], [], list[Run]()
+    items, pairs, left_out, seen = _items(workspace, label, row_id, only_one, takes_code), [], [], list[Run]()
     scopes: list[str] = []
     for item in items:
         own = selection.changed(item=item.id, reference=workspace.reference)
         try:
-            runs = _runs_of(workspace, item, selection.unit, needs_profile)
+            runs = _runs_of(
+                workspace, item, selection.unit, needs_profile or bool(item.entry.only and not takes_code)
+            )
             # A name that is no benchmark's may be a scope's.
             if own.benchmark and not (own.scope or any(is_benchmark(run, own.benchmark) for run in runs)):
                 own = own.changed(benchmark=None, scope=own.benchmark)
@@ -68,7 +74,9 @@ def select_runs(
     return SelectedRuns(label, pairs, warnings, warnings if is_search else left_out)
 
 
-def _items(workspace: Workspace, label: str, row_id: int | None, only_one: bool) -> list[Item]:
+def _items(
+    workspace: Workspace, label: str, row_id: int | None, only_one: bool, takes_code: bool
+) -> list[Item]:
     if row_id is not None:
         items = workspace.sources.items_by_row(row_id, workspace.given)
         count = len(items)
@@ -79,6 +87,13 @@ def _items(workspace: Workspace, label: str, row_id: int | None, only_one: bool)
             reference = workspace.sources.location(workspace.sources.item(workspace.reference))
             others = [item for item in items if workspace.sources.location(item) != reference]
             items, count = others, count - len(items) + len(others)
+        if only_one or not takes_code:
+            # Dumps and samples beside a profile are a part of it, as samples are of dumps.
+            kinds = (
+                [item for item in items if item.entry.only == only] for only in (None, "dumps", "stalls")
+            )
+            fullest = next(filter(None, kinds), [])
+            items, count = fullest, count - len(items) + len(fullest)
     if not items:
         raise InputError(label, " ".join(["holds no kernels.", *workspace.sources.warnings()]))
     if count > (1 if only_one else MOST_ENTRIES):

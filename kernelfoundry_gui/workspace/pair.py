@@ -1,13 +1,14 @@
 """The two analysed sides that a selection leads to."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from kernelfoundry_gui.analysis.changes.table import Change
 from kernelfoundry_gui.analysis.comparison import Comparison, has_known_work, too_little_work
 from kernelfoundry_gui.analysis.differences import explain
 from kernelfoundry_gui.analysis.ideal import Ideal, ideal
+from kernelfoundry_gui.analysis.lines.side_code import SideCode
 from kernelfoundry_gui.analysis.quality import run_warnings
 from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
@@ -42,6 +43,7 @@ class Side:
     failure_reason: str | None = None
     origin: str = ""
     """What to add to the label where the other side has the same one."""
+    code: SideCode = field(default_factory=SideCode, compare=False)
 
     @property
     def title(self) -> str:
@@ -139,8 +141,10 @@ class Pair:
 
     @cached_property
     def comparison(self) -> Comparison | None:
-        """The left side against the right. None where one is missing, or timed out and so has no speed."""
-        if len(self.sides) < 2 or any(side.failure == "timed out" for side in self.sides):
+        """The left side against the right. None where one is missing, timed out or has only code."""
+        if len(self.sides) < 2 or any(
+            side.failure == "timed out" or side.item.entry.only for side in self.sides
+        ):
             return None
         return self.compare(*(side.analysis for side in self.sides))
 

@@ -53,6 +53,9 @@ class Selection(msgspec.Struct, frozen=True, omit_defaults=True):
     reference_device: str | None = None
     reference_last_device: str | None = None
     reference_iterations: _Count | None = None
+    dump: str | None = None
+    """The compiler dump to use where a kernel has several: its id, or the end of its path."""
+    reference_dump: str | None = None
     totals: bool = False
     """Compare all of each side's time, whatever loops it has."""
     swapped: bool = False
@@ -100,8 +103,12 @@ def run_label(run: Run) -> str:
     return ", ".join(part for part in (benchmark, run.scope, run.arch, run.unit) if part)
 
 
+def file_time(written_ns: int) -> str:
+    return f"{datetime.fromtimestamp(max(written_ns, 0) // 10**9):%b %d %H:%M:%S}"
+
+
 def recording_time(recording: Recording) -> str:
-    return f"{datetime.fromtimestamp(max(recording.ended_ns, 0) // 10**9):%b %d %H:%M:%S}"
+    return file_time(recording.ended_ns)
 
 
 def recording_label(recording: Recording) -> str:

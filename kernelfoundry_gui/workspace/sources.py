@@ -190,6 +190,15 @@ class Sources:
         source_id, _, key = item_id.partition(":")
         return Item(source_id, self.catalog(source_id).entry(key))
 
+    def code_items(self) -> list[Item]:
+        """Return the entries that are only compiler dumps or stall samples."""
+        return [
+            Item(key, entry) for key, catalog in self._catalogs.items() for entry in catalog.code_entries()
+        ]
+
+    def count(self) -> int:
+        return self.page(limit=0)[1]
+
     def location(self, item: Item) -> Path:
         """Return an entry's path, which is the same whether it was opened itself or found in a folder."""
         opened = self._source(item.source_id)

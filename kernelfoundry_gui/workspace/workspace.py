@@ -22,6 +22,7 @@ from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.readers.runs.scopes import scope_names, scoped
 from kernelfoundry_gui.workspace.cache import Cache
+from kernelfoundry_gui.workspace.code import side_code
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.device_memory import DeviceMemory
 from kernelfoundry_gui.workspace.graphs import Graphs
@@ -240,8 +241,23 @@ class Workspace:
             pair = self._with_reference(pair, loaded, selection)
         except InputError as error:
             raise LostReference(error.source, error.cause, error.remedy) from error
+        pair = self._with_code(pair, selection)
         pair = replace(_timed(pair, selection), stand_in=self._stand_in(pair, selection))
         return replace(pair, swapped=True) if selection.swapped and pair.reference else pair
+
+    def _with_code(self, pair: Pair, selection: Selection) -> Pair:
+        def coded(side: Side | None, other: Side | None, chosen: str | None) -> Side | None:
+            if side is None:
+                return None
+            is_stored = side is pair.reference and not (selection.reference or self.reference)
+            role, profile = "reference" if is_stored else "custom", self._load(side.item).profile
+            code = side_code(self.sources, side, profile, role, other.item if other else None, chosen)
+            return replace(side, code=code)
+
+        custom = coded(pair.custom, pair.reference, selection.dump)
+        return replace(
+            pair, custom=custom, reference=coded(pair.reference, pair.custom, selection.reference_dump)
+        )
 
     def _with_reference(self, pair: Pair, loaded: _Loaded, selection: Selection) -> Pair:
         custom = pair.custom
@@ -258,9 +274,8 @@ class Workspace:
             item = self.sources.item(other_id)
             loaded = self._load(item)
             runs = loaded.profile.runs
-            notes += [
-                f"Reference: {note}" for note in (*loaded.profile.warnings, loaded.profile.why_empty) if note
-            ]
+            why_empty = None if pair.item.entry.only else loaded.profile.why_empty
+            notes += [f"Reference: {note}" for note in (*loaded.profile.warnings, why_empty) if note]
         recordings, runs = recordings_of(runs), recorded(runs, selection.reference_recording)
         run, note = match_reference(custom.run, pair.runs, runs)
         if selection.reference_run is not None and 0 <= selection.reference_run < len(runs):

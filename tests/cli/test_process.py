@@ -40,7 +40,17 @@ for arguments in (
 
 def test_version_and_help(cli):
     assert cli("--version").out == f"kernelfoundry-gui {version('kernelfoundry-gui')}\n"
-    assert list(COMMANDS) == ["summary", "compare", "review", "trace", "report", "estimate", "devices"]
+    assert list(COMMANDS) == [
+        "collect",
+        "summary",
+        "compare",
+        "review",
+        "lines",
+        "trace",
+        "report",
+        "estimate",
+        "devices",
+    ]
     assert all(f"  {command} " in cli("--help").out for command in COMMANDS)
 
 

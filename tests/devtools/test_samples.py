@@ -66,7 +66,7 @@ def test_the_committed_samples_are_what_the_generator_writes(tmp_path):
 
 def test_every_profile_starts_by_saying_that_it_is_modelled():
     profiles = {name: data for name, data in contents(SAMPLES).items() if name.endswith(("json", "sv"))}
-    assert len(profiles) == 40
+    assert len(profiles) == 41
     assert [name for name, data in profiles.items() if MODELLED_MARK.encode() not in data[:64]] == []
 
 
@@ -114,7 +114,7 @@ def test_xe2_leaves_math_out_of_the_alu1_total():
     rows = all_b580_rows("VectorEngineProfile")
     assert any(row["XVE_INST_EXECUTED_MATH"] for row in rows)
     for row in rows:
-        integer = row["XVE_INST_EXECUTED_INT32"] + row["XVE_INST_EXECUTED_INT64"]
+        integer = sum(row[f"XVE_INST_EXECUTED_INT{bits}"] for bits in (16, 32, 64))
         assert row["XVE_INST_EXECUTED_ALU1_ALL"] == integer
 
 

@@ -1,8 +1,14 @@
-"""An FP16 GEMM on XMX, against a naive one that spends its time on index arithmetic."""
+"""An FP16 GEMM on XMX, against a naive one that spends its time on index arithmetic.
 
-from devtools.samples.files import write_json
+`gemm_dumps/` has both kernels' OpenCL source, and what ocloc 26.27 with IGC 2.40.14 made of it for Battlemage,
+with only the path changed. The slots here are counted from those listings.
+"""
+
+from pathlib import Path
+
+from devtools.samples.files import write_json, write_lines, write_marked
 from devtools.samples.gpus import B580
-from devtools.samples.kernels import WAITS_FOR_PIPES, ModelledKernel, Traffic, slots_for
+from devtools.samples.kernels import WAITS_FOR_PIPES, ModelledKernel, Traffic
 from devtools.samples.records import Attempt, Job, record
 
 N = 2048
@@ -10,6 +16,8 @@ _MULTIPLY_ADDS = N * N * N
 _MATRIX_BYTES = 2 * N * N
 _XMX_OPS_PER_SLOT = 512
 _BENCHMARK = "test_gemm.py::test_bench[2048]"
+_DUMPS = Path(__file__).with_name("gemm_dumps")
+_XMX_THREADS, _NAIVE_THREADS = (N // 32) * (N // 32), N * N // 32
 
 
 def _tiled(rows, columns):
@@ -24,14 +32,15 @@ XMX = ModelledKernel(
     simd=16,
     slots={
         "XMX_FP16": 2 * _MULTIPLY_ADDS // _XMX_OPS_PER_SLOT,
-        # Each sub-group moves six tile addresses for every step of 16 along K.
-        "INT32": (N // 32) * (N // 32) * (N // 16) * 6 * 2,
-        **slots_for(N * N, FP32=2),
+        # The loop takes steps of 16 along K. The second term is the code around it.
+        "INT32": _XMX_THREADS * (4 * N // 16 + 221),
+        "FP32": _XMX_THREADS * 102,
     },
     l1=_tiled(32, 32),
     l3=_tiled(128, 128),
     # The three matrices overflow L3 by a third, so some of A and B is read twice.
     dram=Traffic(2 * _MATRIX_BYTES * 5 // 4, _MATRIX_BYTES),
+    arguments=4,
     stalls=WAITS_FOR_PIPES,
 ).running_at(B580, "ALU2", 0.74)
 
@@ -40,7 +49,10 @@ NAIVE = ModelledKernel(
     groups=(N // 32, N // 16, 1),
     local=(32, 16, 1),
     # Two conversions and one multiply-add, for two 64-bit addresses and the loop counter.
-    slots=slots_for(_MULTIPLY_ADDS, FP32=3, INT32=4, INT64=4),
+    slots={
+        kind: _NAIVE_THREADS * N * count
+        for kind, count in {"FP32": 6, "INT16": 2, "INT32": 17, "INT64": 16}.items()
+    },
     l1=_tiled(1, 32),
     l3=_tiled(16, 32),
     dram=Traffic(2 * _MATRIX_BYTES * 3 // 2, _MATRIX_BYTES),
@@ -48,60 +60,51 @@ NAIVE = ModelledKernel(
     stalls=WAITS_FOR_PIPES,
 ).running_at(B580, "ALU1", 0.78)
 
-_NAIVE_CODE = """\
-#include <sycl/sycl.hpp>
-
-using sycl::half;
-
-void gemm(sycl::queue& q, const half* a, const half* b, half* c, size_t n) {
-  q.parallel_for<class GemmNaive>(sycl::nd_range<2>({n, n}, {16, 32}), [=](sycl::nd_item<2> it) {
-    const size_t row = it.get_global_id(0), col = it.get_global_id(1);
-    float sum = 0;
-    for (size_t k = 0; k < n; ++k) sum += float(a[row * n + k]) * float(b[k * n + col]);
-    c[row * n + col] = sum;
-  });
+_REASONS = ("Active", "PSDepStall", "ControlStall", "PipeStall", "SendStall", "DistStall", "SbidStall")
+_REASONS += ("SyncStall", "InstrFetchStall", "OtherStall")
+_NAIVE_ADDRESS_OFFSETS = (*range(0x1C0, 0x1F8, 8), 0x200, 0x210, 0x220, *range(0x230, 0x250, 8))
+# Made-up samples, on the instructions that would get them: those of a busy pipe, and those that wait for a load.
+_SAMPLES = {
+    "GemmXmx": {
+        0x680: {"Active": 12, "DistStall": 20},
+        0x690: {"Active": 12, "SendStall": 6},
+        0x6C8: {"SbidStall": 110},
+        0x6D8: {"Active": 70, "PipeStall": 20, "SbidStall": 60},
+        **{offset: {"Active": 70, "PipeStall": 26} for offset in range(0x6E0, 0x718, 8)},
+        0x718: {"Active": 6, "ControlStall": 12},
+    },
+    "GemmNaive": {
+        0x1A8: {"Active": 200, "ControlStall": 90, "DistStall": 120},
+        0x1B8: {"Active": 200, "PipeStall": 60},
+        **{offset: {"Active": 380, "PipeStall": 110, "DistStall": 40} for offset in _NAIVE_ADDRESS_OFFSETS},
+        0x250: {"Active": 90, "DistStall": 80},
+        0x260: {"Active": 90, "DistStall": 110},
+        0x270: {"Active": 190},
+        0x280: {"Active": 380, "DistStall": 60},
+        0x290: {"Active": 190, "SbidStall": 210},
+        0x2A0: {"Active": 190, "SbidStall": 640},
+        **{offset: {"Active": 130, "DistStall": 30} for offset in (0x2B0, 0x2C0, 0x2D0)},
+    },
 }
-"""
-_XMX_CODE = """\
-#include <sycl/sycl.hpp>
 
-using sycl::half;
-using namespace sycl::ext::oneapi::experimental::matrix;
-template <class T, use Use, int Rows, layout Layout = layout::row_major>
-using Tile = joint_matrix<sycl::sub_group, T, Use, Rows, 16, Layout>;
 
-template <class T> auto global(T* p) {
-  return sycl::address_space_cast<sycl::access::address_space::global_space, sycl::access::decorated::no>(p);
-}
-
-// A sub-group computes 32 x 32 results, and a work-group 128 x 128.
-void gemm(sycl::queue& q, const half* a, const half* b, half* c, size_t n) {
-  const sycl::nd_range<2> range({n / 32, n / 2}, {4, 64});
-  q.parallel_for<class GemmXmx>(range, [=](sycl::nd_item<2> it) [[sycl::reqd_sub_group_size(16)]] {
-    const auto sg = it.get_sub_group();
-    const int row = it.get_global_id(0) * 32, col = it.get_global_id(1) / 16 * 32;
-    Tile<float, use::accumulator, 8, layout::dynamic> sum[4][2];
-    for (auto& pair : sum) for (auto& tile : pair) joint_matrix_fill(sg, tile, 0.0f);
-
-    for (int k = 0; k < n; k += 16) {
-      Tile<half, use::a, 8> left[4];
-      Tile<half, use::b, 16> right[2];
-      for (int i = 0; i < 4; ++i) joint_matrix_load(sg, left[i], global(a + (row + 8 * i) * n + k), n);
-      for (int j = 0; j < 2; ++j) joint_matrix_load(sg, right[j], global(b + k * n + col + 16 * j), n);
-      for (int i = 0; i < 4; ++i)
-        for (int j = 0; j < 2; ++j) joint_matrix_mad(sg, sum[i][j], left[i], right[j], sum[i][j]);
-    }
-    for (int i = 0; i < 4; ++i)
-      for (int j = 0; j < 2; ++j) {
-        Tile<half, use::accumulator, 8, layout::dynamic> out;
-        joint_matrix_copy(sg, sum[i][j], out);
-        joint_matrix_store(sg, out, global(c + (row + 8 * i) * n + col + 16 * j), n, layout::row_major);
-      }
-  });
-}
-"""
+def _stall_lines():
+    yield "=== Device #0 Metrics ==="
+    yield ""
+    yield ", ".join(["Kernel", "IP[Address]", *(f"{reason}[Events]" for reason in _REASONS)])
+    for name, rows in _SAMPLES.items():
+        for offset, counts in rows.items():
+            yield ", ".join(
+                [f'"{name}"', f"{offset:x}", *(str(counts.get(reason, 0)) for reason in _REASONS)]
+            )
 
 
 def write(root):
-    job = Job(2, "gemm", {_BENCHMARK: [NAIVE]}, _NAIVE_CODE)
-    write_json(root / "gemm" / "gemm.json", record(job, Attempt(8, _XMX_CODE, {_BENCHMARK: [XMX]})))
+    naive, xmx = ((_DUMPS / name).read_text(encoding="utf-8") for name in ("gemm_naive.cl", "gemm_xmx.cl"))
+    job = Job(2, "gemm", {_BENCHMARK: [NAIVE]}, naive, reference_language="opencl")
+    write_json(
+        root / "gemm" / "gemm.json", record(job, Attempt(8, xmx, {_BENCHMARK: [XMX]}, language="opencl"))
+    )
+    write_marked(root / "gemm" / "stalls.csv", _stall_lines())
+    for dump in _DUMPS.glob("*.asm"):
+        write_lines(root / "gemm" / "dumps" / dump.name, dump.read_text(encoding="utf-8").splitlines())

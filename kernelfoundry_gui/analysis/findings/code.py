@@ -11,7 +11,7 @@ from kernelfoundry_gui.analysis.lines.kernel_code import KernelCode
 from kernelfoundry_gui.analysis.lines.loops import Loop
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.verdict import is_waiting
-from kernelfoundry_gui.model.assembly import Place
+from kernelfoundry_gui.model.assembly import CodePlace
 from kernelfoundry_gui.model.units import percent, plural
 
 ADDRESS_PCT = 50
@@ -40,8 +40,8 @@ class CodeSubject:
 
     def named(self, indices: Iterable[int], weigh: Callable[[int], float] = lambda _: 1) -> "_Named":
         """Return the lines of these instructions: the heaviest few, in the order of the source."""
-        weights: dict[Place, float] = {}
-        first: dict[Place, int] = {}
+        weights: dict[CodePlace, float] = {}
+        first: dict[CodePlace, int] = {}
         for index in sorted(indices):
             step = self.code.steps[index]
             weights[step.place] = weights.get(step.place, 0) + weigh(index)

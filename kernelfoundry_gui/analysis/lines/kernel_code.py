@@ -13,7 +13,7 @@ from kernelfoundry_gui.analysis.lines.samples import opcode_in
 from kernelfoundry_gui.analysis.lines.slots import register_bytes, slots_of
 from kernelfoundry_gui.analysis.lines.tokens import Scoreboard
 from kernelfoundry_gui.hardware.families import Family
-from kernelfoundry_gui.model.assembly import NOWHERE, Assembly, Message, Place
+from kernelfoundry_gui.model.assembly import NOWHERE, Assembly, CodePlace, Message
 from kernelfoundry_gui.model.code_files import Inlined
 from kernelfoundry_gui.model.stall_samples import TOKEN_WAIT, KernelSamples, ListedInstruction
 
@@ -21,12 +21,12 @@ _SET_TOKENS = ("send", "dpas")
 
 
 @dataclass(slots=True)
-class Step:
+class CodeStep:
     """One instruction with all that is known of it."""
 
     offset: int
     text: str
-    place: Place
+    place: CodePlace
     pipe: str | None = None
     slots: int = 0
     message: Message | None = None
@@ -48,7 +48,7 @@ class Tally:
     samples: Counter[str] = field(default_factory=Counter)
     caused: float = 0
 
-    def add(self, step: Step) -> None:
+    def add(self, step: CodeStep) -> None:
         self.instructions += 1
         if step.pipe:
             self.slots[step.pipe] += step.slots
@@ -67,7 +67,7 @@ class Tally:
 
 @dataclass(frozen=True, eq=False)
 class KernelCode:
-    steps: Sequence[Step]
+    steps: Sequence[CodeStep]
     has_samples: bool
     assembly: Assembly | None = None
     """None where there are only samples that list their own instructions. Then nothing can be counted."""
@@ -80,9 +80,9 @@ class KernelCode:
             tally.add(self.steps[index])
         return tally
 
-    def by_line(self, indices: Iterable[int]) -> dict[Place, Tally]:
+    def by_line(self, indices: Iterable[int]) -> dict[CodePlace, Tally]:
         """Return the tally of each line: file by file, then folded libraries, then code without a line."""
-        lines: dict[Place, list[int]] = {}
+        lines: dict[CodePlace, list[int]] = {}
         for index in indices:
             lines.setdefault(self.steps[index].place, []).append(index)
         order = sorted(lines, key=lambda at: (at.line is None, self._file_ranks[at.file], at.line or 0))
@@ -132,7 +132,7 @@ class KernelCode:
         return {index for loop in self.loops if loop.depth == 1 for index in loop.span}
 
     @property
-    def waits(self) -> list[Step]:
+    def waits(self) -> list[CodeStep]:
         """The instructions that were found waiting on a token, the most often first."""
         waiting = (step for step in self.steps if step.samples.get(TOKEN_WAIT))
         return sorted(waiting, key=lambda step: -step.samples[TOKEN_WAIT])
@@ -178,7 +178,7 @@ def _summed(tables: Sequence[KernelSamples]) -> dict[int, Counter[str]]:
     return counts
 
 
-def _blame(steps: Sequence[Step], waiter: Step, causes: Sequence[int]) -> None:
+def _blame(steps: Sequence[CodeStep], waiter: CodeStep, causes: Sequence[int]) -> None:
     waiter.causes = causes
     for index in causes:
         steps[index].caused += waiter.samples[TOKEN_WAIT] / len(causes)
@@ -190,7 +190,7 @@ def from_assembly(
     """Return a dump's code, with the samples of those tables, which must fit it."""
     counts = _summed(tables)
     steps = [
-        Step(one.offset, one.text, place, *slots_of(one, family), one.message, counts.get(one.offset, {}))
+        CodeStep(one.offset, one.text, place, *slots_of(one, family), one.message, counts.get(one.offset, {}))
         for one, place in zip(assembly.instructions, folded_places(assembly, inlined), strict=True)
     ]
     code = KernelCode(steps, bool(tables), assembly, family, find_loops(assembly))
@@ -204,7 +204,9 @@ def from_samples(table: KernelSamples) -> KernelCode:
     """Return only the instructions that samples name. A wait's cause is then a send whose result it reads."""
     bare = ListedInstruction("", NOWHERE)
     listing = {at: table.listing.get(at, bare) for at in sorted({*table.counts, *table.listing})}
-    steps = [Step(at, one.text, one.place, samples=table.counts.get(at, {})) for at, one in listing.items()]
+    steps = [
+        CodeStep(at, one.text, one.place, samples=table.counts.get(at, {})) for at, one in listing.items()
+    ]
     index_at = {step.offset: index for index, step in enumerate(steps)}
     for step in steps:
         if step.samples.get(TOKEN_WAIT):

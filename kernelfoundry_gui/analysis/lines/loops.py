@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from kernelfoundry_gui.model.assembly import Assembly, Block
+from kernelfoundry_gui.model.assembly import Assembly, BasicBlock
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ def find_loops(assembly: Assembly) -> list[Loop]:
     return loops
 
 
-def _last_opcode(assembly: Assembly, block: Block) -> str | None:
+def _last_opcode(assembly: Assembly, block: BasicBlock) -> str | None:
     return assembly.instructions[block.stop - 1].opcode if block.stop > block.start else None
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from posixpath import normpath
 
-from kernelfoundry_gui.model.assembly import Assembly, Place
+from kernelfoundry_gui.model.assembly import Assembly, CodePlace
 from kernelfoundry_gui.model.code_files import Inlined
 
 _LIBRARY = re.compile(
@@ -22,12 +22,12 @@ def base_name(file: str) -> str:
     return _normal(file).rpartition("/")[2]
 
 
-def library_files(places: Iterable[Place]) -> set[str]:
+def library_files(places: Iterable[CodePlace]) -> set[str]:
     """Return the files that belong to a compiler or its runtime."""
     return {file for file in {place.file for place in places} if file and _LIBRARY.search(_normal(file))}
 
 
-def folded_places(assembly: Assembly, inlined: Sequence[Inlined]) -> list[Place]:
+def folded_places(assembly: Assembly, inlined: Sequence[Inlined]) -> list[CodePlace]:
     """Return each instruction's line. Library code gets the user's line that called it, or else only its file."""
     places = [one.place for one in assembly.instructions]
     library = library_files([*places, *(one.call for one in inlined)])
@@ -36,10 +36,10 @@ def folded_places(assembly: Assembly, inlined: Sequence[Inlined]) -> list[Place]
     if not (own or calls):
         # The whole kernel is a library's, so its lines are all that there is.
         return places
-    folded = [Place(place.file) if place.file in library else place for place in places]
+    folded = [CodePlace(place.file) if place.file in library else place for place in places]
     offsets = [one.offset for one in assembly.instructions]
     for start, stop, (file, line) in calls:
-        call = Place(own.get(_normal(file or ""), file), line)
+        call = CodePlace(own.get(_normal(file or ""), file), line)
         for index in range(bisect_left(offsets, start), bisect_left(offsets, stop)):
             if places[index].file in library:
                 folded[index] = call

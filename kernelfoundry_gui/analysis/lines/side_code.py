@@ -50,6 +50,8 @@ class SideCode:
     own: CodeFiles = field(default_factory=CodeFiles)
     offered: CodeFiles = field(default_factory=CodeFiles)
     """Files that may be of another run or side, and so count only once one of their dumps is chosen."""
+    foreign: frozenset[str] = frozenset()
+    """The kernels that only the other side launches, whose samples may lie in the same file."""
     chosen: str | None = None
     """A dump's id, or the end of its path."""
     family: Family | None = None
@@ -87,7 +89,7 @@ class SideCode:
         for file in (file for file in self.own.stalls if file not in self._stall_problems):
             for name, tables in file.read().kernels.items():
                 samples[name] = samples.get(name, 0) + sum(table.total for table in tables)
-        return sorted(samples, key=lambda name: -samples[name])
+        return sorted((name for name in samples if name not in self.foreign), key=lambda name: -samples[name])
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:

@@ -5,12 +5,14 @@
 
 from kernelfoundry_gui.readers.formats import (
     cliloader,
+    igc,
     iprof,
     key_averages,
     onetrace,
     pytorch,
     record,
     run_log,
+    stall_sampling,
     unitrace,
     vtune,
 )
@@ -30,4 +32,8 @@ FORMATS: tuple[FileFormat, ...] = (
     iprof.SUMMARY,
     cliloader.SUMMARY,
     key_averages.TABLE,
+    igc.LISTING,
+    igc.BINARY,
+    igc.DESCRIPTION,
+    stall_sampling.TABLE,
 )

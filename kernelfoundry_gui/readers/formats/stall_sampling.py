@@ -8,7 +8,7 @@ import csv
 import re
 from contextlib import closing
 
-from kernelfoundry_gui.model.assembly import NOWHERE, Place
+from kernelfoundry_gui.model.assembly import NOWHERE, CodePlace
 from kernelfoundry_gui.model.demangle import demangle
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.stall_samples import (
@@ -24,6 +24,7 @@ from kernelfoundry_gui.readers.blocks import lines_with, read_blocks
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.formats.cells.delimited import DELIMITERS
 from kernelfoundry_gui.readers.formats.file_format import FileFormat
+from kernelfoundry_gui.readers.runs.contents import NO_GROUP
 
 _REASONS = {
     "active": ACTIVE,
@@ -67,12 +68,12 @@ def _header(line: str) -> tuple[list[str], str] | None:
 
 
 def _sniff(block: bytes) -> str | None:
-    return "" if any(map(_header, lines_with(b"stall[events]", block))) else None
+    return NO_GROUP if any(map(_header, lines_with(b"stall[events]", block))) else None
 
 
-def _place(source: str) -> Place:
+def _place(source: str) -> CodePlace:
     found = _SOURCE.fullmatch(source)
-    return Place(found[1], int(found[2])) if found and int(found[2]) else NOWHERE
+    return CodePlace(found[1], int(found[2])) if found and int(found[2]) else NOWHERE
 
 
 class _Tables:

@@ -35,8 +35,8 @@ _LOSE_TIME = (_NO_TIME_COLUMN, _NO_KERNEL_COLUMN)
 _BY_TEXT = (
     (
         r'^"?(?:Kernel"?\s*[,;\t]\s*"?Pid"?\s*[,;\t]\s*"?KernelId|(?:Kernel"?\s*[,;\t]\s*"?)?IP\[Address\])',
-        "holds stall sampling, which has no times or counters per kernel",
-        f"Collect with: {UNITRACE_COMMAND}",
+        "is from stall sampling, but has no table of samples by offset",
+        "Check that the program ran a kernel on the GPU and ended normally.",
     ),
     (r'^==PROF== |^"?ID"?,"?Process ID"?,|^\s*Section: GPU Speed Of Light', *_NSIGHT),
     (
@@ -137,12 +137,22 @@ def unrelated(name: str, head: bytes, formats: list[str]) -> InputError:
     """Return the error for a file that no profiler wrote."""
     if head.startswith(_ARCHIVE_MAGIC):
         return InputError(name, *_ARCHIVE)
+    if name.lower().endswith("asm") or head.lstrip().startswith(b"//.kernel"):
+        return foreign_assembly(name)
     if head.startswith(b"\xd0\xcf\x11\xe0"):
         return workbook(name)
     return InputError(
         name,
         f"is not a profile: it holds no {', '.join(formats[:-1])} or {formats[-1]}",
         f"Collect one with: {UNITRACE_COMMAND}",
+    )
+
+
+def foreign_assembly(name: str) -> InputError:
+    return InputError(
+        name,
+        "is not an assembly dump from Intel's graphics compiler, which starts with //.kernel and //.platform",
+        "A disassembly has no blocks or lines. Build or run with IGC_ShaderDumpEnable=1, and open the .asm files.",
     )
 
 

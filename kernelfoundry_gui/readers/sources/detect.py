@@ -17,6 +17,7 @@ from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, is_overlong_header,
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.formats import FORMATS, unsupported
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, Holds
+from kernelfoundry_gui.readers.formats.igc.names import is_intermediate
 from kernelfoundry_gui.readers.formats.worker_info import read_worker
 from kernelfoundry_gui.readers.runs.contents import UnreadableTimes
 from kernelfoundry_gui.readers.sources.tars import is_tar
@@ -26,6 +27,7 @@ _LONG_HEAD_BYTES = 1 << 22
 _MARK_WITHIN_BYTES = 8192
 # All that is known of a file that cannot be opened is its name.
 _PROFILE_NAME = re.compile(r"\.(?:csv|json|txt|log|[0-9]+)(?:\.gz)?$", re.IGNORECASE)
+_SOURCE_SUFFIXES = (".cl", ".c", ".cc", ".cpp", ".cxx", ".sycl", ".h", ".hh", ".hpp", ".inl", ".py")
 _ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 
 FileKind = Holds | Literal["worker", "zip", "tar", "unusable", "unrelated"]
@@ -45,6 +47,8 @@ class DetectedFile:
     problem: InputError | None = None
     """Why an `unusable` or `unrelated` file cannot be read. Only an `unusable` one is worth a warning."""
 
+    subject: tuple[str, str] = ("", "")
+    """The kernel and the platform of an assembly listing."""
     was_denied: bool = False
     """True if the system refused to read the file, so that it is worth another try."""
 
@@ -52,10 +56,23 @@ class DetectedFile:
     def is_of_run(self) -> bool:
         return self.kind in ("tables", "trace")
 
+    @property
+    def is_code(self) -> bool:
+        """Whether it is a compiler's dump or stall samples, which are read only when their kernel is shown."""
+        return self.kind in ("assembly", "program", "stalls")
+
+    @property
+    def is_source(self) -> bool:
+        return self.kind == "unrelated" and self.file.name.lower().endswith(_SOURCE_SUFFIXES)
+
 
 def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
     """Tell what a file is, even a bad one. `to_end` finds a table after any amount of a program's output."""
     report_files(1)
+    if not to_end and is_intermediate(file.location):
+        cause = "is one of the compiler's intermediate files"
+        problem = InputError(file.name, cause, "Open the .asm files, or their folder.")
+        return DetectedFile(replace(file, archive=None, extent=None), "unrelated", problem=problem)
     try:
         head = file.head(_HEAD_BYTES)
         found = replace(
@@ -64,7 +81,7 @@ def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
     except InputError as error:
         found = _unreadable(file, "unusable", error)
     # Without its extent, a member that is never read again does not keep a tar's temporary copy.
-    extent = file.extent if found.is_of_run or found.entry else None
+    extent = file.extent if found.is_of_run or found.entry or found.is_code or found.is_source else None
     return replace(found, file=replace(file, archive=None, extent=extent))
 
 
@@ -97,7 +114,12 @@ def _detect(file: InputFile, head: bytes, to_end: bool) -> DetectedFile:
             # A program can print JSON before the profiler prints its tables.
             copy = InputError(error.source, error.cause, error.remedy)
             return _find_table(file, to_end) or DetectedFile(file, "unusable", problem=copy)
-        return DetectedFile(file, known.holds, known, known.find_table(head), entry)
+        if known.holds == "program":
+            alone = InputError(file.name, "has no instructions to show", "Open it with its .asm files.")
+            return DetectedFile(file, known.holds, known, problem=alone)
+        return DetectedFile(
+            file, known.holds, known, known.find_table(head), entry, subject=known.describe(head)
+        )
     if not unsupported.is_binary(head):
         try:
             found = _find_table(file, to_end)
@@ -147,7 +169,8 @@ def _find_table(file: InputFile, to_end: bool) -> DetectedFile | None:
             if searched > limits.SEARCHED_BYTES and not to_end:
                 limited = limited or DetectedFile(file, "unusable", problem=_not_searched(file))
                 break
-    return next((DetectedFile(file, "tables", one, lesser[one]) for one in FORMATS if one in lesser), limited)
+    found = (DetectedFile(file, one.holds, one, lesser[one]) for one in FORMATS if one in lesser)
+    return next(found, limited)
 
 
 def _not_searched(file: InputFile) -> InputError:

@@ -30,6 +30,10 @@ class EntryFiles:
     record: DetectedFile | None = None
     custom: SideFiles | None = None
     reference: SideFiles | None = None
+    code: tuple[tuple[str | None, DetectedFile], ...] = ()
+    """Its compiler dumps and stall samples, each with the side whose folder it is in."""
+    shares_code: bool = False
+    sources: tuple[DetectedFile, ...] = ()
 
     @property
     def sides(self) -> list[SideFiles]:
@@ -37,6 +41,8 @@ class EntryFiles:
 
     @property
     def files(self) -> list[DetectedFile]:
+        if self.entry.only:
+            return [found for _, found in self.code]
         return [self.record] if self.record else [found for side in self.sides for found in side.files]
 
 

@@ -14,6 +14,7 @@ from kernelfoundry_gui.model.catalog import (
     StoredResult,
     with_relatives,
 )
+from kernelfoundry_gui.model.code_files import EntryCode
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.readers.formats.record.file import RecordFile
@@ -22,9 +23,16 @@ from kernelfoundry_gui.readers.runs.pairing import RunFile
 from kernelfoundry_gui.readers.runs.processes import FailedFile
 from kernelfoundry_gui.readers.runs.provenance import provenance
 from kernelfoundry_gui.readers.runs.recordings import recorded_runs
+from kernelfoundry_gui.readers.sources.code_handles import entry_code
+from kernelfoundry_gui.readers.sources.detect import DetectedFile
 from kernelfoundry_gui.readers.sources.entries import SIDES, EntryFiles, SideFiles
 from kernelfoundry_gui.readers.sources.scans import Scan
 from kernelfoundry_gui.readers.sources.walk import Walker
+
+_NO_PROFILE = {
+    "dumps": "These are compiler dumps, which have no times or counters. The lines command reads them.",
+    "stalls": "This is stall sampling, which has no times or counters per kernel. The lines command reads it.",
+}
 
 
 class FileCatalog(Catalog):
@@ -37,6 +45,9 @@ class FileCatalog(Catalog):
         self._results: dict[str, StoredResult] = {}
         self.passed_over: Sequence[InputError] = ()
         """Bad sources that were given together with this one."""
+        self.given_sources: Sequence[DetectedFile] = ()
+        """Source code that was given together with it."""
+        self._code: dict[str, tuple[EntryFiles, EntryCode]] = {}
         self.version()
 
     @property
@@ -48,6 +59,7 @@ class FileCatalog(Catalog):
 
     def inputs(self) -> tuple[Path, ...]:
         paths = [found.file.path for found in self.scan.files if found.kind != "unrelated"]
+        paths += [found.file.path for item in self.scan.items if item.code for found in item.sources]
         return tuple(
             dict.fromkeys(paths + [graph for item in self.scan.items for graph in item.entry.graphs])
         )
@@ -116,6 +128,11 @@ class FileCatalog(Catalog):
 
     def load(self, key: str) -> EntryRuns:
         item = self._item(key)
+        if item.entry.only:
+            has_reference = {role for role, _ in item.code} >= set(SIDES)
+            return EntryRuns(
+                (Run(None),), (Run(None),) * has_reference, why_empty=_NO_PROFILE[item.entry.only]
+            )
         if item.custom is None:
             return _record(item).record().profile(self._lent_references(item))
         workers: dict[PurePath, Mapping[str, str]] = {
@@ -130,6 +147,16 @@ class FileCatalog(Catalog):
     def source_code(self, key: str) -> SourceCode:
         item = self._item(key)
         return _record(item).source_code() if item.record else SourceCode()
+
+    def code(self, key: str) -> EntryCode:
+        item = self._item(key)
+        known = self._code.get(key)
+        if known is None or known[0] is not item:
+            known = self._code[key] = item, entry_code(item, self.given_sources)
+        return known[1]
+
+    def code_entries(self) -> list[Entry]:
+        return self.scan.code_entries
 
     def _item(self, key: str) -> EntryFiles:
         # A folder's key changes when its second side appears or goes, and a link should outlive that.

@@ -131,9 +131,12 @@ def _open_tree(path: Path) -> list[OpenedSource]:
     if catalog.count() or inside:
         return [OpenedSource(catalog, (path,), databases, is_listed=catalog.count() > 0), *inside]
     empty = [found.problem for found in catalog.scan.files if found.problem and not found.file.size]
-    raise next(iter([*catalog.scan.warnings(), *catalog.passed_over]), None) or _no_profile(
-        catalog.label, catalog.scan, empty
-    )
+    problems = [*catalog.scan.warnings(), *catalog.passed_over, *_foreign_listings(catalog.scan)]
+    raise next(iter(problems), None) or _no_profile(catalog.label, catalog.scan, empty)
+
+
+def _foreign_listings(scan: Scan) -> list[InputError]:
+    return [found.problem for found in scan.files if found.problem and found.file.name.endswith(".asm")]
 
 
 def _no_profile(label: str, scan: Scan, empty: Sequence[InputError]) -> InputError:
@@ -152,7 +155,8 @@ def _add_loose(paths: Sequence[Path], walker: Walker, opened: list[OpenedSource]
     if catalog.count():
         opened.insert(at, OpenedSource(catalog, catalog.inputs() if len(paths) > 1 else tuple(paths)))
     elif host := next((other for other in catalogs if isinstance(other, FileCatalog)), None):
-        host.passed_over = (*host.passed_over, *catalog.scan.warnings())
+        host.passed_over = (*host.passed_over, *catalog.scan.warnings(), *_foreign_listings(catalog.scan))
+        host.given_sources = [found for found in catalog.scan.files if found.is_source]
     elif catalog.scan.warnings() or not catalogs:
         raise next(iter(catalog.scan.warnings()), None) or next(
             f.problem for f in catalog.scan.files if f.problem

@@ -3,13 +3,16 @@
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path, PurePath
 
+from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.files import printable
 from kernelfoundry_gui.readers.runs.groups import KNOWN_GROUPS
 from kernelfoundry_gui.readers.runs.pairing import SAME_RUN_NS
 from kernelfoundry_gui.readers.runs.provenance import provenance
+from kernelfoundry_gui.readers.sources.code_entries import code_item, holding, with_code
 from kernelfoundry_gui.readers.sources.detect import ARCHIVES, DetectedFile
 from kernelfoundry_gui.readers.sources.entries import (
     SIDES,
@@ -33,6 +36,10 @@ class Scan:
     files: Sequence[DetectedFile]
     problems: Sequence[InputError]
     """The problems of the source as a whole. Each file carries its own."""
+
+    @cached_property
+    def code_entries(self) -> list[Entry]:
+        return [item.entry for item in self.items if item.entry.only]
 
     def warnings(self) -> list[InputError]:
         """Return the problems, without those of a process that a later one in the same folder has made good."""
@@ -81,7 +88,7 @@ def _scan_of(root: Folder, walker: Walker, near: Iterable[Path] = ()) -> Scan:
     ):
         root.files |= {found.file.name: found for found in naming}
         items = list_items(root)
-    return Scan(items, files, walker.problems)
+    return Scan(with_code(root, items), files, walker.problems)
 
 
 def scan_record(path: Path, walker: Walker) -> Scan:
@@ -99,8 +106,11 @@ def scan_record(path: Path, walker: Walker) -> Scan:
 def scan_loose(paths: Sequence[Path], walker: Walker) -> Scan:
     files = [walker.file(path, to_end=True) for path in paths]
     usable = [found for found in files if found.is_of_run]
+    code = tuple((None, found) for found in files if found.is_code)
+    sources = tuple(found for found in files if found.is_source)
     if not usable:
-        return Scan([], files, [])
+        name = next((printable(found.file.path.name) for _, found in code if found.kind != "program"), None)
+        return Scan([holding(code_item(name, name, code), code, sources)] if name else [], files, [])
     folders = list(dict.fromkeys(found.file.path.absolute().parent for found in usable))
     # The run's own folder, above those of its groups.
     homes = list(dict.fromkeys(f.parent if f.name in KNOWN_GROUPS else f for f in folders))
@@ -115,4 +125,4 @@ def scan_loose(paths: Sequence[Path], walker: Walker) -> Scan:
     name = printable(homes[0].resolve().name) if len(usable) > 1 and len(homes) == 1 else first
     run = SideFiles((*usable, *(found for found in files if found.kind == "unusable")), worker)
     graphs = [graph for folder in near for graph in walker.graphs_in(folder)]
-    return Scan([run_item(first, name or first, graphs, run)], files, [])
+    return Scan([holding(run_item(first, name or first, graphs, run), code, sources)], files, [])

@@ -8,6 +8,7 @@ from kernelfoundry_gui.export.documents import compare_json
 from kernelfoundry_gui.model.quantities import LEVELS
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
+from kernelfoundry_gui.ui.tabs.listings import spotting
 from kernelfoundry_gui.ui.tabs.operators_chart import OperatorsChart
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
@@ -39,7 +40,7 @@ class OverviewTab:
 
     @staticmethod
     def has_content(view: View) -> bool:
-        return view.pair.custom is not None
+        return view.pair.custom is not None and not view.pair.item.entry.only
 
     def _build_roofline(self) -> None:
         go, self._roofline = self._go, Section("Roofline")
@@ -90,7 +91,7 @@ class OverviewTab:
     def _build_tables(self) -> None:
         self._findings_section = Section("Findings")
         with self._findings_section.columns():
-            self._findings = [Fragment() for _ in ROLES]
+            self._findings = [Fragment(self._show_line) for _ in ROLES]
         self._tables: dict[str, tuple[Section, Fragment]] = {}
         downloads: dict[str, tuple[str, Callable[[], list[Row]]]] = {
             "Busy and idle": ("steps", self._activity_rows),
@@ -103,6 +104,9 @@ class OverviewTab:
             if title in downloads:
                 with section.header:
                     csv_button(*downloads[title])
+
+    def _show_line(self, _action: str, argument: str) -> None:
+        self._go(**spotting(argument), tab="source")
 
     def _open_row(self, kind: str, name: str) -> None:
         self._go(**{"scope" if kind == "scope" else "benchmark": name or None})

@@ -9,12 +9,14 @@ import msgspec
 from kernelfoundry_gui.figures.roofline import RooflineOptions
 from kernelfoundry_gui.views.changes import ChangeOrder
 from kernelfoundry_gui.views.kernel import Focus
+from kernelfoundry_gui.views.lines.spot import Spot
 from kernelfoundry_gui.workspace.pair import ROLES
 from kernelfoundry_gui.workspace.selection import PREVIOUS_RUN, Index, Selection
 
-_SIDE_CHOICES = ("kernel", "launch")
+_SIDE_CHOICES = ("kernel", "launch", "spot")
 _OF_CUSTOM, _OF_REFERENCE = (tuple(f"{role}_{name}" for name in _SIDE_CHOICES) for role in ROLES)
-_WHICH_REFERENCE = ("reference_recording", "reference_device", "reference_last_device")
+_WHICH_REFERENCE = ("reference_recording", "reference_device", "reference_last_device", "reference_dump")
+_SPOTS = ("custom_spot", "reference_spot")
 _OF_RUN = ("reference_run", "iterations", "reference_iterations", "custom_launch", "reference_launch", "page")
 # When a choice changes, those that were made within it go back to their defaults.
 _MADE_WITHIN = {
@@ -28,10 +30,17 @@ _MADE_WITHIN = {
         "device",
         "last_device",
         "totals",
+        "dump",
     ),
     "reference": (*_OF_CUSTOM, *_OF_REFERENCE, *_WHICH_REFERENCE, "reference_run", "reference_iterations"),
-    "recording": _OF_RUN,
-    "reference_recording": ("reference_run", "reference_iterations", "reference_launch"),
+    "recording": (*_OF_RUN, *_SPOTS, "dump"),
+    "reference_recording": (
+        "reference_run",
+        "reference_iterations",
+        "reference_launch",
+        "reference_dump",
+        *_SPOTS,
+    ),
     "reference_run": ("reference_iterations", "reference_launch"),
     "benchmark": _OF_RUN,
     "arch": (*_OF_RUN, "device"),
@@ -39,8 +48,10 @@ _MADE_WITHIN = {
     "scope": (*_OF_RUN, *_OF_CUSTOM, *_OF_REFERENCE),
     "device": ("last_device",),
     "reference_device": ("reference_last_device",),
-    "custom_kernel": ("custom_launch",),
-    "reference_kernel": ("reference_launch",),
+    "custom_kernel": ("custom_launch", "custom_spot"),
+    "dump": _SPOTS,
+    "reference_dump": _SPOTS,
+    "reference_kernel": ("reference_launch", "reference_spot"),
     "order": ("page",),
     "search": ("page",),
     "tab": ("search", "page"),
@@ -62,6 +73,9 @@ class State(Selection, frozen=True, omit_defaults=True):
     reference_kernel: str | None = None
     custom_launch: Index | None = None
     reference_launch: Index | None = None
+    custom_spot: str | None = None
+    """What is picked in the side's listing, as a `Spot` writes it."""
+    reference_spot: str | None = None
     order: ChangeOrder = "change"
     search: str = ""
     """What is searched for in the tab's table."""
@@ -108,6 +122,10 @@ class State(Selection, frozen=True, omit_defaults=True):
     def focus(self) -> dict[str, Focus]:
         custom = Focus(self.custom_kernel, self.custom_launch)
         return {"custom": custom, "reference": Focus(self.reference_kernel, self.reference_launch)}
+
+    @property
+    def spots(self) -> dict[str, Spot]:
+        return {"custom": Spot.parse(self.custom_spot), "reference": Spot.parse(self.reference_spot)}
 
     @property
     def roofline(self) -> RooflineOptions:

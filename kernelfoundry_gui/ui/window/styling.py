@@ -24,10 +24,12 @@ class Theme(ui.dark_mode, component="../assets/theme.js"):
 def _inline() -> tuple[str, str]:
     """Return our style and script as inline tags: they are small, and a request delays the first chart."""
     css = "".join(
-        path.read_text(encoding="utf-8") for path in (ASSETS / "style.css", _OWN_ASSETS / "window.css")
+        path.read_text(encoding="utf-8")
+        for path in (ASSETS / "style.css", ASSETS / "lines.css", _OWN_ASSETS / "window.css")
     )
     js = "".join(
-        path.read_text(encoding="utf-8") for path in (ASSETS / "plots.js", _OWN_ASSETS / "window.js")
+        path.read_text(encoding="utf-8")
+        for path in (ASSETS / "plots.js", ASSETS / "lines.js", _OWN_ASSETS / "window.js")
     )
     return f"<style>{css}</style>", f"<script>{js}</script>"
 

@@ -3,7 +3,7 @@
 import re
 from contextlib import closing
 
-from kernelfoundry_gui.model.assembly import NOWHERE, Assembly, Block, Instruction, Place
+from kernelfoundry_gui.model.assembly import NOWHERE, Assembly, BasicBlock, CodePlace, Instruction
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.text import decode
 from kernelfoundry_gui.model.units import size
@@ -55,11 +55,11 @@ class _Parser:
         self._figures: dict[str, int] = {}
         self._instructions: list[Instruction] = []
         self._blocks: dict[str, tuple[int, list[str]]] = {}
-        self._quoted: dict[Place, str] = {}
+        self._quoted: dict[CodePlace, str] = {}
         self._file: str | None = None
         self._line = 0
         self._place = NOWHERE
-        self._marked: set[Place] = set()
+        self._marked: set[CodePlace] = set()
         self._offset = 0
         self._in_prologue = self._has_ended = self._has_footer = False
 
@@ -69,11 +69,11 @@ class _Parser:
         elif line.startswith("// File: "):
             self._file = line.removeprefix("// File: ").strip()
             # No line follows where its number is the same as before, nor where the code has none.
-            place = Place(self._file, self._line)
+            place = CodePlace(self._file, self._line)
             self._place = place if place in self._marked else NOWHERE
         elif found := _LINE.fullmatch(line):
             self._line = int(found[1])
-            self._place = Place(self._file, self._line) if self._file and self._line else NOWHERE
+            self._place = CodePlace(self._file, self._line) if self._file and self._line else NOWHERE
             self._marked.add(self._place)
             if self._place.file and (text := (found[2] or "").strip()):
                 self._quoted[self._place] = text
@@ -149,11 +149,11 @@ class _Parser:
             self._quoted,
         )
 
-    def _linked_blocks(self) -> list[Block]:
+    def _linked_blocks(self) -> list[BasicBlock]:
         numbers = {name: number for number, name in enumerate(self._blocks)}
         stops = [*(start for start, _ in self._blocks.values()), len(self._instructions)][1:]
         blocks = [
-            Block(start, stop, tuple(dict.fromkeys(numbers[name] for name in successors)))
+            BasicBlock(start, stop, tuple(dict.fromkeys(numbers[name] for name in successors)))
             for (start, successors), stop in zip(self._blocks.values(), stops, strict=True)
         ]
         looped = sum(
@@ -172,7 +172,7 @@ def _move_spills(instructions: list[Instruction]) -> None:
     """Give spills and fills the line of the work that needed them. On Xe2 they have the closing brace's."""
     spills = [one for one in instructions if one.way in ("spill", "fill")]
     brace = next((one.place for one in instructions if one.ends_thread), NOWHERE)
-    places: dict[int | None, Place] = {}
+    places: dict[int | None, CodePlace] = {}
     for one in instructions if spills else ():
         if one.origin is not None and one.place not in (brace, NOWHERE) and one.way not in ("spill", "fill"):
             places.setdefault(one.origin, one.place)

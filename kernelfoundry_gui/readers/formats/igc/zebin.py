@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from kernelfoundry_gui.model.assembly import Place
+from kernelfoundry_gui.model.assembly import CodePlace
 from kernelfoundry_gui.model.code_files import Inlined
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.text import decode
@@ -95,7 +95,7 @@ def _inlined_in(dwarf: Any, unit: Any) -> Iterator[Inlined]:
             continue
         values = {name: attribute.value for name, attribute in entry.attributes.items()}
         if values.get("DW_AT_call_file") and values.get("DW_AT_call_line"):
-            call = Place(files[values["DW_AT_call_file"] - 1], int(values["DW_AT_call_line"]))
+            call = CodePlace(files[values["DW_AT_call_file"] - 1], int(values["DW_AT_call_line"]))
             yield from (Inlined(int(start), int(stop), call) for start, stop in _ranges(dwarf, unit, entry))
 
 

@@ -1,0 +1,94 @@
+"""Kernels' lines laid out as the JSON that the `lines` command prints."""
+
+from collections.abc import Iterable, Sequence
+
+from kernelfoundry_gui.analysis.lines.kernel_code import KernelCode, Tally
+from kernelfoundry_gui.export.documents import SCHEMA, Json, finding_json
+from kernelfoundry_gui.model.assembly import CodePlace
+from kernelfoundry_gui.model.quantities import PIPES
+from kernelfoundry_gui.model.stall_samples import TOKEN_WAIT
+from kernelfoundry_gui.views.lines.code_view import CodeView
+
+
+def lines_json(views: Sequence[CodeView], warnings: Sequence[str]) -> Json:
+    return {"schema": SCHEMA, "warnings": list(dict.fromkeys(warnings)), "kernels": [*map(_kernel, views)]}
+
+
+def _kernel(view: CodeView) -> Json:
+    found, code, assembly = view.found, view.code, view.code.assembly
+    return {
+        "name": found.name,
+        "side": view.side.role,
+        "label": view.side.label,
+        "dump": found.dump.name if found.dump else None,
+        "sampled_in": list(found.sampled_in),
+        "platform": assembly and assembly.platform,
+        "simd": found.simd,
+        "grf": assembly and assembly.registers,
+        "spill_bytes": assembly and assembly.spill_bytes,
+        "instructions": assembly and len(assembly.instructions),
+        "code_bytes": assembly and assembly.code_bytes,
+        "samples": code.total.samples.total() if code.has_samples else None,
+        "lines": _lines(code, code.everything),
+        "loops": [
+            dict(zip(("start", "end"), view.offsets(loop), strict=True))
+            | {"depth": loop.depth, "lines": _lines(code, loop.span)}
+            for loop in code.loops
+        ],
+        "waits": _waits(code) if code.has_samples else None,
+        "findings": [finding_json(finding, None) for finding in view.findings],
+    }
+
+
+def _place(code: KernelCode, place: CodePlace) -> Json:
+    return {"file": code.file_names.get(place.file or ""), "line": place.line}
+
+
+def _lines(code: KernelCode, indices: Iterable[int]) -> list[Json]:
+    return [
+        _place(code, place)
+        | {"path": place.file}
+        | _known(_counts(tally), code.assembly is not None)
+        | _known(_samples(tally), code.has_samples)
+        | ({} if code.knows_causes else {"caused_samples": None})
+        for place, tally in code.by_line(indices).items()
+    ]
+
+
+def _known(values: Json, is_known: bool) -> Json:
+    return values if is_known else dict.fromkeys(values)
+
+
+def _counts(tally: Tally) -> Json:
+    return {
+        "instructions": tally.instructions,
+        "slots": {pipe: tally.slots[pipe] for pipe in PIPES},
+        "loads": tally.count("load"),
+        "stores": tally.count("store"),
+        "spills": tally.count("spill", "fill"),
+        "fills": tally.count("fill"),
+        "prefetches": tally.count("prefetch"),
+        "loads_by_kind": tally.kinds("load"),
+        "stores_by_kind": tally.kinds("store"),
+    }
+
+
+def _samples(tally: Tally) -> Json:
+    caused = round(tally.caused, 2)
+    return {
+        "samples": tally.samples.total(),
+        "caused_samples": int(caused) if caused == int(caused) else caused,
+        "samples_by_reason": dict(tally.samples.most_common()),
+    }
+
+
+def _waits(code: KernelCode) -> list[Json]:
+    return [
+        {"offset": step.offset, **_place(code, step.place), "samples": step.samples[TOKEN_WAIT]}
+        | {
+            "causes": [
+                {"offset": code.steps[i].offset, **_place(code, code.steps[i].place)} for i in step.causes
+            ]
+        }
+        for step in code.waits
+    ]

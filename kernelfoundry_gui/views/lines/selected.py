@@ -1,0 +1,77 @@
+"""Every kernel with code in the runs that a command covers."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from kernelfoundry_gui.model.code_files import CodeFile
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.kernel import Kernel, parse_kernel
+from kernelfoundry_gui.model.options import option
+from kernelfoundry_gui.model.units import listed
+from kernelfoundry_gui.views.lines.code_view import (
+    HOW_TO_DUMP,
+    CodeView,
+    NamedKernel,
+    code_views,
+    kernels_with_code,
+)
+from kernelfoundry_gui.workspace.pair import Pair, Side
+
+_RANKS = {None: 0, "dumps": 1, "stalls": 2}
+
+
+def _sides(pairs: Sequence[Pair]) -> Iterator[Side]:
+    """Yield the sides with code, without the folders of dumps or samples that another side has taken whole."""
+    taken: set[CodeFile] = set()
+    for pair in sorted(pairs, key=lambda pair: _RANKS[pair.item.entry.only]):
+        for side in pair.sides:
+            files = {*side.code.own.dumps, *side.code.own.stalls}
+            if side.code and not (side.item.entry.only and side.role == "custom" and files <= taken):
+                yield side
+            taken |= files
+
+
+def _matching(kernels: list[tuple[Side, NamedKernel]], name: str) -> list[tuple[Side, NamedKernel]]:
+    """Return the kernels of this full name, else of this short one, else those whose names hold it."""
+    tests: tuple[Callable[[Kernel], bool], ...] = (
+        lambda kernel: kernel.base_name == parse_kernel(name).base_name,
+        lambda kernel: kernel.short_name == name,
+        lambda kernel: name.casefold() in kernel.base_name.casefold(),
+    )
+    return next(filter(None, ([one for one in kernels if test(one[1].kernel)] for test in tests)), [])
+
+
+def select_code(
+    pairs: Sequence[Pair], label: str, name: str | None = None, dump: str | None = None
+) -> tuple[list[CodeView], list[str]]:
+    """Return the views that have code, and warnings. With none to show, raise `InputError` with the reason."""
+    sides = list(_sides(pairs))
+    kernels = [(side, named) for side in sides for named in kernels_with_code(side)]
+    problems = [problem for side in sides for problem in side.code.problems]
+    if not kernels:
+        raise next(iter(problems), InputError(label, "has no compiler dump or stall samples", HOW_TO_DUMP))
+    if name is not None:
+        names = [*dict.fromkeys(named.kernel.short_name for _, named in kernels)]
+        if not (kernels := _matching(kernels, name)):
+            raise InputError(label, f"has no dump of a kernel named {name!r}", f"It has {listed(names)}.")
+    dumps = [(side, one) for side in sides for one in (*side.code.own.dumps, *side.code.offered.dumps)]
+    if dump is not None and not any(side.code.is_chosen(one) for side, one in dumps):
+        raise InputError(option("dump"), f"no dump's path ends with {dump!r}")
+    views = {
+        (side.item.id, side.role, view.found.name, view.found.dump, view.found.sampled_in): view
+        for side, named in reversed(kernels)
+        for view in reversed(code_views(side, named))
+    }
+    ordered = list(views.values())[::-1]
+    warnings = [*map(str, problems), *(warning for view in ordered for warning in _warnings(view))]
+    if shown := [view for view in ordered if view.found.code]:
+        return shown, warnings
+    error = next((view.found.error for view in ordered if view.found.error), None)
+    raise error or InputError(label, "has no dump that can be shown", " ".join(warnings))
+
+
+def _warnings(view: CodeView) -> Iterator[str]:
+    found = view.found
+    yield from (f"{view.title}: {note}" for note in view.notes)
+    if found.question:
+        names = listed([dump.name for dump in found.candidates])
+        yield f"{view.title}: {found.question} Choose one with {option('dump')}: {names}."

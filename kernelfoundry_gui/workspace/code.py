@@ -1,0 +1,125 @@
+"""The compiler dumps and stall samples that belong to each side, or that may."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from kernelfoundry_gui.analysis.lines.side_code import SideCode
+from kernelfoundry_gui.model.code_files import CodeFile, CodeFiles, StallFile
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.kernel import parse_kernel
+from kernelfoundry_gui.model.profile import EntryRuns, Recording, Run
+from kernelfoundry_gui.workspace.matching import recordings_of
+from kernelfoundry_gui.workspace.pair import ROLES, Side
+from kernelfoundry_gui.workspace.selection import Item
+from kernelfoundry_gui.workspace.sources import Sources
+
+# A file is of the recording that ended nearest to it only if every other is this many times as far.
+_CLEARLY_NEARER = 3
+
+
+def side_code(
+    sources: Sources, side: Side, profile: EntryRuns, role: str, other: Item | None, chosen: str | None
+) -> SideCode:
+    """Return the side's files. `role` is its place in its own entry, and `other` is the other side's entry.
+
+    A dump of the wrong build would give wrong lines, so one that another side or run could claim is only offered.
+    """
+    item, catalog = side.item, sources.catalog(side.item.source_id)
+    held = catalog.code(item.entry.key)
+    lenders = [one for one in sources.code_items() if one not in (item, other)]
+    if not (held.by_role or lenders):
+        return SideCode()
+
+    def stored_text() -> str | None:
+        code = catalog.source_code(item.entry.key)
+        return code.reference if role == "reference" else code.custom
+
+    code = SideCode(chosen=chosen, family=side.analysis.gpu.family, stored_text=stored_text)
+    lent = sum((_of_role(sources, one, side.role) for one in lenders), CodeFiles())
+    own, near, offered = held.of(role), held.of(None), CodeFiles()
+    if item.entry.only:
+        own += near
+        borrowed = CodeFiles(() if own.dumps else lent.dumps, _naming(lent.stalls, own), lent.sources)
+        return replace(code, own=own + borrowed)
+    if held.is_shared:
+        own, near, offered = CodeFiles(), CodeFiles(), own + near
+    may_borrow = bool(lent) and _is_only_taker(sources, side, other)
+    dumped = {dump.kernel for dump in (*own.dumps, *near.dumps)}
+    spare = {dump for dump in lent.dumps if dump.kernel in dumped}
+    borrowed, left = _split(lent, lambda file: may_borrow and file not in spare)
+    near, offered = near + borrowed, offered + left
+
+    runs, rival_runs = (profile.runs, profile.reference_runs)[:: -1 if role == "reference" else 1]
+    rivals = _launched(rival_runs) if near else set()
+    common = rivals & _launched(runs) if rivals else set()
+    contested = {
+        *(dump for dump in near.dumps if {dump.kernel, parse_kernel(dump.kernel).short_name} & rivals),
+        *(file for file in near.stalls if common and common & _sampled(file)),
+    }
+    sure, unsure = _split(near, lambda file: file not in contested)
+    recordings = recordings_of(runs)
+    own, of_other_runs = _split(own + sure, lambda file: _is_of(file, side.run, recordings))
+    return replace(
+        code, own=own, offered=offered + unsure + of_other_runs, foreign=frozenset(rivals - common)
+    )
+
+
+def _is_only_taker(sources: Sources, side: Side, other: Item | None) -> bool:
+    """Return whether dumps that were opened apart can only be meant for this side's entry."""
+    is_other_profile = other is not None and other != side.item and not other.entry.only
+    profiles = sources.count() - len(sources.code_items()) - is_other_profile
+    return profiles == 1 and (side.role == "custom" or other == side.item)
+
+
+def _of_role(sources: Sources, item: Item, role: str) -> CodeFiles:
+    """Return the files of a folder of dumps, unless it is named after the other side."""
+    held = sources.catalog(item.source_id).code(item.entry.key)
+    is_the_others = not (set(ROLES) - {role}).isdisjoint(item.entry.title.lower().split("/"))
+    return CodeFiles() if is_the_others else held.of(role) + held.of(None)
+
+
+def _split(files: CodeFiles, holds: Callable[[CodeFile], bool]) -> tuple[CodeFiles, CodeFiles]:
+    """Return the files for which `holds` is true, and the rest."""
+    dumps, stalls = (tuple(filter(holds, files.dumps)), tuple(filter(holds, files.stalls)))
+    kept = {*dumps, *stalls}
+    rest = CodeFiles(
+        tuple(one for one in files.dumps if one not in kept),
+        tuple(one for one in files.stalls if one not in kept),
+    )
+    return replace(files, dumps=dumps, stalls=stalls), rest
+
+
+def _sampled(file: StallFile) -> set[str]:
+    # What is wrong with the file is said where its samples would be shown.
+    with suppress(InputError):
+        return set(file.read().kernels)
+    return set()
+
+
+def _naming(stalls: Sequence[StallFile], files: CodeFiles) -> tuple[StallFile, ...]:
+    """Return those files of samples that name a kernel of these dumps."""
+    dumped = {dump.kernel for dump in files.dumps}
+    return tuple(file for file in stalls if dumped and not dumped.isdisjoint(_sampled(file)))
+
+
+def _launched(runs: Sequence[Run]) -> set[str]:
+    names: set[str] = set()
+    for run in runs:
+        tables = [*run.groups, *([] if run.timing is None else [run.timing])]
+        names.update(name for table in tables for name in table.names)
+        if run.trace and not tables:
+            with suppress(InputError):
+                names.update(run.trace.read().names)
+    return {parse_kernel(name).base_name for name in names}
+
+
+def _is_of(file: CodeFile, run: Run, recordings: Sequence[Recording]) -> bool:
+    """Return whether a file was written by the run's go of profiling: by its folder, or else by its time."""
+    if file.run_folder:
+        return file.run_folder == run.folder
+    if run.recording is None:
+        return True
+    own = abs(run.recording.ended_ns - file.written_ns)
+    others = (abs(one.ended_ns - file.written_ns) for one in recordings if one != run.recording)
+    return all(_CLEARLY_NEARER * own < distance for distance in others)

@@ -1,0 +1,111 @@
+"""Source beside assembly, in the window and in the report."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from kernelfoundry_gui.cli import main
+from kernelfoundry_gui.model.bundled import SAMPLES
+from tests.lines.dumps import NAIVE, OTHER_BUILD, SHAPES, copied, edited, listing_in, write_profile
+from tests.ui.reading import pick
+
+PICKED = '[aria-current="true"]'
+
+
+@pytest.fixture(scope="module")
+def app(launch_for_module, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("lines")
+    copied(SAMPLES / "gemm", folder / "gemm")
+    copied(SHAPES, folder / "shapes")
+    write_profile(folder / "unclear")
+    copied(NAIVE, folder / "unclear" / "a")
+    copied(OTHER_BUILD, folder / "unclear" / "b")
+    padding = "(W) add (1|M0) r3.8<1>:d r3.8<0;1,0>:d 1:w // $1\n" * 20_000
+    marker = "// Line 10:  acc += x * y;\n"
+    edited(listing_in(NAIVE), folder / "long", (marker, marker + padding), ("L816:", ""))
+    return launch_for_module(folder)
+
+
+def listing(page, role):
+    return page.locator(f".kf-listing.kf-{role}").first
+
+
+def test_a_finding_leads_to_its_line_and_the_line_to_its_instructions(visit):
+    page = visit()
+    pick(page, "gemm #8")
+    page.locator('.kf-findings [data-finding="integer-heavy"]').get_by_text("gemm_naive.cl:9").click()
+    shown = listing(page, "reference")
+    line, instructions = (shown.locator(f".kf-{kind}{PICKED}") for kind in ("line", "op"))
+    expect(line).to_contain_text("b[k * n + col]")
+    expect(line).to_be_in_viewport()
+    expect(instructions).to_have_count(12)
+
+    shown.get_by_text("waits for the load at 0x250").click()
+    expect(instructions).to_have_count(1)
+    expect(instructions).to_have_text(re.compile(r"0x250.*load\.ugm"))
+    expect(line).to_contain_text("a[row * n + k]")
+    page.reload()
+    expect(instructions).to_be_in_viewport()
+    page.go_back()
+    expect(instructions).to_have_count(12)
+
+
+def test_a_pick_follows_its_side_through_a_swap_and_ends_with_its_profile(visit):
+    page = visit("tab=source")
+    pick(page, "gemm #8")
+    listing(page, "reference").get_by_text("sum += left * right;").click()
+    expect(listing(page, "reference").locator(f".kf-op{PICKED}")).to_have_count(1)
+    page.get_by_label("Swap sides").click()
+    expect(listing(page, "custom").locator(f".kf-op{PICKED}")).to_contain_text("mad")
+    pick(page, "shapes")
+    expect(page.locator(".kf-verdict")).to_have_text("Compiled code")
+    assert "spot" not in page.url
+
+
+def test_dumps_alone_offer_their_kernels_and_loops(visit):
+    page = visit()
+    pick(page, "shapes")
+    page.get_by_role("button", name="nested").click()
+    loops = page.get_by_role("group", name="Loops").get_by_role("button")
+    expect(loops).to_have_text(
+        [re.compile("lines 9 to 10.*depth 2"), re.compile("inner loops"), "Whole kernel"]
+    )
+    loops.last.click()
+    expect(listing(page, "custom")).to_contain_text("out[i] = sum;")
+    expect(page.locator(".kf-tabs button")).to_have_text(["Source"])
+
+
+def test_the_window_asks_which_dump_ran(visit):
+    page = visit("tab=source")
+    pick(page, "unclear")
+    expect(page.locator(".kf-question")).to_contain_text("Which one is it?")
+    expect(page.locator(".kf-listing")).to_have_count(0)
+    page.get_by_role("group", name="Dumps").get_by_text("unclear/b/").click()
+    expect(page.locator(".kf-code-facts")).to_contain_text("71 instructions")
+
+
+def test_a_long_kernel_is_sent_a_page_at_a_time(visit):
+    page = visit()
+    pick(page, "long")
+    shown = listing(page, "custom")
+    expect(shown.locator("footer")).to_contain_text("1 to 250 of 20,023")
+    expect(shown.locator("button.kf-op")).to_have_count(250)
+    shown.get_by_text("for (unsigned k").click()
+    expect(shown.locator("button.kf-op")).to_have_count(3)
+    shown.locator("button.kf-op").last.click()
+    expect(shown.locator("footer")).to_contain_text("20,001 to 20,023")
+    expect(shown.locator(f".kf-op{PICKED}")).to_contain_text("jmpi")
+    expect(shown.locator(f".kf-op{PICKED}")).to_be_in_viewport()
+
+
+def test_the_report_links_lines_and_instructions_without_a_server(page, tmp_path):
+    path = tmp_path / "report.html"
+    assert main(["report", str(SAMPLES / "gemm"), "-o", str(path)]) == 0
+    page.goto(path.as_uri())
+    shown = listing(page, "reference")
+    shown.get_by_text("b[k * n + col]").click()
+    expect(shown.locator(f".kf-op{PICKED}")).to_have_count(12)
+    shown.locator("button.kf-op", has_text="0x250").click()
+    expect(shown.locator(f".kf-line{PICKED}")).to_contain_text("a[row * n + k]")
+    assert page.errors == []
