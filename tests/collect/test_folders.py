@@ -52,7 +52,7 @@ def test_a_half_written_line_of_the_log_costs_nothing(run, summary):
     assert figures(summary()) == (STEP_NS, 4_000_000)
 
 
-@pytest.mark.parametrize("kind", ["zip"])
+@pytest.mark.parametrize("kind", ["zip", "gztar"])
 def test_an_archive_gives_the_same(run, summary, kind):
     assert figures(summary(shutil.make_archive("packed", kind, base_dir="profile"))) == (STEP_NS, 4_000_000)
 

@@ -81,7 +81,8 @@ def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
     except InputError as error:
         found = _unreadable(file, "unusable", error)
     # Without its extent, a member that is never read again does not keep a tar's temporary copy.
-    extent = file.extent if found.is_of_run or found.entry or found.is_code or found.is_source else None
+    is_read_again = found.is_of_run or found.entry or found.is_code or found.is_source or found.kind == "log"
+    extent = file.extent if is_read_again else None
     return replace(found, file=replace(file, archive=None, extent=extent))
 
 
