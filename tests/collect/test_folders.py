@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.collect.bench import STEP_NS
+from devtools.harness import CHECKOUT
+from tests.collect.bench import STALLS, STEP_NS
 
 
 @pytest.fixture
@@ -59,3 +60,16 @@ def test_an_archive_gives_the_same(run, summary, kind):
 
 def test_one_runs_folder_opens_alone(run, summary):
     assert figures(summary(run)) == (STEP_NS, 4_000_000)
+
+
+def test_each_run_has_its_own_dumps_and_stalls(machine, cli):
+    dumps = [str(path) for path in (CHECKOUT / "sample_profiles" / "gemm" / "dumps").iterdir()]
+    for active in (70, 30):
+        # The first instruction of any kernel is at offset 0.
+        stalls = STALLS.replace(
+            '"gemm",         290,             12,               772', f'"GemmXmx", 0, {active}, 0'
+        )
+        machine.has(dumps=dumps, stalls=stalls)
+        assert cli("collect", "--stalls", "--passes", 1, *machine.program([["GemmXmx", 9000]])).code == 0
+        (kernel,) = cli("lines", "profile", "--kernel", "GemmXmx", "--format", "json").json["kernels"]
+        assert sum(line["samples"] or 0 for line in kernel["lines"]) == active
