@@ -21,6 +21,8 @@ from kernelfoundry_gui.workspace.source_names import short_names
 DEFAULT_DATABASE = Path("runs") / "kernels.sqlite3"
 # Every tab polls; the sources are asked only this often.
 _POLL_SECONDS = 0.5
+# While nothing changes, asking them may take this share of a core. So a huge folder is asked less often.
+_POLLING_SHARE = 0.025
 
 
 def default_sources() -> list[str]:
@@ -57,7 +59,7 @@ class Sources:
         self._unanswered: dict[str, str] = {}
         self._retries = 0
         self._polling = threading.Lock()
-        self._polled_at = 0.0
+        self._poll_from = 0.0
         self._version: Hashable = None
 
     def open(self, sources: Sequence[str], join_folders: bool = False) -> list[str]:
@@ -85,7 +87,7 @@ class Sources:
                 self._held = {**self._held, source_id: _Held(source, resources)}
                 self._closed.discard(source_id)
                 ids += [source_id] if source.is_listed else []
-        self._polled_at = 0
+        self._poll_from = 0
         return ids
 
     def close(self, source_id: str | None = None) -> None:
@@ -98,7 +100,7 @@ class Sources:
     def _remove(self, source_ids: set[str]) -> None:
         before = self._held
         self._held = {key: held for key, held in before.items() if key not in source_ids}
-        self._polled_at = 0
+        self._poll_from = 0
         for source_id in source_ids & set(before):
             before[source_id].resources.close()
 
@@ -147,10 +149,10 @@ class Sources:
 
         It also follows the open folders: their new databases are opened, and their deleted ones closed.
         """
-        if time.monotonic() - self._polled_at < _POLL_SECONDS or not self._polling.acquire(blocking=False):
+        if time.monotonic() < self._poll_from or not self._polling.acquire(blocking=False):
             return self._version
         try:
-            versions, problems = {}, {}
+            versions, problems, began = {}, {}, time.thread_time()
             for source_id, held in self._held.items():
                 try:
                     versions[source_id] = held.source.catalog.version()
@@ -160,7 +162,9 @@ class Sources:
             self._problems = problems
             self._retries += any(source_id in self._held for source_id in self._unanswered)
             listed = tuple((source_id, versions.get(source_id)) for source_id in self._listed)
-            self._version, self._polled_at = (listed, tuple(problems), self._retries), time.monotonic()
+            version = listed, tuple(problems), self._retries
+            pause = (time.thread_time() - began) / _POLLING_SHARE if version == self._version else 0
+            self._version, self._poll_from = version, time.monotonic() + max(pause, _POLL_SECONDS)
             return self._version
         finally:
             self._polling.release()

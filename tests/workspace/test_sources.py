@@ -1,5 +1,6 @@
 """The open sources follow their folders, recover from locks, and say where an item is."""
 
+import os
 import sqlite3
 from contextlib import closing
 
@@ -17,6 +18,7 @@ from tests.readers.support import metrics, write
 @pytest.fixture
 def sources(monkeypatch):
     monkeypatch.setattr(sources_module, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(sources_module, "_POLLING_SHARE", float("inf"))
     with closing(Sources()) as opened:
         yield opened
 
@@ -137,3 +139,27 @@ def test_short_names_of_relative_paths(sources, tmp_path, monkeypatch):
 )
 def test_short_names(names):
     assert short_names({path: path for path in names}) == names
+
+
+def test_a_folder_is_scanned_again_only_once_it_has_changed(sources, tmp_path):
+    table = write(tmp_path / "deep/run/p.csv", metrics())
+    (source,) = sources.open([str(tmp_path)])
+    catalog, versions = sources.catalog(source), [sources.version()]
+    scan = catalog.scan
+    assert sources.version() == versions[0] and catalog.scan is scan
+    for change in (
+        lambda: os.utime(table, (5, 5)),
+        lambda: write(tmp_path / "deep/run/worker_info.json", '{"gpu_name": "Arc B580"}'),
+        lambda: (tmp_path / "deep/run").rename(tmp_path / "deep/other"),
+    ):
+        change()
+        versions.append(sources.version())
+    assert len(set(versions)) == 4
+
+
+def test_a_gpu_that_is_named_later_above_an_open_side_is_noticed(sources, tmp_path):
+    write(tmp_path / "custom/p.csv", metrics())
+    sources.open([str(tmp_path / "custom")])
+    version = sources.version()
+    write(tmp_path / "worker_info.json", '{"gpu_name": "Arc B580"}')
+    assert sources.version() != version

@@ -17,6 +17,7 @@ from tests.cli.profiles import attempt, write_attempt, write_metrics
 def opened(monkeypatch):
     """Opens sources, and gives the workspace and its items."""
     monkeypatch.setattr(sources, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(sources, "_POLLING_SHARE", float("inf"))
     with ExitStack() as stack:
 
         def open_(*paths, **options):

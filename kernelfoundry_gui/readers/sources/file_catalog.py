@@ -40,7 +40,7 @@ class FileCatalog(Catalog):
 
     def __init__(self, label: str, scan: Callable[[Walker], Scan], walker: Walker | None = None) -> None:
         self._label, self._look = label, scan
-        self._walker = walker
+        self._walker = walker or Walker()
         self._lock = Lock()
         self._results: dict[str, StoredResult] = {}
         self.passed_over: Sequence[InputError] = ()
@@ -48,7 +48,7 @@ class FileCatalog(Catalog):
         self.given_sources: Sequence[DetectedFile] = ()
         """Source code that was given together with it."""
         self._code: dict[str, tuple[EntryFiles, EntryCode]] = {}
-        self.version()
+        self._rescan()
 
     @property
     def label(self) -> str:
@@ -66,12 +66,17 @@ class FileCatalog(Catalog):
 
     def version(self) -> Hashable:
         with self._lock:
-            walker = self._walker = Walker(self._walker)
-            scan = self._look(walker)
-            self.scan, self._items = scan, {item.entry.key: item for item in scan.items}
+            if not self._walker.is_current():
+                self._rescan()
+            walker, scan = self._walker, self.scan
         files = tuple(found.file for found in scan.files if found.kind not in ("unrelated", "database"))
         files += tuple(found.file for item in scan.items for found in item.files if found.kind == "unrelated")
         return hash((files, tuple(map(_workers, scan.items)), tuple(walker.graphs), self.warnings()))
+
+    def _rescan(self) -> None:
+        walker = Walker(self._walker)
+        scan = self._look(walker)
+        self._walker, self.scan, self._items = walker, scan, {item.entry.key: item for item in scan.items}
 
     def stamp(self, key: str) -> Hashable:
         items = self._job(self._item(key))
