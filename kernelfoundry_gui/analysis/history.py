@@ -1,7 +1,7 @@
-"""A search's attempts: the best so far, and who descends from whom."""
+"""A search's attempts: who descends from whom, and which can stand for the reference."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from kernelfoundry_gui.model.catalog import Entry
 
@@ -15,17 +15,6 @@ def stand_ins(attempts: Sequence[Entry]) -> list[Entry]:
     """Return the correct attempts that can stand for an unprofiled reference, the nearest in speed first."""
     fit = [a for a in attempts if a.correct and (a.wall_clock_speedup or 0) >= SLOWEST_STAND_IN]
     return sorted(fit, key=lambda attempt: abs(math.log(attempt.wall_clock_speedup or 1)))
-
-
-def best_so_far(attempts: Sequence[Entry], speedups: Mapping[str, float | None]) -> list[Entry]:
-    """Return the attempts that set a record, in order. Incorrect kernels never do."""
-    records, best = [], 0.0
-    for attempt in attempts:
-        speedup = speedups.get(attempt.key)
-        if speedup and attempt.correct is not False and speedup > best:
-            records.append(attempt)
-            best = speedup
-    return records
 
 
 def parents(attempts: Sequence[Entry]) -> dict[str, Entry]:

@@ -62,6 +62,7 @@ def window(
     from kernelfoundry_gui.cli.progress import showing_progress
     from kernelfoundry_gui.figures.diagram import Templates
     from kernelfoundry_gui.model.bundled import SAMPLES
+    from kernelfoundry_gui.workspace.review.tasks import needs_review
     from kernelfoundry_gui.workspace.sources import default_sources
     from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -71,6 +72,7 @@ def window(
         workspace = Workspace(sources or default_sources(), reference, device, reference_id, graph)
     with closing(workspace):
         output.warn(workspace.sources.warnings())
+        starts_on_review = needs_review(workspace)
         # Imported last, so that bad input is reported without the wait for NiceGUI.
         from kernelfoundry_gui.ui.context import AppContext
         from kernelfoundry_gui.ui.opening.places import remember_opened
@@ -80,7 +82,7 @@ def window(
             sources or [], (workspace.sources.labels | workspace.sources.waiting_folders).values()
         )
         context = AppContext(workspace, templates, showing_samples, native=native)
-        serve(context, host=host, port=port, open_browser=not no_browser)
+        serve(context, host=host, port=port, open_browser=not no_browser, starts_on_review=starts_on_review)
 
 
 def _refuse_misplaced_command(sources: Sequence[str]) -> None:

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from kernelfoundry_gui.analysis.review.results import Contender
 from kernelfoundry_gui.export.documents import SCHEMA, Json
 from kernelfoundry_gui.model.units import DASH, duration, ratio
-from kernelfoundry_gui.views.review.failures import failure_rows
+from kernelfoundry_gui.views.review.failures import MOST_FAILURES, failure_rows
 from kernelfoundry_gui.views.review.matrix import Matrix, compiled_words
 from kernelfoundry_gui.views.review.task import OUTCOMES, TaskView
 from kernelfoundry_gui.views.rows import Row
 
-MOST_FAILURES = 8
 WINNERS_HEADER = ("Benchmark", "Winner", "Time", "Compiled as", "Within noise of")
 FAILURES_HEADER = ("Attempts", "Failure", "Message", "First")
 _ALWAYS_SHOWN = ("Task", "Best", "Speed-up")

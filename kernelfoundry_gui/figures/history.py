@@ -1,81 +1,118 @@
-"""A search: speed-up by trial, with the best so far and the parent links."""
+"""A search: speed-up by trial, with the best so far and the parent links.
 
+The axis fits the attempts that can be believed. Every other kind has a lane of its own below zero.
+"""
+
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from kernelfoundry_gui.analysis.history import best_so_far, lineage, parents
-from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, Figure, axis, figure, hover, tint
+from kernelfoundry_gui.analysis.history import lineage, parents
+from kernelfoundry_gui.analysis.review.ranking import Ranking
+from kernelfoundry_gui.analysis.review.results import Contender
+from kernelfoundry_gui.figures.plotly_parts import NEUTRAL, Figure, axis, figure, hover, plain, tint
 from kernelfoundry_gui.figures.theme import ALERT_COLOUR, IDEAL_COLOUR, SIDE_COLOURS
 from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.model.units import ratio
 
 _Trace = dict[str, Any]
 
+_LANES = {
+    "Too good": ("diamond", ALERT_COLOUR),
+    "Not ranked": ("circle-open", NEUTRAL),
+    "Wrong results": ("x", ALERT_COLOUR),
+    "Crashed": ("triangle-down", ALERT_COLOUR),
+    "Timed out": ("hourglass", NEUTRAL),
+    "Did not build": ("square", NEUTRAL),
+}
+_LANE_SHARE = 0.075
+# A trial's attempts stand side by side, over this much of the way to the next trial.
+_TRIAL_WIDTH = 0.7
+_MANY_ATTEMPTS = 150
 
-def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], selected: Entry) -> Figure:
-    """Draw a search. The lines follow the wall clock until `gpu` has every attempt's speed-up, by key."""
-    wall = {attempt.key: attempt.wall_clock_speedup for attempt in attempts}
-    loaded = len(gpu) >= len(attempts) and any(gpu.values())
-    main = gpu if loaded or not any(wall.values()) else wall
-    trial = {a.key: index + 1 if a.trial is None else a.trial for index, a in enumerate(attempts)}
-    height = {a.key: main.get(a.key) or gpu.get(a.key) or wall[a.key] or 0 for a in attempts}
+
+def attempt_speedups(ranking: Ranking, one: Contender) -> tuple[float | None, float | None]:
+    """Return an attempt's speed-up over the ranked benchmarks by GPU time, and by wall clock."""
+    by_wall_clock = ranking.speedup(one, "wall_clock") if one.results else one.entry.wall_clock_speedup
+    return ranking.speedup(one, "gpu"), by_wall_clock
+
+
+def history_figure(
+    ranking: Ranking,
+    reasons: Mapping[str, str | None],
+    selected: Entry,
+    against: str,
+    is_settled: bool = True,
+) -> Figure:
+    """Draw a search. `against` names the reference. The best so far is drawn only once it `is_settled`."""
+    attempts = {one.entry.key: one for one in ranking.contenders}
+    entries, blue = [one.entry for one in attempts.values()], SIDE_COLOURS["custom"]
+    speedups = {key: attempt_speedups(ranking, one) for key, one in attempts.items() if one.is_believable}
+    gpu, wall = ({key: round(both[i] or 0, 5) for key, both in speedups.items() if both[i]} for i in (0, 1))
+    height = wall | gpu if ranking.kind == "gpu" else gpu | wall
+    top = max([1, *gpu.values(), *wall.values()])
+    lanes: dict[str, list[str]] = {name: [] for name in _LANES}
+    for key, one in attempts.items():
+        if key not in height and (one.is_read or not one.results):
+            lanes[_lane(one)].append(key)
+    lanes = {name: keys for name, keys in lanes.items() if keys}
+    levels = {name: round(-top * _LANE_SHARE * place, 5) for place, name in enumerate(lanes, 1)}
+    height |= {key: levels[name] for name, keys in lanes.items() for key in keys}
+    places, parent_of = _places(entries), parents(entries)
+    size = 10 if len(attempts) <= _MANY_ATTEMPTS else 6
 
     def links(name: str, children: Sequence[Entry], **line: object) -> _Trace:
-        parent_of = parents(attempts)
-        keys = [
-            k
-            for child in children
-            if child.key in parent_of
-            for k in (parent_of[child.key].key, child.key, "")
-        ]
-        xs, ys = [trial.get(key) for key in keys], [height.get(key) for key in keys]
-        return {
-            "type": "scatter",
-            "mode": "lines",
-            "name": name,
-            "x": xs,
-            "y": ys,
-            "line": line,
-            "showlegend": False,
-            "hoverinfo": "skip",
-        }
+        ends = ((parent_of[child.key].key, child.key, "") for child in children if child.key in parent_of)
+        keys = [key for three in ends if three[0] in height and three[1] in height for key in three]
+        xs, ys = [places.get(key) for key in keys], [height.get(key) for key in keys]
+        return _line(name, xs, ys, **line) | {"showlegend": False}
 
-    def points(
-        name: str, shown: Sequence[Entry], values: Mapping[str, float | None], **marker: object
-    ) -> _Trace:
+    def points(name: str, values: Mapping[str, float], texts: Sequence[str], **marker: object) -> _Trace:
         return {
             "type": "scatter",
             "mode": "markers",
             "name": name,
-            "x": [trial[attempt.key] for attempt in shown],
-            "y": [values[attempt.key] for attempt in shown],
-            "customdata": [attempt.key for attempt in shown],
-            "marker": {"size": 10, "line": {"width": 1.5}} | marker,
+            "x": [places[key] for key in values],
+            "y": list(values.values()),
+            "customdata": list(values),
+            "marker": {"size": size, "line": {"width": 1.5 * ("open" in str(marker.get("symbol")))}} | marker,
             "hoverinfo": "text",
-            "hovertext": [_describe(attempt, gpu.get(attempt.key)) for attempt in shown],
+            "hovertext": texts,
             "cliponaxis": False,
         }
 
-    records = best_so_far(attempts, main)
-    best: _Trace = {"type": "scatter", "mode": "lines", "name": "Best so far", "hoverinfo": "skip"}
-    best["line"] = {"shape": "hv", "color": IDEAL_COLOUR, "width": 2}
-    best["x"] = [trial[record.key] for record in records] + [max(trial.values())] * bool(records)
-    best["y"] = [main[record.key] for record in records + records[-1:]]
-    good, blue = [attempt for attempt in attempts if attempt.correct is not False], SIDE_COLOURS["custom"]
-    wrong = [attempt for attempt in attempts if (attempt.failure or "").startswith("wrong")]
-    absent = [attempt for attempt in attempts if not height[attempt.key] and attempt not in wrong]
+    def speeds(name: str, values: Mapping[str, float], by: str, **marker: object) -> _Trace:
+        texts = [
+            f"<b>{plain(attempts[key].entry.label)}</b><br>{ratio(v)} by {by}" for key, v in values.items()
+        ]
+        return points(name, values, texts, **marker)
+
+    def lane(name: str) -> _Trace:
+        texts = [_why_not_ranked(attempts[key], reasons.get(key)) for key in lanes[name]]
+        symbol, colour = _LANES[name]
+        values = dict.fromkeys(lanes[name], levels[name])
+        return points(name, values, texts, symbol=symbol, color=colour, size=size - 1) | {"showlegend": False}
+
+    records = [one.entry.key for one in ranking.records if is_settled and ranking.speedup(one)]
+    best_x = [places[key] for key in records] + [max(places.values(), default=0)] * bool(records)
+    best_y = [height[key] for key in records + records[-1:]]
     traces = [
-        links("Parent", attempts, color=tint(NEUTRAL, 0.55), width=1),
-        links("Lineage", lineage(attempts, selected), color=blue, width=2, dash="dot"),
-        best,
-        points("Wall clock", [a for a in good if wall[a.key]], wall, symbol="circle-open", color=NEUTRAL),
-        points("GPU time", [a for a in good if gpu.get(a.key)], gpu, color=blue, line={"width": 0}),
-        points("Wrong results", wrong, height, symbol="x", color=ALERT_COLOUR, line={"width": 0}),
-        points("No time", absent, height, symbol="triangle-up-open", color=NEUTRAL),
+        links("Parent", entries, color=tint(NEUTRAL, 0.4 if size > 6 else 0.15), width=1),
+        links("Lineage", lineage(entries, selected), color=blue, width=2, dash="dot"),
+        _line("Best so far", best_x, best_y, shape="hv", color=IDEAL_COLOUR, width=2),
+        speeds("Wall clock", wall, "wall clock", symbol="circle-open", color=NEUTRAL),
+        speeds("GPU time", gpu, "GPU time", color=blue),
+        *map(lane, lanes),
     ]
-    if selected.key in trial:
-        ring = points("Selected", [selected], height, symbol="circle-open", size=20, color=blue)
+    if selected.key in height:
+        ring = points(
+            "Selected", {selected.key: height[selected.key]}, [], symbol="circle-open", size=20, color=blue
+        )
         traces.append(ring | {"hoverinfo": "skip", "showlegend": False})
+    ticks = {tick: f"{tick:g}×" for tick in _ticks(top)}
+    ticks |= {levels[name]: f"{name.lower()} ({len(keys):,})" for name, keys in lanes.items()}
+    span = [-top * _LANE_SHARE * (len(lanes) + 0.6) * bool(lanes), 1.06 * top]
+    is_short = max(places.values(), default=0) - min(places.values(), default=0) <= 15
     parity = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1, "layer": "below"}
     return figure(
         [trace for trace in traces if trace["x"]],
@@ -83,15 +120,55 @@ def history_figure(attempts: Sequence[Entry], gpu: Mapping[str, float | None], s
         margin={"l": 54, "r": 14, "t": 10, "b": 42},
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 11}},
-        xaxis=axis("Trial", **({"dtick": 1} if max(trial.values()) - min(trial.values()) <= 15 else {})),
-        yaxis=axis("Speed-up over the reference", rangemode="tozero", ticksuffix="×"),
+        xaxis=axis("Trial", **({"dtick": 1} if is_short else {})),
+        yaxis=axis(
+            plain(f"Speed-up over {against}"),
+            range=span,
+            tickvals=list(ticks),
+            ticktext=list(ticks.values()),
+            automargin=True,
+        ),
         shapes=[parity | {"line": {"color": SIDE_COLOURS["reference"], "width": 1.5, "dash": "dash"}}],
     )
 
 
-def _describe(attempt: Entry, gpu: float | None) -> str:
-    status = attempt.failure or attempt.status
-    speeds = ((gpu, "GPU time"), (attempt.wall_clock_speedup, "wall clock"))
-    return hover(
-        attempt.label, status or "", *(f"{ratio(value)} by {kind}" for value, kind in speeds if value)
-    )
+def _line(name: str, xs: Sequence[float | None], ys: Sequence[float | None], **line: object) -> _Trace:
+    return {
+        "type": "scatter",
+        "mode": "lines",
+        "name": name,
+        "x": xs,
+        "y": ys,
+        "line": line,
+        "hoverinfo": "skip",
+    }
+
+
+def _lane(one: Contender) -> str:
+    if failure := one.entry.failure:
+        return "Wrong results" if failure.startswith("wrong") else failure.capitalize()
+    return "Too good" if one.too_good else "Not ranked"
+
+
+def _why_not_ranked(one: Contender, reason: str | None) -> str:
+    if one.entry.failure:
+        return hover(one.entry.label, one.entry.failure, reason or "")
+    lacks = "It lacks a benchmark that the others have, or its reference's time."
+    return hover(one.entry.label, next(iter(one.too_good), lacks if one.results else "It has no time."))
+
+
+def _places(entries: Sequence[Entry]) -> dict[str, float]:
+    trials: dict[int, list[str]] = {}
+    for index, entry in enumerate(entries, 1):
+        trials.setdefault(index if entry.trial is None else entry.trial, []).append(entry.key)
+    return {
+        key: round(trial + _TRIAL_WIDTH * ((place + 0.5) / len(keys) - 0.5), 3)
+        for trial, keys in trials.items()
+        for place, key in enumerate(keys)
+    }
+
+
+def _ticks(top: float) -> list[float]:
+    power = 10.0 ** math.floor(math.log10(top / 6))
+    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= top / 6)
+    return [round(step * count, 6) for count in range(int(1.06 * top / step) + 1)]

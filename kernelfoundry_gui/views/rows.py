@@ -4,10 +4,11 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from kernelfoundry_gui.analysis.differences import differences
+from kernelfoundry_gui.analysis.review.ranking import Ranking
 from kernelfoundry_gui.estimate import Estimate
 from kernelfoundry_gui.figures.bars import segments
+from kernelfoundry_gui.figures.history import attempt_speedups
 from kernelfoundry_gui.figures.roofline import Plot
-from kernelfoundry_gui.model.catalog import Entry
 from kernelfoundry_gui.views.kernel import KernelView
 
 Row = Mapping[str, object]
@@ -80,10 +81,15 @@ def launch_rows(shown: Sequence[KernelView]) -> Iterator[Row]:
             }
 
 
-def attempt_row(entry: Entry, gpu_speedup: float | None) -> Row:
-    row = {"kernel": entry.label, "trial": entry.trial, "status": entry.status}
-    speedups = {"wall_clock_speedup": entry.wall_clock_speedup, "gpu_speedup": gpu_speedup}
-    return {**row, **speedups, "correct": entry.correct, "failure": entry.failure, "modelled": entry.modelled}
+def attempt_rows(ranking: Ranking, against: str) -> Iterator[Row]:
+    for one in ranking.contenders:
+        entry, (by_gpu, by_wall_clock) = one.entry, attempt_speedups(ranking, one)
+        yield {
+            **{"kernel": entry.label, "trial": entry.trial, "status": entry.status},
+            **{"wall_clock_speedup": by_wall_clock, "gpu_speedup": by_gpu},
+            **{"correct": entry.correct, "failure": entry.failure, "modelled": entry.modelled},
+            **{"too_good": bool(one.too_good), "against": against},
+        }
 
 
 def op_rows(floor: Estimate) -> list[Row]:

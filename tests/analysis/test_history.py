@@ -1,19 +1,13 @@
-from kernelfoundry_gui.analysis.history import best_so_far, lineage, parents
+from kernelfoundry_gui.analysis.history import lineage, parents
 from kernelfoundry_gui.model.catalog import Entry
 
 
-def attempt(key, parent=None, status="correct"):
-    return Entry(key, "task", key, uuid=key, parent_uuid=parent, status=status)
+def attempt(key, parent=None):
+    return Entry(key, "task", key, uuid=key, parent_uuid=parent)
 
 
 def keys(attempts):
     return "".join(entry.key for entry in attempts)
-
-
-def test_only_a_correct_improvement_sets_a_record():
-    attempts = [attempt("a"), attempt("b"), attempt("c", status="compiled"), *map(attempt, "defg")]
-    speedups = {"a": 0.8, "b": 0.7, "c": 10, "d": None, "e": 3, "f": 3, "g": float("nan")}
-    assert keys(best_so_far(attempts, speedups)) == "ae"
 
 
 def test_lineage_runs_from_the_first_ancestor_that_the_job_has():

@@ -3,7 +3,6 @@
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.analysis.history import best_so_far
 from kernelfoundry_gui.readers import open_sources
 
 
@@ -75,9 +74,7 @@ def test_a_crash_comes_with_the_logs_reason(cli, harness):
 
 def test_an_agents_jobs_are_one_history(harness):
     [catalog] = open_sources([str(harness)])
-    attempts = catalog.job("11")
-    records = best_so_far(attempts, {attempt.key: attempt.wall_clock_speedup for attempt in attempts})
-    assert [record.row_id for record in records] == [10, 11, 12]
+    assert [attempt.row_id for attempt in catalog.job("11")] == [10, 11, 12]
     catalog.close()
 
 

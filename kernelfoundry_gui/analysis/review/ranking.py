@@ -48,8 +48,8 @@ class Ranking:
         """GPU time, unless the wall clock ranks more attempts, or gives more of them a speed-up."""
 
         def reach(kind: TimeKind) -> tuple[int, int]:
-            timed = [times for one in self.believable if (times := self._times(one, kind))]
-            return len(timed), sum(all(time.reference_ns for time in times) for times in timed)
+            timed = [one for one in self.believable if self._times(one, kind)]
+            return len(timed), sum(bool(self.speedup(one, kind)) for one in timed)
 
         by_gpu = (0, 0) if self.only_wall_clock else reach("gpu")
         return "gpu" if by_gpu[0] and by_gpu >= reach("wall_clock") else "wall_clock"

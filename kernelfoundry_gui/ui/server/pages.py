@@ -5,6 +5,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse
 
 from kernelfoundry_gui.ui.context import AppContext
+from kernelfoundry_gui.ui.review.page import ReviewPage
 from kernelfoundry_gui.ui.window.window import Window
 
 # Listing a large database for the first time can take a while.
@@ -18,6 +19,10 @@ def register_pages(context: AppContext) -> None:
     @ui.page("/", title="kernelfoundry-gui", response_timeout=_RESPONSE_SECONDS)
     async def window(request: Request) -> None:
         await Window(context).start(request.query_params)
+
+    @ui.page("/review", title="Review · kernelfoundry-gui", response_timeout=_RESPONSE_SECONDS)
+    async def review(request: Request) -> None:
+        await ReviewPage(context).start(request.query_params)
 
     @ui.page("/roofline/{kernel_id}")
     def roofline(kernel_id: int) -> RedirectResponse:

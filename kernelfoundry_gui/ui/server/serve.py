@@ -18,7 +18,12 @@ _TITLE = "kernelfoundry-gui"
 
 
 def serve(
-    context: AppContext, *, host: str = "127.0.0.1", port: int | None = None, open_browser: bool = True
+    context: AppContext,
+    *,
+    host: str = "127.0.0.1",
+    port: int | None = None,
+    open_browser: bool = True,
+    starts_on_review: bool = False,
 ) -> None:
     """Serve until Ctrl-C, SIGTERM or the closing of the native window, and then close the workspace."""
     with stopping(context.workspace.close) as stopped:
@@ -27,7 +32,9 @@ def serve(
         with listen(host, port) as listener:
             port = listener.getsockname()[1]
             token = None if is_loopback(host) else secrets.token_urlsafe(32)
-            url = url_of(host, port) + (f"?token={token}" if token else "")
+            query = f"?token={token}" if token else ""
+            url = url_of(host, port) + query
+            first_url = f"{url_of(host, port)}review{query}" if starts_on_review else url
             # Searching NiceGUI's new modules for garbage would only delay the first chart.
             gc.disable()
             from kernelfoundry_gui.ui.server.asgi import Server, build_app
@@ -40,17 +47,19 @@ def serve(
                 # With nobody reading, the browser can still be opened.
                 with suppress(OSError):
                     print(f"{_TITLE} is at {url} (Ctrl-C stops it)", flush=True)
+                    if starts_on_review:
+                        print(f"Start with the review, at {first_url}", flush=True)
                 if token:
                     note = "Other machines can connect with this token, at this machine's name or address."
                     print(note, "The connection is not encrypted.", file=sys.stderr)
                 if open_browser and not context.native:
-                    open_in_browser(url)
+                    open_in_browser(first_url)
 
             server = Server(SafeHeaders(Guard(pages, host, port, token)), announce, stopped)
             if context.native:
                 threading.Thread(target=server.run, args=([listener],)).start()
                 # The socket listens already, so the window's first request waits for the server.
-                native.show(_TITLE, url, context.workspace.sources.inputs, stopped)
+                native.show(_TITLE, first_url, context.workspace.sources.inputs, stopped)
                 stopped.set()
                 server.finished.wait()
             else:

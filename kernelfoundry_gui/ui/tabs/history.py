@@ -1,7 +1,7 @@
 """History: all attempts of a job, and the selected kernel's lineage across the roofline."""
 
-import time
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 
 from nicegui import background_tasks, ui
@@ -12,25 +12,43 @@ from kernelfoundry_gui.figures.plotly_parts import Figure
 from kernelfoundry_gui.figures.roofline import fit_axes, lineage_plot, roofline_figure
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
-from kernelfoundry_gui.ui.window.loading import in_thread
+from kernelfoundry_gui.ui.window.loading import in_thread, when_idle
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import Update, View
-from kernelfoundry_gui.ui.window.widgets import Chart, Section, box, csv_button
+from kernelfoundry_gui.ui.window.widgets import Chart, Fragment, Section, box, csv_button
 from kernelfoundry_gui.views.charts import captioned
-from kernelfoundry_gui.views.rows import Row, attempt_row
+from kernelfoundry_gui.views.review.fragments import parameters_table
+from kernelfoundry_gui.views.rows import attempt_rows
 from kernelfoundry_gui.views.words import with_failure
+from kernelfoundry_gui.workspace.review.progress import TaskProgress, TaskReview
+from kernelfoundry_gui.workspace.review.tasks import Task
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection, run_label
 
-_REDRAW_SECONDS = 0.5
+_SPELL_SECONDS = 0.5
+# A job is drawn about this often while it is read, however long it is, so what is sent grows only with it.
+_REDRAWS = 4
+_FEW_ROWS = 16
 _LONGEST_LINEAGE = 12
+_HOW_TO_READ = (
+    "Thin lines lead from parent to child; the dashed one is the reference. Click a point to open it."
+)
+
+
+@dataclass(frozen=True)
+class _Subject:
+    """A job, and what its attempts are set against."""
+
+    task: Task
+    choices: Selection
+    against: str
+    note: str
 
 
 class HistoryTab:
     def __init__(self, context: AppContext, go: Go) -> None:
-        self._workspace, self._go = context.workspace, go
+        self._workspace, self._reviewer, self._go = context.workspace, context.reviewer, go
         self._view: View | None = None
-        self._attempts: list[Item] = []
-        self._speedups: dict[str, float | None] = {}
+        self._drawn: tuple[_Subject, TaskReview] | None = None
         with box("kf-columns kf-cards"):
             with Section("Attempts") as section:
                 self._chart = Chart("history", self._open)
@@ -38,8 +56,13 @@ class HistoryTab:
             with Section("Lineage on the roofline"):
                 self._lineage = Chart("lineage", self._open)
                 self._lineage_notes = ui.label().classes("kf-muted kf-small")
+        with Section("By template parameters") as self._parameters_section:
+            self._parameters = Fragment()
         with section.header:
-            csv_button("attempts", self._rows)
+            csv_button(
+                "attempts",
+                lambda: attempt_rows(self._drawn[1].ranking, self._drawn[0].against) if self._drawn else (),
+            )
 
     @staticmethod
     def has_content(view: View) -> bool:
@@ -49,52 +72,100 @@ class HistoryTab:
         if self._view:
             self._go(item=f"{self._view.pair.item.source_id}:{key}")
 
-    def _rows(self) -> list[Row]:
-        return [attempt_row(item.entry, self._speedups.get(item.entry.key)) for item in self._attempts]
+    def _subject(self, view: View) -> _Subject:
+        state, item, keys = view.state, view.pair.item, [attempt.entry.key for attempt in view.attempts]
+        task = Task(item.source_id, item.entry.task, keys, job=keys[0])
+        reference, against = None, "the reference"
+        for chosen in filter(None, (self._workspace.reference, state.reference)):
+            with suppress(InputError):
+                entry = self._workspace.sources.item(chosen).entry
+                reference, against = chosen, entry.title if entry.task == task.name else entry.short_label
+        is_followed = state.reference in (None, reference) and not (
+            state.swapped or state.reference_run is not None
+        )
+        note = (
+            ""
+            if is_followed
+            else f"This chart does not follow the choice above: it stays against {against}. "
+        )
+        return _Subject(
+            task, Selection(reference=reference, device=state.device or state.last_device), against, note
+        )
 
     def prepare(self, view: View) -> Update:
+        subject, item = self._subject(view), view.pair.item
+        progress = self._reviewer.listed(subject.task, subject.choices)
+        drawn = self._drawn[0] if self._drawn else None
+        is_same = drawn and (drawn.task.id, drawn.task.job) == (subject.task.id, subject.task.job)
+        # Until a new row has been read it has only a wall clock, and would put the whole chart on that.
+        waits = (
+            is_same and drawn and drawn.choices == subject.choices and 0 < len(progress.chores) <= _FEW_ROWS
+        )
+        draw = None if waits else self._drawing(view, subject, progress)
+        parameters = parameters_table(self._workspace.sources.catalog(item.source_id), item.entry)
+
         def update() -> None:
-            known = self._speedups if self._attempts[:1] == view.attempts[:1] else {}
-            keys = (attempt.entry.key for attempt in view.attempts)
-            self._view, self._attempts = view, view.attempts
-            self._speedups = {key: known[key] for key in keys if key in known}
-            self._draw(view)
-            background_tasks.create(self._load_gpu_times(view), name="history")
+            self._view = view
+            self._parameters_section.set_visibility(bool(parameters))
+            self._parameters.show(parameters)
+            if draw:
+                draw()
+            self._show_status(subject, progress)
+            background_tasks.create(self._fill_in(view, subject, len(progress.chores)), name="history")
 
         return update
 
     def _caption(self, view: View) -> str:
         return view.pair.item.entry.label + (", modelled data" if view.pair.modelled else "")
 
-    def _draw(self, view: View) -> None:
-        entries = [attempt.entry for attempt in self._attempts]
-        if self._workspace.reference:
-            # The stored speed-ups are against another reference, so they do not belong on this axis.
-            entries = [replace(entry, wall_clock_speedup=None) for entry in entries]
-        self._chart.show(
-            captioned(history_figure(entries, self._speedups, view.pair.item.entry), self._caption(view))
-        )
-        waiting = len(entries) - len(self._speedups)
-        loading = f"Reading GPU times: {waiting:,} to go. " if waiting > 0 else ""
-        self._status.set_text(
-            f"{loading}Thin lines lead from parent to child; the dashed one is the reference. Click a point to open it."
+    def _drawing(self, view: View, subject: _Subject, progress: TaskProgress) -> Update:
+        arch = view.pair.custom.run.arch if view.pair.custom else view.state.arch
+        review = next((review for review in progress.reviews if review.arch == arch), progress.reviews[0])
+        against = subject.against + (f", on {review.arch}" if review.arch else "")
+        figure = history_figure(
+            review.ranking, review.reasons, view.pair.item.entry, against, review.is_settled
         )
 
-    async def _load_gpu_times(self, view: View) -> None:
-        figure, notes = await in_thread(lambda: self._lineage_figure(view))
-        if self._view is not view or self._chart.is_deleted:
-            return
-        self._lineage.show(figure)
-        self._lineage_notes.set_text(notes)
-        drawn_at = time.monotonic()
-        for attempt in self._attempts:
-            speedup = await in_thread(partial(self._workspace.gpu_speedup, attempt, patient=True))
-            if self._view is not view or self._chart.is_deleted:
+        def draw() -> None:
+            self._drawn = subject, review
+            self._chart.show(captioned(figure, self._caption(view)))
+
+        return draw
+
+    def _show_status(self, subject: _Subject, progress: TaskProgress) -> None:
+        loading = f"Reading GPU times: {len(progress.chores):,} to go. " * bool(progress.chores)
+        kind = self._drawn[1].ranking.kind if self._drawn else None
+        basis = f"The best so far is by {'GPU time' if kind == 'gpu' else 'wall clock'}. "
+        self._status.set_text(f"{loading}{subject.note}{basis}{_HOW_TO_READ}")
+
+    def _is_showing(self, view: View) -> bool:
+        return self._view is view and not self._chart.is_deleted
+
+    async def _fill_in(self, view: View, subject: _Subject, waiting: int) -> None:
+        def read() -> TaskProgress:
+            self._reviewer.advance([subject.task], _SPELL_SECONDS, subject.choices)
+            return self._reviewer.listed(subject.task, subject.choices)
+
+        try:
+            figure, notes = await in_thread(lambda: self._lineage_figure(view))
+            if not self._is_showing(view):
                 return
-            self._speedups[attempt.entry.key] = speedup.factor if speedup else None
-            if time.monotonic() - drawn_at > _REDRAW_SECONDS or attempt is self._attempts[-1]:
-                self._draw(view)
-                drawn_at = time.monotonic()
+            self._lineage.show(figure)
+            self._lineage_notes.set_text(notes)
+            step, drawn_at = max(len(view.attempts) // _REDRAWS, 1), waiting
+            while waiting and self._is_showing(view):
+                progress = await when_idle(read)
+                waiting, draw = len(progress.chores), None
+                is_news = self._drawn and not self._drawn[1].is_settled and not progress.urgent
+                if not waiting or drawn_at - waiting >= step or is_news:
+                    draw, drawn_at = await in_thread(partial(self._drawing, view, subject, progress)), waiting
+                if self._is_showing(view):
+                    if draw:
+                        draw()
+                    self._show_status(subject, progress)
+        except InputError as error:
+            if self._is_showing(view):
+                self._status.set_text(str(error))
 
     def _lineage_figure(self, view: View) -> tuple[Figure | None, str]:
         item, own, steps, notes = view.pair.item, view.pair.custom, [], []
@@ -102,7 +173,7 @@ class HistoryTab:
             item.id, device=view.state.device, last_device=view.state.last_device, reference=NO_REFERENCE
         )
         choices = choices.of_run(own.run) if own else choices
-        line = lineage([attempt.entry for attempt in self._attempts], item.entry)
+        line = lineage([attempt.entry for attempt in view.attempts], item.entry)
         if len(line) > _LONGEST_LINEAGE:
             notes.append(f"The last {_LONGEST_LINEAGE} of {len(line)} generations.")
         for entry in line[-_LONGEST_LINEAGE:]:
@@ -112,7 +183,10 @@ class HistoryTab:
             except InputError:
                 side = None
             if side and side.run.is_profiled and (own is None or side.run.benchmark == own.run.benchmark):
-                label = with_failure(entry.title, entry.failure)
+                listed = self._workspace.gpu_speedup(Item(item.source_id, entry), patient=True)
+                label = with_failure(entry.title, entry.failure) + " (too good)" * bool(
+                    listed and listed.too_good
+                )
                 steps.append((entry.key, label, side.analysis.summed_metrics(view.state.rated)))
             else:
                 notes.append(f"{entry.title} has no profile of this benchmark.")

@@ -71,8 +71,12 @@ async def in_thread(work: Callable[[], Result]) -> Result:
     return await Job(work).result
 
 
-async def when_idle(work: Callable[[], Result]) -> Result:
-    """Run background work once no load is awaited, since it would slow the load's thread down."""
+async def until_idle() -> None:
+    """Wait until no load is awaited, since background work would slow the load's thread down."""
     while _awaited:
         await asyncio.sleep(_YIELD_SECONDS)
+
+
+async def when_idle(work: Callable[[], Result]) -> Result:
+    await until_idle()
     return await in_thread(work)

@@ -9,6 +9,7 @@ from typing import Any
 
 from nicegui import background_tasks, ui
 
+from kernelfoundry_gui.export.markdown import compare_markdown
 from kernelfoundry_gui.export.perfetto.sides import trace_side
 from kernelfoundry_gui.export.perfetto.writer import TraceSide
 from kernelfoundry_gui.export.report import write_report
@@ -18,6 +19,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.server.downloads import download
 from kernelfoundry_gui.ui.tabs import TAB_NAMES, TABS
 from kernelfoundry_gui.ui.tabs.kernel_picker import picking
+from kernelfoundry_gui.ui.window.copying import copy_button
 from kernelfoundry_gui.ui.window.loading import Job
 from kernelfoundry_gui.ui.window.navigation import moved
 from kernelfoundry_gui.ui.window.state import TYPED_CHOICES, State
@@ -29,6 +31,7 @@ from kernelfoundry_gui.ui.window.widgets import Choice, Fragment, box, text_butt
 from kernelfoundry_gui.views.fragments import notices
 from kernelfoundry_gui.views.operators import needs_roofs
 from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.summary import pair_warnings
 from kernelfoundry_gui.workspace.selection import PREVIOUS_RUN
 
 _PROGRESS_SECONDS = 0.3
@@ -54,6 +57,7 @@ class Panel:
                     self._toolbar = Toolbar(context, self.go, self.swap)
                     with box("kf-actions") as self._actions:
                         self._trace = trace_buttons(self._trace_sides, self._file_name)
+                        copy_button(self._summary)
                         export_button(self.export)
                 with box("kf-progress") as self._progress:
                     self._progress_text = ui.label()
@@ -241,6 +245,11 @@ class Panel:
 
     def _file_name(self) -> str:
         return self.view.pair.item.entry.label.replace("#", "").replace(" ", "-") if self.view else "kernel"
+
+    def _summary(self) -> str | None:
+        if not (self.view and self.view.pair.left):
+            return None
+        return compare_markdown(self.view.benchmarks, pair_warnings(self.view.benchmarks))
 
     def export(self) -> None:
         if not (self.view and self.view.pair.left):

@@ -18,16 +18,13 @@ from kernelfoundry_gui.ui.window.navigation import remember_devices, with_last_d
 from kernelfoundry_gui.ui.window.panel import Panel
 from kernelfoundry_gui.ui.window.sidebar import KernelList
 from kernelfoundry_gui.ui.window.state import State
-from kernelfoundry_gui.ui.window.styling import Theme
+from kernelfoundry_gui.ui.window.theme_button import ThemeButton
 from kernelfoundry_gui.ui.window.widgets import Fragment, box, icon_button
 from kernelfoundry_gui.views.render import render
-from kernelfoundry_gui.workspace.settings import load_settings, remember_theme
 
 _WATCH_SECONDS = 1
 # A profile that loads this quickly goes into the page's HTML; a slower one loads while the browser starts.
 _FIRST_LOAD_SECONDS = 0.1
-_THEMES = {"auto": None, "dark": True, "light": False}
-_THEME_ICONS = {"auto": "brightness_auto", "dark": "dark_mode", "light": "light_mode"}
 _KEYS = {
     "/": "Search kernels",
     "J, K": "Next, previous kernel",
@@ -45,18 +42,15 @@ class Window:
     def __init__(self, context: AppContext) -> None:
         self._context, self._sources = context, context.workspace.sources
         self._version: Hashable = None
-        self._theme: str = load_settings().theme
-        self._dark = Theme(_THEMES[self._theme])
-        ui.colors(primary="#1b72b1")
         with box("kf kf-window") as self._root:
             ui.html("Skip to the charts", tag="button").classes("kf-skip")
             with box("kf-sidebar", "nav").props('aria-label="Kernels"'):
                 with box("kf-brand"):
                     ui.label("kernelfoundry-gui")
-                    self._theme_button = icon_button(
-                        _THEME_ICONS[self._theme], "Change the theme", self._next_theme
-                    )
+                    ThemeButton()
                     icon_button("keyboard", "Keyboard shortcuts (?)", self._show_keys)
+                review = ui.link("Review", "./review").classes("kf-button kf-to-review")
+                review.props["title"] = "Each task's best attempt, or a sweep's winners"
                 self._list = KernelList(context, self._pick, self._pin)
                 opener = ui.button("Open…", icon="folder_open", color=None, on_click=self._open)
                 opener.props("flat no-caps dense").classes("kf-button")
@@ -161,13 +155,6 @@ class Window:
             await self._open()
         elif action := {"s": self.panel.swap, "e": self.panel.export, "?": self._show_keys}.get(key):
             action()
-
-    def _next_theme(self) -> None:
-        names = list(_THEMES)
-        self._theme = names[(names.index(self._theme) + 1) % len(names)]
-        self._dark.set_value(_THEMES[self._theme])
-        self._theme_button.set_icon(_THEME_ICONS[self._theme])
-        remember_theme(self._theme)
 
     def _show_keys(self) -> None:
         with self._root, ui.dialog(value=True) as dialog, ui.card().classes("kf kf-keys"):

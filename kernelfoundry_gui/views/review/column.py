@@ -34,7 +34,8 @@ def column_roofline(
     if not runs:
         return None, "A roofline needs counters, and none of these runs has them."
     plot = replace(lineage_plot(runs, RooflineOptions()), arrows=())
-    notes = [*plot.notes, *([f"No counters: {listed(without[::-1], 4)}."] if without else [])]
+    notes = [f"The whole runs of “{view.names[benchmark]}”."] * bool(benchmark)
+    notes += [*plot.notes, *([f"No counters: {listed(without[::-1], 4)}."] if without else [])]
     if len({metrics.gpu.name for _, _, metrics in runs}) > 1:
         notes.append(f"The runs are from several devices, and the roofs are those of {runs[-1][1]}.")
     about = (

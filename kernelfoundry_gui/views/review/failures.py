@@ -7,6 +7,7 @@ from kernelfoundry_gui.analysis.review.failures import grouped_failures
 from kernelfoundry_gui.model.catalog import Failure
 from kernelfoundry_gui.views.review.task import TaskView
 
+MOST_FAILURES = 8
 _EXAMPLES = 4
 
 

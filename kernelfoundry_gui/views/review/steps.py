@@ -19,8 +19,8 @@ MOST_STEPS = 12
 _LONGEST_EXPLANATION = 1500
 # The diff shows the code. A reply that was cut off leaves its last block open.
 _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
-# This is a change of about 3 % in a fully busy resource.
-_SMALLEST_MOVE = 0.04
+# This is half a point of a percentage, or a change of 7 % in a resource that is a tenth busy.
+_SMALLEST_MOVE = 0.01
 
 
 class Step(NamedTuple):
@@ -62,7 +62,7 @@ def lineage_steps(reviewer: Reviewer, view: TaskView) -> list[Step]:
         steps.append(
             Step(
                 one,
-                view.link(one, reference=view.item(before) if before and gain else None),
+                view.link_against(one, before) if before and gain else view.link(one),
                 ranking.speedup(one) if one in ranking.costs else None,
                 words,
                 tone,

@@ -97,6 +97,12 @@ class TaskView:
             return window_link(self.item(one), arch=arch, device=self.device, **choices)
         return window_link(result.item, benchmark=result.benchmark, arch=arch, device=self.device, **choices)
 
+    def link_against(self, one: Contender, other: Contender) -> str:
+        """Return the link to an attempt with another as its reference, on the first benchmark that both have."""
+        shared = next((name for name in one.results if name in other.results), None)
+        reference = other.results[shared].item if shared in other.results else self.item(other)
+        return self.link(one, shared, reference=reference)
+
     @cached_property
     def by_outcome(self) -> dict[str | None, list[Contender]]:
         groups: dict[str | None, list[Contender]] = {outcome: [] for outcome in (*OUTCOMES, None)}
@@ -232,13 +238,13 @@ class TaskView:
             yield Remark("doubt", text, self.link(best, worst[0]))
         if other := self.tied_with:
             text = f"{title} is within noise of the runner-up, {other.entry.title}."
-            yield Remark("note", text, self.link(best, reference=self.item(other)))
+            yield Remark("note", text, self.link_against(best, other))
         if self.ranking.kind == "gpu":
             by_wall = replace(self.ranking, only_wall_clock=True)
             gain = by_wall.gain(by_wall.best, best) if by_wall.best else None
             if by_wall.best and gain and by_wall.is_clear(by_wall.best, best) is not False:
                 text = f"By wall clock, {by_wall.best.entry.title} is {ratio(gain)} faster than {title}."
-                yield Remark("note", text, self.link(by_wall.best, reference=self.item(best)))
+                yield Remark("note", text, self.link_against(by_wall.best, best))
 
     def _on_the_ranking(self) -> Iterator[Remark]:
         ranking = self.ranking

@@ -1,9 +1,10 @@
 """What has been read of one task, kept up to date with its source. Nothing is read twice."""
 
 import threading
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 
 from kernelfoundry_gui.analysis.history import WORTH_CHECKING
 from kernelfoundry_gui.model.catalog import Catalog, StoredResult
@@ -114,6 +115,11 @@ class TaskMemory:
             self.attempts[key] = attempt._replace(reading=reading, is_read=True)
             self._stamps |= stamps
             self.changes += 1
+
+    def reads_of(self, keys: Iterable[str]) -> list[Callable[[], None]]:
+        """Return a function that reads it for each of these attempts that is still unread."""
+        attempts = filter(None, map(self.attempts.get, keys))
+        return [partial(self.read, attempt) for attempt in attempts if not attempt.is_read]
 
     def read_logs(self, failed: Sequence[KnownAttempt]) -> None:
         failures = {one.stored.entry.key: one.stored.entry.failure for one in failed}

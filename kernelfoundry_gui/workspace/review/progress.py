@@ -1,6 +1,6 @@
 """A task's ranking from what has been read so far, and what to read next."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -47,8 +47,7 @@ class TaskProgress:
         return [*self.urgent, *self.rest]
 
 
-def task_progress(memory: TaskMemory, task: Task, also: Collection[str] = ()) -> TaskProgress:
-    """Rank the task. `also` names attempts whose profiles are to be read however large it is."""
+def task_progress(memory: TaskMemory, task: Task) -> TaskProgress:
     attempts = list(memory.attempts.values())
     unread = {key: one for key, one in memory.attempts.items() if not one.is_read}
     # A job's history shows every attempt's GPU time.
@@ -63,7 +62,7 @@ def task_progress(memory: TaskMemory, task: Task, also: Collection[str] = ()) ->
         is_settled = not (leaders or untimed or duels)
         reviews.append(TaskReview(task, shown_arch, ranking, dict(memory.reasons), is_settled))
     records = [one.entry.key for ranking in rankings.values() for one in ranking.records]
-    rest = dict.fromkeys([*records, *also, *(unread if reads_all else ())])
+    rest = dict.fromkeys([*records, *(unread if reads_all else ())])
     failed = [
         one for key, one in memory.attempts.items() if one.stored.entry.failure and key not in memory.reasons
     ]

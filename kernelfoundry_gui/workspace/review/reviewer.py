@@ -2,7 +2,8 @@
 
 import math
 import time
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
+from functools import partial
 
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.review.results import BenchmarkResult
@@ -33,49 +34,49 @@ class Reviewer:
         version = id(catalog), catalog.version()
         return self._tasks.get((source_id, nesting), version, lambda: tasks_of(source_id, catalog, nesting))
 
+    def peek(self, tasks: Sequence[Task], choices: Selection = _DEFAULTS) -> list[TaskProgress | None]:
+        """Rank the tasks as they are now, without reading a profile. One that was never reached is None."""
+        looks = self._looks(tasks, choices)
+        return [look() if memory.is_listed else None for memory, look in looks]
+
+    def listed(self, task: Task, choices: Selection = _DEFAULTS) -> TaskProgress:
+        """Rank the task from its light columns, and from whatever else has been read of it."""
+        [(_, look)] = self._looks([task], choices)
+        return look()
+
     def advance(
         self,
         tasks: Sequence[Task],
         seconds: float,
         choices: Selection = _DEFAULTS,
         also: Collection[str] = (),
-    ) -> list[TaskProgress | None]:
-        """Read for about this long, first what names each task's best. A task that was not reached is None.
+    ) -> None:
+        """Read for about this long, and first what names each task's best.
 
-        `choices` gives the reference and the device. `also` names attempts to read however large a task is.
+        `choices` gives the reference and the device. `also` names attempts to read however long a task is.
         """
-        source_ids = {task.source_id for task in tasks}
-        versions = {
-            source_id: self.workspace.sources.catalog(source_id).version() for source_id in source_ids
-        }
-        memories = [self._memory(task, choices) for task in tasks]
-
-        def look(index: int) -> TaskProgress:
-            return self._look(memories[index], tasks[index], versions[tasks[index].source_id], also)
-
-        found = [look(index) if memory.is_listed else None for index, memory in enumerate(memories)]
-        # The clock starts only now, so that a search which writes all the time cannot keep us from reading.
-        deadline = time.monotonic() + seconds
-        for only_urgent in (True, False):
-            for index, task in enumerate(tasks):
-                progress = found[index] = found[index] or look(index)
-                while chores := progress.urgent if only_urgent else progress.chores:
+        deadline, looks = math.inf, self._looks(tasks, choices)
+        for is_urgent in (True, False):
+            for task, (memory, look) in zip(tasks, looks, strict=True):
+                if time.monotonic() > deadline:
+                    return
+                while chores := look().urgent if is_urgent else [*memory.reads_of(also), *look().chores]:
+                    # The clock starts only now, so that a search which writes all the time cannot starve us.
+                    deadline = min(deadline, time.monotonic() + seconds)
                     for count, chore in enumerate(chores):
                         report_progress(task.name, count / len(chores))
                         chore()
                         if time.monotonic() > deadline:
-                            break
-                    progress = found[index] = look(index)
-                    if time.monotonic() > deadline:
-                        return found
-                if time.monotonic() > deadline:
-                    return found
-        return found
+                            return
 
     def finished(self, task: Task, choices: Selection = _DEFAULTS) -> list[TaskReview]:
         """Return the task's reviews, once all that they need has been read."""
-        [progress] = self.advance([task], math.inf, choices)
-        return progress.reviews if progress else []
+        [(_, look)] = self._looks([task], choices)
+        while chores := (progress := look()).chores:
+            for count, chore in enumerate(chores):
+                report_progress(task.name, count / len(chores))
+                chore()
+        return progress.reviews
 
     def metrics(self, result: BenchmarkResult, device: str | None = None) -> KernelMetrics | None:
         """Return the summed counters of the run behind a result, or None if it has none."""
@@ -110,9 +111,22 @@ class Reviewer:
             lambda: TaskMemory(workspace, catalog, task.source_id, choices, has_own_reference=not key),
         )
 
-    def _look(self, memory: TaskMemory, task: Task, version: Hashable, also: Collection[str]) -> TaskProgress:
+    def _looks(
+        self, tasks: Sequence[Task], choices: Selection
+    ) -> list[tuple[TaskMemory, Callable[[], TaskProgress]]]:
+        """Return each task's memory, and a function that ranks the task as its source is now."""
+        sources = self.workspace.sources
+        versions = {key: sources.catalog(key).version() for key in {task.source_id for task in tasks}}
+        memories = [(task, self._memory(task, choices)) for task in tasks]
+        return [
+            (memory, partial(self._look, memory, task, versions[task.source_id])) for task, memory in memories
+        ]
+
+    def _look(self, memory: TaskMemory, task: Task, version: Hashable) -> TaskProgress:
         with memory.lock:
             memory.refresh(task, version)
-            state = memory, memory.changes, tuple(also), tuple(task.places.values())
-            key = task.id, task.job, memory.choices
-            return self._progress.get(key, state, lambda: task_progress(memory, task, also))
+            key, state = (
+                (task.id, task.job, memory.choices),
+                (memory, memory.changes, tuple(task.places.values())),
+            )
+            return self._progress.get(key, state, lambda: task_progress(memory, task))

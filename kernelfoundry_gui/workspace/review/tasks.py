@@ -3,12 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 from typing import Literal, NamedTuple
 
+from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.model.catalog import Catalog
+from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers.sources.entries import SIDES
+from kernelfoundry_gui.workspace.workspace import Workspace
 
 Nesting = Literal["size/configuration", "configuration/size"]
 DEFAULT_NESTING: Nesting = "size/configuration"
@@ -60,8 +64,17 @@ def tasks_of(source_id: str, catalog: Catalog, nesting: Nesting = DEFAULT_NESTIN
     return sorted([*tasks, *sweeps, *lone], key=lambda task: natural_order(task.name))
 
 
-def needs_review(tasks: Sequence[Task]) -> bool:
-    """Return whether these are several tasks of a search, or a sweep, of which one kernel says little."""
+def needs_review(workspace: Workspace) -> bool:
+    """Return whether the user's sources hold several tasks of a search, or a sweep, of which one kernel says little.
+
+    The samples are there to show the charts, and whoever gives a reference wants a comparison.
+    """
+    tasks = []
+    for source_id in workspace.given if workspace.reference is None else ():
+        catalog = workspace.sources.catalog(source_id)
+        is_sample = any(path.resolve().is_relative_to(SAMPLES.resolve()) for path in catalog.inputs()[:1])
+        with suppress(InputError):
+            tasks += [] if is_sample else tasks_of(source_id, catalog)
     return sum(task.is_search for task in tasks) > 1 or any(task.has_sizes for task in tasks)
 
 

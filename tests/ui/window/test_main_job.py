@@ -150,11 +150,11 @@ def test_the_overlay_sets_the_fused_kernel_against_the_whole_reference(visit):
 
 def test_history_shows_the_job_and_opens_a_clicked_attempt(visit):
     page = visit("id=2&tab=history")
-    loaded = "data.find((t) => t.name === 'Wrong results').y[0] > 0"
+    loaded = "data.find((t) => t.name === 'GPU time')?.y.length === 2"
     history = {trace["name"]: trace for trace in traces(page, "history", loaded)}
     assert history["GPU time"]["y"] == pytest.approx([0.8, 3.2])
     assert history["Wall clock"]["y"] == pytest.approx([0.8035, 3.0539], abs=1e-4)
-    assert history["Wrong results"]["y"] == pytest.approx([10])
+    assert history["Did not build"]["y"][0] < history["Wrong results"]["y"][0] < 0
     assert max(history["Best so far"]["y"]) == pytest.approx(3.2)
     assert history["Parent"]["x"] == [1, 2, None, 2, 3, None, 2, 4, None]
     assert [name for name, _, _ in points(page, "lineage")] == ["#1", "#2"]

@@ -1,0 +1,182 @@
+"""What a state of the Review page shows, from what has been read so far. Call it in a worker thread."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from kernelfoundry_gui.analysis.review.results import Benchmark, Contender
+from kernelfoundry_gui.export.markdown import MOST_BYTES, compare_markdown, review_summary
+from kernelfoundry_gui.figures.plotly_parts import Figure
+from kernelfoundry_gui.model.errors import InputError
+from kernelfoundry_gui.model.units import plural
+from kernelfoundry_gui.ui.review.state import ReviewState
+from kernelfoundry_gui.views.render import render
+from kernelfoundry_gui.views.review import fragments
+from kernelfoundry_gui.views.review.column import column_roofline
+from kernelfoundry_gui.views.review.matrix import Matrix
+from kernelfoundry_gui.views.review.steps import MOST_STEPS, best_lineage
+from kernelfoundry_gui.views.review.task import TaskView, task_views
+from kernelfoundry_gui.workspace.review.progress import TaskProgress
+from kernelfoundry_gui.workspace.review.reviewer import Reviewer
+from kernelfoundry_gui.workspace.review.tasks import Task
+from kernelfoundry_gui.workspace.selection import Selection
+
+_TASKS_PER_PAGE, _ROWS_PER_PAGE = 30, 16
+
+
+class Listing(NamedTuple):
+    """The tasks that a state shows, before any is ranked."""
+
+    every: list[Task]
+    shown: list[Task]
+    is_one: bool
+    """Whether one task is shown in full."""
+    pager: str
+    problems: list[str]
+
+
+class Details(NamedTuple):
+    """The parts of a task's page that need its profiles and its code."""
+
+    roofline: Figure | None = None
+    roofline_notes: str = ""
+    steps: str = ""
+    parameters: str = ""
+
+
+def _paged(total: int, page: int, size: int) -> tuple[slice, str]:
+    page = max(min(page, (total - 1) // size), 0)
+    start = page * size
+    pager = render(
+        "pager", page=page, start=start, count=min(size, total - start), total=total, clickable=True
+    )
+    return slice(start, start + size), pager.strip()
+
+
+def list_tasks(reviewer: Reviewer, state: ReviewState) -> Listing:
+    every, problems = [], []
+    for source_id in reviewer.workspace.sources.labels:
+        try:
+            every += reviewer.tasks(source_id, state.nesting)
+        except InputError as error:
+            problems.append(str(error))
+    if chosen := [task for task in every if task.id == state.task or len(every) == 1]:
+        return Listing(every, chosen, True, "", problems)
+    if state.task and not problems:
+        problems.append("This link's task is in no open source.")
+    words = state.search.lower().split()
+    found = [task for task in every if all(word in task.name.lower() for word in words)]
+    part, pager = _paged(len(found), state.page, _TASKS_PER_PAGE)
+    return Listing(every, found[part], False, pager, problems)
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewView:
+    reviewer: Reviewer
+    state: ReviewState
+    listing: Listing
+    progress: Sequence[TaskProgress | None]
+
+    @cached_property
+    def views(self) -> list[TaskView]:
+        reviews = [review for progress in self.progress if progress for review in progress.reviews]
+        return task_views(reviews, self.reviewer.workspace.sources.short_names, self.state.device)
+
+    @cached_property
+    def task(self) -> TaskView | None:
+        """The task that is shown in full, on the chosen architecture."""
+        views = self.views if self.listing.is_one else []
+        return next(
+            (view for view in views if view.review.arch == self.state.arch), views[0] if views else None
+        )
+
+    @cached_property
+    def matrix(self) -> Matrix | None:
+        return Matrix(self.task.ranking, self.task.review.is_settled) if self.task else None
+
+    @cached_property
+    def _matrix_page(self) -> tuple[list[Contender], str]:
+        rows = self.matrix.rows if self.matrix else []
+        part, pager = _paged(len(rows), self.state.rows, _ROWS_PER_PAGE)
+        return rows[part], pager
+
+    @property
+    def column(self) -> Benchmark:
+        columns = list(self.matrix.columns) if self.matrix else []
+        return next(
+            (name for name in columns if (name or "") == self.state.column), next(iter(columns), None)
+        )
+
+    @cached_property
+    def wanted(self) -> list[str]:
+        """The keys of the attempts on the page whose profiles have not been read."""
+        shown = [*self._matrix_page[0], *best_lineage(self.task)[-MOST_STEPS - 1 :]] if self.task else []
+        return [one.entry.key for one in shown if not one.is_read]
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.wanted and all(progress and not progress.chores for progress in self.progress)
+
+    @property
+    def status(self) -> str:
+        tasks = self.listing.shown if self.listing.is_one else self.listing.every
+        noun = "attempt" if any(task.is_search for task in tasks) else "run"
+        counts = [plural(len(tasks), "task")] * (not self.listing.is_one)
+        text = ", ".join([*counts, plural(sum(len(task.keys) for task in tasks), noun)])
+        if self.is_complete:
+            return text
+        left = sum(
+            len(progress.chores) if progress else len(task.keys)
+            for task, progress in zip(self.listing.shown, self.progress, strict=True)
+        )
+        return f"{text}. Reading profiles: about {max(left, len(self.wanted)):,} to go, so the ranking may change."
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        own = (warning for view in self.views for warning in view.warnings)
+        return list(
+            dict.fromkeys([*self.listing.problems, *self.reviewer.workspace.sources.warnings(), *own])
+        )
+
+    @property
+    def asks_for_device(self) -> bool:
+        results = (r for one in self._matrix_page[0] for r in one.results.values())
+        return bool(self.state.device) or any(result.facts and not result.facts.device for result in results)
+
+    def tasks_html(self) -> str:
+        waiting = [task for task, found in zip(self.listing.shown, self.progress, strict=True) if not found]
+        return fragments.tasks_table(self.views, waiting, self.task) + self.listing.pager
+
+    def matrix_html(self) -> str:
+        if not (self.task and self.matrix and self.matrix.rows):
+            return ""
+        rows, pager = self._matrix_page
+        return fragments.matrix_table(self.task, self.matrix, rows, self.column, self.state.picked) + pager
+
+    def details(self) -> Details:
+        if self.task is None or not self.task.review.is_settled:
+            return Details()
+        figure, notes = column_roofline(self.reviewer, self.task, self._matrix_page[0], self.column)
+        task, best = self.task.review.task, self.task.best
+        catalog = self.reviewer.workspace.sources.catalog(task.source_id)
+        parameters = fragments.parameters_table(catalog, best.entry) if best else ""
+        return Details(figure, notes, fragments.steps_list(self.reviewer, self.task), parameters)
+
+    def summary(self) -> str | None:
+        """Return the tasks as Markdown or, for one task, its row and then its best against the reference."""
+        if not self.views:
+            return None
+        unfinished = ["Profiles were still being read, so the ranking may change."] * (not self.is_complete)
+        task, hidden = self.task, 0 if self.task else len(self.listing.every) - len(self.listing.shown)
+        notes = [
+            *unfinished,
+            *[f"Not on this page: {plural(hidden, 'task')}."] * bool(hidden),
+            *self.warnings,
+        ]
+        if task is None or task.best is None or task.ranking.is_sweep or not task.speedup:
+            return review_summary([task] if task else self.views, notes)
+        text = review_summary([task], notes, MOST_BYTES // 3) + "\n"
+        selection = Selection(task.item(task.best), arch=task.review.arch, device=self.state.device)
+        pairs = [pair for pair in self.reviewer.workspace.pairs(selection) if pair.comparison]
+        return text + compare_markdown(pairs, (), MOST_BYTES - len(text.encode())) if pairs else text

@@ -1,0 +1,32 @@
+import pytest
+
+from tests.readers.sources.database.conftest import postgres, server, sqlite  # noqa: F401
+from tests.review.searches import search  # noqa: F401
+
+_IS_SETTLED = """() => {
+    const shows = document.querySelector(".kf-review")?.dataset.shows;
+    const sorted = (query) => `${[...new URLSearchParams(query)].sort()}`;
+    return window.did_handshake && shows !== undefined && sorted(shows) === sorted(location.search);
+}"""
+
+
+@pytest.fixture
+def settled(page):
+    """Return a function that waits until Review has read all that its URL needs."""
+    return lambda: page.wait_for_function(_IS_SETTLED) and page
+
+
+@pytest.fixture
+def open_review(page, launch, settled):
+    """Return a function that starts the app on a source and opens Review. No error may be logged."""
+    apps = []
+
+    def start(source):
+        apps.append(launch(source))
+        page.goto(apps[-1].url + "review")
+        settled()
+        return apps[-1]
+
+    yield start
+    assert page.errors == []
+    assert not any("Traceback" in app.output for app in apps)
