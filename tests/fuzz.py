@@ -21,10 +21,16 @@ from functools import cache
 from pathlib import Path
 from unittest.mock import patch
 
+from kernelfoundry_gui.export.lines import lines_json
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.readers import blocks as text
 from kernelfoundry_gui.readers import open_sources
 from kernelfoundry_gui.readers.formats.unitrace import columns, scanner
+from kernelfoundry_gui.views.lines import panes
+from kernelfoundry_gui.views.lines.selected import select_code
+from kernelfoundry_gui.workspace.choose import select_runs
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SLOW_SECONDS = 5
@@ -134,6 +140,43 @@ def corpus():
     ]
 
 
+def exercise_code(folder):
+    """Join the folder's dumps and samples, and lay out every kernel as the command and the window would."""
+    with warnings.catch_warnings(), suppress(InputError):
+        warnings.simplefilter("error")
+        with closing(Workspace([str(folder)])) as workspace:
+            runs = select_runs(workspace, Selection(), takes_code=True)
+            for pair in runs.pairs:
+                for pane in panes.panes(pair, (), {}):
+                    panes.summary(pane)
+                    panes.listing(pane)
+            for kernel in lines_json(*select_code(runs.pairs, runs.label))["kernels"]:
+                for key in ("instructions", "samples"):
+                    assert kernel[key] is None or kernel[key] == sum(line[key] for line in kernel["lines"])
+
+
+def make_code_case(folder, rng):
+    """A listing with its program's other files and some stall samples, each of which may be damaged."""
+    listing = rng.choice(sorted((FIXTURES / "isa").glob(rng.choice(["*/*.asm", "gemm_naive/*.asm"]))))
+    others = [path for path in sorted(listing.parent.iterdir()) if path.suffix != ".asm"]
+    stalls = rng.choice(sorted((FIXTURES / "isa/stalls").iterdir()))
+    files = {path.name: path.read_bytes() for path in (listing, stalls, *others)}
+    # Most of a listing is declarations, which are not read.
+    files[listing.name] = re.sub(rb"//\.declare.*\n", b"", files[listing.name])
+    if rng.random() < 0.3:
+        files[listing.name.replace("_simd", "_1_simd")] = files[listing.name]
+    for name, data in files.items():
+        if name.endswith(".progbin"):
+            # A changed length would move every section, and nothing behind the header would be reached.
+            data = bytearray(data)
+            for _ in range(rng.choice([0, 3, 30, 300])):
+                data[rng.randrange(len(data))] = rng.choice([0, 1, 0x7F, 0xFF, rng.randrange(256)])
+        elif rng.random() < 0.6:
+            data = mutate(data, rng)
+        (folder / name).write_bytes(data)
+    return folder
+
+
 def exercise(source):
     """Read all that `source` offers, and check that every table is consistent."""
     with warnings.catch_warnings(), suppress(InputError):
@@ -208,6 +251,9 @@ def make_case(folder, rng):
 
 def run_case(seed, folder):
     rng = random.Random(seed)
+    if seed % 5 == 4:
+        exercise_code(make_code_case(folder, rng))
+        return
     source = make_case(folder, rng)
     # Small files take the paths of large ones too.
     with (

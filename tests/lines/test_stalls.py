@@ -26,10 +26,11 @@ def test_every_layout_gives_the_same_lines_and_causes(kernel_of, path):
     [
         [(",", ";"), ("1200", "1.200")],
         [(",", "\t")],
+        [("1200", "1200.0"), ("700", "700.00")],
         [("1200", '"1,200"')],
         [('"gemm_naive",         290', 'Result: 3, 4 passed\n"gemm_naive",         290')],
     ],
-    ids=["semicolons", "tabs", "thousands", "program output"],
+    ids=["semicolons", "tabs", "decimals", "thousands", "program output"],
 )
 def test_untidy_files_give_the_same(kernel_of, tmp_path, pairs):
     assert by_line(loop_lines(kernel_of(NAIVE, edited(STALLS, tmp_path, *pairs))), "samples") == SAMPLES
@@ -98,7 +99,7 @@ def test_a_cut_off_file_says_so(cli, tmp_path):
 @pytest.mark.parametrize(
     ("pairs", "said"),
     [
-        ([("1200", "12e2")], "line 7 is not a row of stall samples"),
+        ([("1200", "12e2")], "line 7 is not a row of stall samples: '12e2' is not a count"),
         ([("  1a8", "1.00E+08")], "line 5 is not a row of stall samples"),
         ([('"gemm_naive",', "== ")], "holds no rows"),
     ],

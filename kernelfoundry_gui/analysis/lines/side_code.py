@@ -16,7 +16,8 @@ from kernelfoundry_gui.model.kernel import Kernel, parse_kernel
 from kernelfoundry_gui.model.stall_samples import KernelSamples
 from kernelfoundry_gui.model.units import listed, plural
 
-_CACHED_KERNELS = 8
+# A whole run shows the findings of six kernels on each side.
+_CACHED_KERNELS = 16
 _SOURCES_TRIED = 50
 
 _Tables = Sequence[tuple[StallFile, KernelSamples]]

@@ -40,8 +40,8 @@ _OTHER = "other"
 _EVENTS = "[events]"
 _ADDRESSES = ("ip[address]", "offset")
 _OFFSET = re.compile(r"(?:0x)?([0-9a-f]{1,16})", re.IGNORECASE)
-# A spreadsheet may have grouped the thousands. A count has no decimals to mistake them for.
-_COUNT = re.compile(r"[0-9]{1,18}|[0-9]{1,3}(?:[.,' \u00a0\u202f][0-9]{3}){1,5}")
+# A spreadsheet may have grouped the thousands. A count has no decimals, but for those that pandas adds.
+_COUNT = re.compile(r"[0-9]{1,18}(?:[.,]00?)?|[0-9]{1,3}(?:[.,' \u00a0\u202f][0-9]{3}){1,5}")
 _SOURCE = re.compile(r"(.+?):([0-9]{1,9})(?::[0-9]{1,9})?")
 _PRODUCER = re.compile(r"(0x[0-9a-fA-F]{1,16}) \((.*?)\): (.*)")
 _OWN_FILE = "Open the profiler's own file."
@@ -101,10 +101,20 @@ class _Tables:
             self._labels = []
         elif self._labels and not self._take_row(cells, is_whole) and self._is_like_a_row(cells):
             if is_whole:
-                raise InputError(self._name, f"line {number:,} is not a row of stall samples", _OWN_FILE)
+                cause = f"line {number:,} is not a row of stall samples: {self._fault(cells)}"
+                raise InputError(self._name, cause, _OWN_FILE)
             self.warnings.append(
                 f"{self._name}: the file is cut off in the middle of a row, so later samples are missing."
             )
+
+    def _fault(self, cells: list[str]) -> str:
+        row = self._fields(cells, is_whole=True)
+        if not row:
+            return f"it has {len(cells):,} cells under {len(self._labels):,} labels"
+        bad = (cell for label, cell in row.items() if label.endswith(_EVENTS) and not _COUNT.fullmatch(cell))
+        return next(
+            (f"{cell[:40]!r} is not a count" for cell in bad), "it lacks a kernel's name or an offset in hex"
+        )
 
     def _is_like_a_row(self, cells: list[str]) -> bool:
         """Tell a damaged row, whose samples would be lost, from a line that the program printed."""
@@ -146,7 +156,7 @@ class _Tables:
             kernel.repeated.add(offset)
         counts = kernel.counts.setdefault(offset, {})
         for label, cell in cells.items():
-            if count := int(re.sub(r"\D", "", cell)):
+            if count := int(re.sub(r"[.,]00?$|\D", "", cell)):
                 reason = _REASONS.get(label.removesuffix(_EVENTS), _OTHER)
                 counts[reason] = counts.get(reason, 0) + count
         if "instruction" in row:

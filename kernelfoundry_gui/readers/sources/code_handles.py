@@ -24,7 +24,7 @@ _SYMBOL_TABLE = "Intel_Symbol_Table_Void_Program"
 """An empty kernel that the compiler adds to some programs."""
 
 # An `InputFile` stands for one version of a file, so these never give an outdated result.
-_read_listing = lru_cache(maxsize=8)(listing.read_listing)
+_read_listing = lru_cache(maxsize=16)(listing.read_listing)
 _read_sizes = lru_cache(maxsize=8)(zebin.read_sizes)
 _read_shipped = lru_cache(maxsize=8)(zeinfo.read_shipped)
 _read_stalls = lru_cache(maxsize=64)(read_stalls)
