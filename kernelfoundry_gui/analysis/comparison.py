@@ -12,6 +12,7 @@ from kernelfoundry_gui.analysis.timing.doubts import (
     timing_doubts,
     unseen_commands,
 )
+from kernelfoundry_gui.analysis.timing.elapsed import elapsed_doubts
 from kernelfoundry_gui.analysis.timing.speedup import Speedup, faster_or_slower
 from kernelfoundry_gui.model.units import duration, megahertz, percent, ratio
 
@@ -44,7 +45,8 @@ class Comparison:
 
     @cached_property
     def doubts(self) -> list[str]:
-        return [*timing_doubts(self.speedup), *self.too_good.values()]
+        elapsed = elapsed_doubts(self.speedup, self.custom.activity, self.reference.activity)
+        return [*timing_doubts(self.speedup), *elapsed, *self.too_good.values()]
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -40,6 +40,12 @@ class OperatorTime:
     @cached_property
     def estimates(self) -> list[tuple[Estimate, int]]:
         """Each variant's estimate and calls. Empty where any of them is not costed."""
+        # A copy to or from the host is bound by the link, whose speed a trace does not give.
+        if (
+            2 * sum(kernel.total_ns for kernel in self.kernels if kernel.kernel.leaves_the_gpu)
+            > self.total_ns
+        ):
+            return []
         graphs = [(operator_graph(variant), calls) for variant, calls in self.variants.items()]
         costed = [(estimate_graph(graph, self.gpu, None), calls) for graph, calls in graphs if graph]
         return costed if len(costed) == len(graphs) else []

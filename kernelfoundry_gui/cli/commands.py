@@ -173,11 +173,11 @@ def compare(
     """The speed-up over the reference, per benchmark."""
     from kernelfoundry_gui.cli.checks import Checks
     from kernelfoundry_gui.cli.compare import print_comparison
-    from kernelfoundry_gui.workspace.choose import select_runs
+    from kernelfoundry_gui.workspace.choose import select_runs, with_scopes
 
     selection = _selection(benchmark, arch, unit, scope, iterations, totals)
     with opened(sources, reference, device, reference_id) as workspace:
-        runs = select_runs(workspace, selection, row_id)
+        runs = with_scopes(workspace, selection, select_runs(workspace, selection, row_id))
     if not print_comparison(runs, form, Checks(min_speedup, max_slowdown, strict)):
         raise typer.Exit(CHECK_FAILED)
 

@@ -14,7 +14,7 @@ from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets
 def print_comparison(runs: SelectedRuns, form: str, checks: Checks) -> bool:
     """Print the speed-ups, and return whether they pass the checks that were asked for."""
     runs.require_reference("Give one with --reference SOURCE, or a database row with --reference-id N.")
-    document = compare_json(runs.pairs, runs.warnings)
+    document = compare_json(runs.pairs, [*runs.warnings, *comparison.losing_scopes(runs.scopes)])
     failures = dict.fromkeys(failed_checks(runs, checks))
     output.warn(document["warnings"])
     if form == "json":

@@ -36,7 +36,7 @@ _OPERATOR_HEADER = (
     "Bytes a call",
 )
 _LEGEND = (
-    "Times are per launch and loads in percent of peak. ≥ is a lower bound (MATH not collected), "
+    "A kernel's time is per launch, and loads are in percent of peak. ≥ is a lower bound (MATH not collected), "
     f"~ is against an estimated roof, {DASH} is unknown."
 )
 

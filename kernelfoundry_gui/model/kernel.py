@@ -16,6 +16,7 @@ _TRANSFER = re.compile(
     r"zeCommandListAppend|clEnqueue(?!NDRange|Task)|urEnqueue(?:USM|Mem)|Mem(?:cpy|set) [A-Z(]"
     r"|(?:cu|cuda|hip)Mem(?:cpy|set)"
 )
+_OVER_A_LINK = re.compile(r"\b(?:[HMSP](?:2|to)[DHMSP]|D(?:2|to)[HMS])\b")
 _SYNCHRONISATION = re.compile(
     r"zeCommandListAppend(?:Barrier|MemoryRangesBarrier|EventReset|SignalEvent|WaitOnEvents"
     r"|WriteGlobalTimestamp)|clEnqueue(?:Barrier|Marker)"
@@ -50,6 +51,11 @@ class Kernel:
     def is_transfer(self) -> bool:
         """Return whether this is a copy, a fill or another command of the runtime."""
         return _TRANSFER.match(self.base_name) is not None
+
+    @property
+    def leaves_the_gpu(self) -> bool:
+        """Return whether this is a copy whose source or target is not the GPU's own memory."""
+        return self.is_transfer and _OVER_A_LINK.search(self.base_name) is not None
 
     @property
     def is_synchronisation(self) -> bool:

@@ -49,6 +49,8 @@ class Launches:
     grid_unit: GridUnit = "groups"
     launch_ns: Floats | None = None
     """The launch's whole time, where the counters cover only a part of it."""
+    stated_steps: int | None = None
+    """The steps that a timing table says it covers."""
 
     def __len__(self) -> int:
         return len(self.name_index)

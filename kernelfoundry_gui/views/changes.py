@@ -8,7 +8,8 @@ from itertools import groupby
 from typing import Literal
 
 from kernelfoundry_gui.analysis.changes.alignment import Portion, Twins, by_operator
-from kernelfoundry_gui.analysis.changes.table import Change, Status
+from kernelfoundry_gui.analysis.changes.slowdowns import Slowdown
+from kernelfoundry_gui.analysis.changes.table import Change, Status, largest
 from kernelfoundry_gui.analysis.changes.winnable import winnable
 from kernelfoundry_gui.analysis.geometry import describe_launch
 from kernelfoundry_gui.analysis.operators import operator_of
@@ -183,12 +184,14 @@ class ChangeRow:
         text = verbs.get(self.change.status, f"takes {amount} {'more' if delta > 0 else 'less'}")
         if share is not None and 0 < share <= 1.005:
             return f"{text}: {percent(100 * share, 0)} of the change"
+        if share and share > 0 and sum(change.status != "same" for change in self.pair.changes) == 1:
+            return f"{text}: all of the change"
         whole = math.fsum(change.delta_ns for change in self.pair.changes)
         if delta and whole / delta < _MADE_UP_FOR:
-            return f"{text}, which other changes make up for"
+            return f"{text}, but other changes make up for that"
         if share is None:
-            return f"{text}, which is too little to move the whole run clearly"
-        return f"{text}, which other changes partly undo"
+            return f"{text}, too little to move the whole run clearly"
+        return f"{text}, but other changes partly undo that"
 
     def _side(self, role: str) -> Side | None:
         return next((side for side in self.pair.sides if side.role == role), None)
@@ -241,18 +244,22 @@ def in_order(rows: Sequence[ChangeRow], order: ChangeOrder) -> Sequence[ChangeRo
 
 def largest_change(pair: Pair) -> ChangeRow | None:
     """Return the row that the headline names. A run of one kernel needs none named."""
-    clear = next((change for change in pair.changes if change.status != "same"), None)
+    clear = largest(pair.changes)
     return ChangeRow(pair, clear.twins, clear) if clear and len(pair.changes) > 1 else None
 
 
-def slowdown_words(pair: Pair, change: Change) -> str:
+def slowdown_words(pair: Pair, slowdown: Slowdown) -> str:
     """Return what got slower and by how much."""
-    name = ChangeRow(pair, change.twins, change).label
-    if change not in pair.changes:
-        noun = "copy" if change.is_transfer else "kernel"
-        name = f"what is new ({plural(len(change.twins.custom), noun)}, against {len(change.twins.reference)} gone)"
+    change = slowdown.change
+    row = ChangeRow(pair, change.twins, change)
+    name, calls = row.label, f" (calls: {row.calls_text})" * ("→" in row.calls_text)
+    if slowdown.kind == "unmatched":
+        new = plural(len(change.twins.custom), "copy" if change.is_transfer else "kernel")
+        if not change.twins.reference:
+            return f"what is new ({new}, with nothing gone) adds {duration(change.custom_ns)}"
+        name, calls = f"what is new ({new}, against {len(change.twins.reference)} gone)", ""
     slower = percent(100 * change.delta_ns / change.reference_ns, 0)
-    return f"{name} is {slower} slower: {duration(change.custom_ns)} against {duration(change.reference_ns)}"
+    return f"{name} is {slower} slower: {duration(change.custom_ns)} against {duration(change.reference_ns)}{calls}"
 
 
 def change_json(row: ChangeRow) -> dict[str, object]:

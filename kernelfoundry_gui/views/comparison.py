@@ -1,6 +1,6 @@
 """One kernel against its reference over its benchmarks, as the text that `compare` and a summary lay out."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.findings import Finding
@@ -76,6 +76,13 @@ def doubt_lines(pairs: Sequence[Pair]) -> list[str]:
     return _by_benchmark(
         {view_speedup(p).benchmark: [f"Doubt: {doubt}" for doubt in p.doubts] for p in pairs}
     )
+
+
+def losing_scopes(scopes: Mapping[Pair, Sequence[Pair]]) -> Iterator[str]:
+    """Yield a sentence for each run whose speed-up hides that one of its named ranges is slower."""
+    for pair, ranges in scopes.items():
+        if worst := view_speedup(pair).worst_loss(ranges):
+            yield f"In “{worst.scope}”, {pair.sides[0].label} is {view_speedup(worst).sentence}."
 
 
 def floor_lines(pairs: Sequence[Pair]) -> list[str]:

@@ -20,6 +20,7 @@ NEEDED_NOTE = (
     "FLOPs and bytes are those that each operator's shapes need, not counted ones. "
     "Floors take the rated clock and a cold cache, so a small operator can beat its floor."
 )
+_HARDLY_OVERLAPPING = 0.95
 _MOST_NAMED = 5
 _MOST_OF_THE_GAP = 0.7
 _MOST_BUBBLES = 1500
@@ -77,6 +78,8 @@ def floor_sentence(side: Side) -> str | None:
     text = f"This {noun} could take {duration(analysis.time_ns - gap)} in place of {duration(analysis.time_ns)}, "
     few = f"{plural(count, 'operator')} {'holds' if count == 1 else 'hold'}"
     text += f"and {few} {percent(100 * held / gap, 0)} of the gap."
+    if analysis.activity and analysis.activity.busy_share < _HARDLY_OVERLAPPING:
+        text += " These are sums over kernels that overlap, so the GPU is busy for less."
     return text + f" {percent(100 * unknown, 0)} of the time is not costed, and is taken as it is." * (
         unknown >= 0.005
     )

@@ -1,7 +1,7 @@
 """Finding all the runs that a command covers, from a selection that names no item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.options import option
@@ -24,6 +24,8 @@ class SelectedRuns:
     warnings: list[str]
     unchecked: list[str]
     """The warnings about skipped input, each of which may hide a kernel that was not checked."""
+    scopes: dict[Pair, list[Pair]] = field(default_factory=dict)
+    """The named ranges of each whole run, once `with_scopes` has added them."""
 
     def require_reference(self, remedy: str) -> None:
         if not any(pair.reference_runs for pair in self.pairs):
@@ -72,6 +74,15 @@ def select_runs(
     # Among a search's records, a file that was passed over may have been one more kernel.
     is_search = row_id is None and any(pair.item.entry.status for pair in pairs)
     return SelectedRuns(label, pairs, warnings, warnings if is_search else left_out)
+
+
+def with_scopes(workspace: Workspace, selection: Selection, runs: SelectedRuns) -> SelectedRuns:
+    """Return the runs with the named ranges of those that are whole."""
+    scopes = {}
+    for pair in (pair for pair in runs.pairs if pair.scopes and pair.scope is None):
+        own = selection.changed(item=pair.item.id, reference=workspace.reference).of_run(pair.sides[0].run)
+        scopes[pair] = [one for one in workspace.scope_pairs(own, pair) if one.scope]
+    return replace(runs, scopes=scopes)
 
 
 def _items(

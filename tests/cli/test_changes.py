@@ -132,8 +132,8 @@ def test_max_slowdown(cli, pair, custom, percent, blamed):
     ("custom", "words"),
     [
         ([("big", 1000), ("small", 15), ("other", 50)], "too little to move the whole run"),
-        ([("big", 1000), ("small", 16), ("other", 45)], "which other changes make up for"),
-        ([("big", 1000), ("small", 110), ("other", 20)], "which other changes partly undo"),
+        ([("big", 1000), ("small", 16), ("other", 45)], "but other changes make up for that"),
+        ([("big", 1000), ("small", 110), ("other", 20)], "but other changes partly undo that"),
     ],
 )
 def test_the_headline_says_truly_what_became_of_the_largest_change(cli, pair, custom, words):

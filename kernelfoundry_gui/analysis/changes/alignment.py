@@ -12,6 +12,7 @@ from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.model.launches import Floats, Ints
 from kernelfoundry_gui.model.quantities import PIPES
+from kernelfoundry_gui.model.ranges import OUTSIDE
 
 # Counts or times within this factor of each other are taken for the same work.
 _SAME_WORK, _SAME_TIME = 1.02, 1.05
@@ -24,6 +25,7 @@ class Portion(NamedTuple):
     time_ns: float
     calls: float
     """Per iteration."""
+    iterations: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,9 +42,9 @@ _Key = Callable[[RunKernel], Hashable]
 
 
 def whole(analysis: RunAnalysis, kernels: Sequence[RunKernel]) -> list[Portion]:
-    time = analysis.time
+    time, count = analysis.time, analysis.iterations
     return [
-        Portion(k, float(time.kernel_ns[k.number]), int(time.loop_calls[k.number]) / time.iterations.count)
+        Portion(k, float(time.kernel_ns[k.number]), int(time.loop_calls[k.number]) / count, count)
         for k in kernels
     ]
 
@@ -57,11 +59,33 @@ def by_operator(kernel: RunKernel) -> Hashable:
 
 def _by_shapes(kernel: RunKernel) -> Hashable:
     operator = kernel.operator
-    return (operator.name, operator.shapes) if operator and operator.shapes is not None else None
+    return (_unnumbered(operator.name), operator.shapes) if operator and operator.shapes is not None else None
 
 
 def _by_operator_name(kernel: RunKernel) -> Hashable:
-    return kernel.operator and kernel.operator.name
+    return kernel.operator and _unnumbered(kernel.operator.name)
+
+
+def _unnumbered(name: str) -> str:
+    """Return a name without the number that Inductor gives a kernel, which changes between compilations."""
+    return name.rstrip("0123456789") if name.startswith("triton_") else name
+
+
+def _drifting(side: RunAnalysis) -> set[RunKernel]:
+    """Return the kernels of operators whose shapes change from step to step, as over a growing cache."""
+    steps = side.time.ledger.steps
+    if steps is None or side.time.iterations.evidence != "steps":
+        return set()
+    held = {
+        k: set(steps.of_event[k.members].tolist()) - {OUTSIDE} for k in side.time.counted if by_operator(k)
+    }
+    passing = [kernel for kernel, own in held.items() if 2 * len(own) < len(steps)]
+    return {
+        kernel
+        for kernels in grouped(passing, _by_operator_name).values()
+        if 2 * len(set().union(*(held[one] for one in kernels))) > len(steps)
+        for kernel in kernels
+    }
 
 
 def grouped(kernels: Sequence[RunKernel], key: _Key) -> dict[Hashable, _Kernels]:
@@ -86,6 +110,9 @@ class Aligner:
         key: _Key
         has_shapes = all(any(map(by_operator, side)) for side in self._left)
         if has_shapes:
+            drifting = _drifting(self._sides[0]) | _drifting(self._sides[1])
+            for ours, theirs in self._shared(lambda kernel: kernel in drifting and _by_operator_name(kernel)):
+                yield self._taken(ours, theirs)
             for key in (by_operator, _by_shapes):
                 for ours, theirs in self._shared(key):
                     yield self._taken(ours, theirs)
@@ -101,8 +128,10 @@ class Aligner:
                     yield self._taken(ours, theirs)
 
         def named(name: _Key) -> _Key:
-            # Two operators that both run `gemm_kernel` are not one thing.
-            return lambda kernel: None if has_shapes and by_operator(kernel) else name(kernel)
+            # Two operators that both run `gemm_kernel` are not one thing. A replayed graph's may be either.
+            ours, theirs = ({name(kernel) for kernel in left if by_operator(kernel)} for left in self._left)
+            told = ours & theirs
+            return lambda kernel: None if by_operator(kernel) and name(kernel) in told else name(kernel)
 
         for key in (
             named(lambda kernel: kernel.kernel.full_name),
@@ -202,7 +231,14 @@ class Aligner:
         numbers = self._numbers_among_namesakes(ours)
         for cell, places in cells.items():
             custom, reference = (
-                [Portion(side.time.ledger.kernels[number], float(times[places].sum()), len(places))]
+                [
+                    Portion(
+                        side.time.ledger.kernels[number],
+                        float(times[places].sum()),
+                        len(places),
+                        side.iterations,
+                    )
+                ]
                 for side, number, (_, times) in zip(self._sides, cell, (first, second), strict=True)
             )
             yield Twins(custom, reference, *((numbers[0][places].tolist(), numbers[1]) if numbers else ()))
@@ -236,7 +272,7 @@ class Aligner:
 def _function(kernel: RunKernel) -> str:
     """Return the name without the launch shape or, for a copy, the size that unitrace adds to it."""
     name = kernel.kernel.base_name
-    return name.partition("[")[0] if kernel.kernel.is_transfer else name
+    return name.partition("[")[0] if kernel.kernel.is_transfer else _unnumbered(name)
 
 
 def _work(side: RunAnalysis, kernel: RunKernel) -> list[float]:

@@ -1,7 +1,7 @@
 """The differences between twins, which add up to that between the two run times."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -22,7 +22,8 @@ _UNJUDGED = 0.05
 _STANDARD_ERRORS = 3
 # The standard error of a median of normal noise, over its median deviation, times the root of the count.
 _ERROR_OF_MEDIAN = 1.48 * 1.25
-_NOTABLE_SHARE = 0.01
+_MANY_SHAPES = 5
+_FEWEST_ITERATIONS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +64,16 @@ def _scatter_ns(part: Portion) -> float:
     times = times[times > 0]
     if part.kernel.is_averaged or len(times) < FEWEST_LAUNCHES or not part.kernel.time_ns:
         return _UNJUDGED * part.time_ns / math.sqrt(2)
+    usual, repeats = np.array(part.kernel.time_ns), len(times)
+    places, spare = divmod(len(times), part.iterations)
+    # One name can have several sizes in an iteration. Their spread is no noise.
+    if places > 1 and not spare and part.iterations >= _FEWEST_ITERATIONS:
+        repeats = part.iterations
+        usual = np.tile(np.median(times.reshape(repeats, places), axis=0), repeats)
     middle = len(times) // 2
-    deviation = float(np.partition(np.abs(times / part.kernel.time_ns - 1), middle)[middle])
+    deviation = float(np.partition(np.abs(times / usual - 1), middle)[middle])
     # A few launches often understate their own scatter.
-    deviation *= 1 + FEWEST_LAUNCHES / len(times)
+    deviation *= 1 + FEWEST_LAUNCHES / repeats
     return _STANDARD_ERRORS * _ERROR_OF_MEDIAN * deviation / math.sqrt(len(times)) * part.time_ns
 
 
@@ -76,20 +83,28 @@ def changes(custom: RunAnalysis, reference: RunAnalysis) -> list[Change]:
     return sorted(found, key=lambda change: (-abs(change.delta_ns), -change.custom_ns))
 
 
-def slowdowns(found: Sequence[Change], percent: float) -> Iterator[Change]:
-    """Yield what holds 1 % of the custom run and is clearly more than `percent` slower.
+def summed(found: Sequence[Change]) -> Change:
+    twins = [change.twins for change in found]
+    return Change(
+        Twins([p for one in twins for p in one.custom], [p for one in twins for p in one.reference])
+    )
 
-    A new kernel has no twin, so all new kernels are set against all that are gone, and new copies likewise.
-    """
-    candidates = [change for change in found if change.twins.custom and change.twins.reference]
-    for is_transfer in (False, True):
-        lone = [c for c in found if c.status in ("new", "gone") and c.is_transfer == is_transfer]
-        new, gone = [p for c in lone for p in c.twins.custom], [p for c in lone for p in c.twins.reference]
-        candidates += [Change(Twins(new, gone))] if new and gone else []
-    least_ns = _NOTABLE_SHARE * math.fsum(change.custom_ns for change in found)
-    for change in candidates:
-        if (
-            change.custom_ns >= least_ns
-            and change.delta_ns - change.noise_ns > percent / 100 * change.reference_ns
-        ):
-            yield change
+
+def by_operator_name(found: Sequence[Change]) -> list[list[Change]]:
+    """Return the changes of each operator, whatever their shapes."""
+    rows: dict[str, list[Change]] = {}
+    for change in found:
+        if operator := (*change.twins.custom, *change.twins.reference)[0].kernel.operator:
+            rows.setdefault(operator.name, []).append(change)
+    return list(rows.values())
+
+
+def largest(found: Sequence[Change]) -> Change | None:
+    """Return the largest clear change: a row, or an operator whose change is spread over many of its shapes."""
+    clear = [change for change in found if change.status != "same"]
+    spread = [
+        whole
+        for rows in by_operator_name(clear)
+        if _MANY_SHAPES * abs(rows[0].delta_ns) <= abs((whole := summed(rows)).delta_ns)
+    ]
+    return max([*clear[:1], *spread], key=lambda change: abs(change.delta_ns), default=None)

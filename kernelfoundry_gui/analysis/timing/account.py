@@ -140,6 +140,8 @@ class Ledger:
         """Return the iterations that the launches suggest, and the most that they allow."""
         if self.steps is not None:
             return Iterations(len(self.steps), "steps"), len(self.steps)
+        if stated := self.events.tables[0].stated_steps if self.events.tables else None:
+            return Iterations(stated, "steps"), stated
         pattern, count = self.pattern, None
         if pattern is not None and (pattern.is_clear or not is_clear or not self.has_order):
             evidence: Evidence = "steps" if pattern.is_marked else "pattern"

@@ -57,6 +57,8 @@ class Activity:
     waiting: Waiting
     has_inflated_gaps: bool
     """Metric queries were collected, which make the GPU pause around every launch."""
+    busy_share: float
+    """The busy time over the sum of the events' times, which is below 1 where they overlap."""
 
 
 def activity_of(ledger: Ledger) -> Activity | None:
@@ -92,7 +94,10 @@ def activity_of(ledger: Ledger) -> Activity | None:
     launched = events.launchers.launched_ns[order] if events.launchers else starts
     waiting = _waiting(step if names else whole, starts, ends, pauses, launched)
     is_queried = any(group.mode == "query" for group in ledger.run.groups) and not events.is_timed_apart
-    return Activity(busy_ns + idle_ns, busy_ns, idle_ns, copy_ns, collective_ns, steps, waiting, is_queried)
+    share = busy_ns / float((ends - starts).sum(dtype=np.float64)) if busy_ns else 1
+    return Activity(
+        busy_ns + idle_ns, busy_ns, idle_ns, copy_ns, collective_ns, steps, waiting, is_queried, share
+    )
 
 
 def _steps_of(ledger: Ledger) -> tuple[tuple[str, ...], Ints]:

@@ -14,6 +14,7 @@ from kernelfoundry_gui.analysis.timing.pattern import loops_of
 from kernelfoundry_gui.analysis.timing.speedup import Speedup, faster_or_slower, quotient
 from kernelfoundry_gui.analysis.timing.together import own_time, shared_ratio
 from kernelfoundry_gui.model.launches import NO_ID
+from kernelfoundry_gui.model.ranges import OUTSIDE
 from kernelfoundry_gui.model.units import duration, listed, plural
 
 # How far from 1 another reading must be to point anywhere. Totals hold single launches, so they are noisier.
@@ -32,7 +33,7 @@ def timing_doubts(speedup: Speedup) -> list[str]:
     return list(dict.fromkeys(doubt for rule in rules for doubt in rule(speedup, speedup.factor)))
 
 
-def _contradicts(factor: float, other: float | None, clear: float = _CLEAR) -> bool:
+def contradicts(factor: float, other: float | None, clear: float = _CLEAR) -> bool:
     """Say whether `other` points the other way, or differs clearly where `factor` does not."""
     if other is None:
         return False
@@ -42,11 +43,11 @@ def _contradicts(factor: float, other: float | None, clear: float = _CLEAR) -> b
     return ours * theirs < 0 and abs(theirs) > clear and abs(ours) > _CLEAR / 2
 
 
-def _is_far_from(factor: float, other: float | None) -> bool:
-    return other is not None and (abs(math.log(other / factor)) > _FAR_APART or _contradicts(factor, other))
+def is_far_from(factor: float, other: float | None) -> bool:
+    return other is not None and (abs(math.log(other / factor)) > _FAR_APART or contradicts(factor, other))
 
 
-def _reading(custom_ns: float | None, reference_ns: float | None) -> str:
+def reading(custom_ns: float | None, reference_ns: float | None) -> str:
     factor = quotient(custom_ns, reference_ns) or 1
     return f"{faster_or_slower(factor)} ({duration(custom_ns)} against {duration(reference_ns)})"
 
@@ -99,7 +100,7 @@ def _unrelated_tables(speedup: Speedup, _factor: float) -> Iterator[str]:
         yield (
             f"The iterations, {ours.iterations.count:,} and {theirs.iterations.count:,}, are guessed from the calls "
             "of different kernels. If both sides did the same amount of work, the result is "
-            f"{_reading(*((side.time_ns or 0) * side.iterations.count for side in (ours, theirs)))}. {_SET_THE_COUNT}"
+            f"{reading(*((side.time_ns or 0) * side.iterations.count for side in (ours, theirs)))}. {_SET_THE_COUNT}"
         )
 
 
@@ -125,7 +126,7 @@ def _overruled_counts(speedup: Speedup, factor: float) -> Iterator[str]:
     if is_set and abs(math.log((quotient(*times) or factor) / factor)) > _CLEARLY_UNEVEN:
         yield (
             f"The runs themselves record {recorded[0].iterations.count:,} and {recorded[1].iterations.count:,} "
-            f"iterations, and the result is then {_reading(*times)}. Clear the iterations to use those."
+            f"iterations, and the result is then {reading(*times)}. Clear the iterations to use those."
         )
 
 
@@ -135,11 +136,11 @@ def reversed_by_counts(speedup: Speedup) -> str | None:
     totals = [side.ledger.total_ns for side in speedup.sides.values()]
     if counts[0].count == counts[1].count or not all(count.is_guess for count in counts):
         return None
-    if not (speedup.factor and _contradicts(speedup.factor, quotient(*totals), _CLEAR_TOTALS)):
+    if not (speedup.factor and contradicts(speedup.factor, quotient(*totals), _CLEAR_TOTALS)):
         return None
     return (
         f"The sides ran {counts[0].count:,} and {counts[1].count:,} iterations. If each run is one whole job, "
-        f"as with a solver or a blocked algorithm, compare totals: {_reading(*totals)}."
+        f"as with a solver or a blocked algorithm, compare totals: {reading(*totals)}."
     )
 
 
@@ -156,12 +157,12 @@ def _own_counts(speedup: Speedup, factor: float) -> Iterator[str]:
         return
     times = alone[0].time_ns, alone[1].time_ns
     if speedup.basis == "total" or (
-        all(side.has_loop for side in alone) and _contradicts(factor, quotient(*times))
+        all(side.has_loop for side in alone) and contradicts(factor, quotient(*times))
     ):
         found = " and ".join(
             plural(s.iterations.count, "iteration") if s.has_loop else "no loop" for s in alone
         )
-        yield f"Each side alone suggests {found}. Per iteration the result is {_reading(*times)}. {_SET_THE_COUNT}"
+        yield f"Each side alone suggests {found}. Per iteration the result is {reading(*times)}. {_SET_THE_COUNT}"
 
 
 def _few_calls(speedup: Speedup, factor: float) -> Iterator[str]:
@@ -172,7 +173,7 @@ def _few_calls(speedup: Speedup, factor: float) -> Iterator[str]:
         return
     calls = [_calls_of_main_kernel(side) for side in speedup.sides.values()]
     other = factor * calls[0] / calls[1]
-    if calls[0] != calls[1] and _is_far_from(factor, other):
+    if calls[0] != calls[1] and is_far_from(factor, other):
         yield (
             f"The main kernels ran {calls[0]:,} and {calls[1]:,} times. If those are iterations, the result is "
             f"{faster_or_slower(other)}. {_SET_THE_COUNT}"
@@ -196,13 +197,13 @@ def _layers_or_iterations(speedup: Speedup, factor: float) -> Iterator[str]:
     counts = [layers.as_loop(side).iterations.count for side in unsure]
     # Totals over equally many repeats compare like with like, whatever the repeats are.
     is_fair = not is_looped and counts == [counts[0]] * 2
-    if (_contradicts if is_fair else _is_far_from)(factor, quotient(*times)):
+    if (contradicts if is_fair else is_far_from)(factor, quotient(*times)):
         names = [name for name, side in speedup.sides.items() if side in unsure]
         found = " and ".join(f"{n:,} times in the {name}" for name, n in zip(names, counts, strict=True))
         meaning = "the layers of one pass" if is_looped else "iterations, and not a model's layers"
         yield (
             f"No steps are marked, and launches repeat {found}. If those are {meaning}, the result is "
-            f"{_reading(*times)}. Mark the steps with a schedule and prof.step(), or set the iterations."
+            f"{reading(*times)}. Mark the steps with a schedule and prof.step(), or set the iterations."
         )
 
 
@@ -217,23 +218,53 @@ def _unlike_steps(speedup: Speedup, factor: float) -> Iterator[str]:
     typical = [steps.typical_ns(ledger.warm_times, ledger.events) for ledger, steps in sides]
     ours, theirs = (steps.per_profiler_step for _, steps in sides)
     if (other := quotient(*first)) and (
-        abs(math.log(other / factor)) > _CLEARLY_UNEVEN or _contradicts(factor, other)
+        abs(math.log(other / factor)) > _CLEARLY_UNEVEN or contradicts(factor, other)
     ):
         yield (
             f"The sides have {len(sides[0][1]):,} and {len(sides[1][1]):,} steps, which are not all alike. Over "
-            f"the first {plural(fewest, 'step')} of each, the result is {_reading(*first)}. Record the same "
+            f"the first {plural(fewest, 'step')} of each, the result is {reading(*first)}. Record the same "
             "steps on both sides, or compare one named range."
         )
-    elif (other := quotient(*typical)) and (_contradicts(factor, other) or _contradicts(other, factor)):
+    elif (other := quotient(*typical)) and (contradicts(factor, other) or contradicts(other, factor)):
         yield (
             "Some steps take far longer than others with the same launches. If that is warm-up or a "
-            f"disturbance, the result is {_reading(*typical)}. Profile again after a warm-up, with shapes."
+            f"disturbance, the result is {reading(*typical)}. Profile again after a warm-up, with shapes."
         )
-    if ours and theirs and _is_far_from(factor, factor * theirs / ours):
+    if ours and theirs and is_far_from(factor, factor * theirs / ours):
         yield (
             f"The range occurs {ours:.4g} and {theirs:.4g} times in a step. Per step the result is "
             f"{faster_or_slower(factor * theirs / ours)}. Set the iterations to the steps to compare those."
         )
+
+
+def _occasional_work(speedup: Speedup, factor: float) -> Iterator[str]:
+    """Doubt a mean over steps where work that only some steps do, as an optimizer's, was caught unequally often."""
+    ours, theirs = map(_occasional_kernels, speedup.sides.values())
+    uneven = {name for name in ours.keys() & theirs.keys() if not math.isclose(ours[name], theirs[name])}
+    kernels = [kernel for kernel in speedup.custom.counted if kernel.kernel.base_name in uneven]
+    custom_ns, reference_ns = speedup.times_ns
+    if not (kernels and custom_ns):
+        return
+    for kernel in kernels:
+        name = kernel.kernel.base_name
+        custom_ns += float(speedup.custom.kernel_ns[kernel.number]) * (theirs[name] / ours[name] - 1)
+    if abs(math.log((quotient(custom_ns, reference_ns) or factor) / factor)) > _CLEARLY_UNEVEN:
+        yield (
+            f"Only some steps run {_names(kernels)}, and the sides recorded different shares of such steps. At "
+            f"the reference's share, the result is {reading(custom_ns, reference_ns)}. Record whole cycles of steps."
+        )
+
+
+def _occasional_kernels(side: RunTime) -> dict[str, float]:
+    """Return the share of the steps that launch a name, for each name that some steps lack."""
+    steps = side.ledger.steps
+    if steps is None or side.iterations.evidence != "steps":
+        return {}
+    held: dict[str, set[int]] = {}
+    for kernel in side.counted:
+        own = steps.of_event[kernel.members]
+        held.setdefault(kernel.kernel.base_name, set()).update(np.unique(own[own != OUTSIDE]).tolist())
+    return {name: len(found) / len(steps) for name, found in held.items() if 0 < len(found) < len(steps)}
 
 
 def _calls_of_main_kernel(side: RunTime) -> int:
@@ -242,10 +273,10 @@ def _calls_of_main_kernel(side: RunTime) -> int:
 
 
 def _wall_clock(speedup: Speedup, factor: float) -> Iterator[str]:
-    if _contradicts(factor, speedup.by_wall_clock):
+    if contradicts(factor, speedup.by_wall_clock):
         times = (side.ledger.run.wall_clock_ns for side in speedup.sides.values())
         yield (
-            f"By wall clock the result is {_reading(*times)}. That includes host work, which GPU time leaves "
+            f"By wall clock the result is {reading(*times)}. That includes host work, which GPU time leaves "
             "out. Look for gaps between launches in the trace, and check the iterations."
         )
 
@@ -260,18 +291,18 @@ def _totals(speedup: Speedup, factor: float) -> Iterator[str]:
         side.setup_ns + ((side.ledger.total_ns or 0) - side.setup_ns) * length / side.iterations.count
         for side in sides
     ]
-    if _contradicts(factor, quotient(*totals), _CLEAR_TOTALS):
+    if contradicts(factor, quotient(*totals), _CLEAR_TOTALS):
         unequal = any(side.iterations.count != length for side in sides)
         over = f" over {plural(length, 'iteration')} each" if unequal else ""
         yield (
-            f"With set-up and warm-up{over}, the result is {_reading(*totals)}. If those matter, compare totals."
+            f"With set-up and warm-up{over}, the result is {reading(*totals)}. If those matter, compare totals."
         )
     elif abs(math.log(factor)) < _ABOUT_EVEN:
         aside = [_repeated_set_up(side) for side in sides]
         times = [math.fsum((kernel.time_ns or 0) * kernel.launched for kernel in side) for side in aside]
-        if all(aside) and _is_far_from(1, quotient(*times)) and abs(times[0] / times[1] - 1) > _NOTABLE_SHARE:
+        if all(aside) and is_far_from(1, quotient(*times)) and abs(times[0] / times[1] - 1) > _NOTABLE_SHARE:
             yield (
-                f"What repeats outside the loop ({_names(aside[0])}) is {_reading(*times)}. If that is the "
+                f"What repeats outside the loop ({_names(aside[0])}) is {reading(*times)}. If that is the "
                 "work that you meant, compare totals or set the iterations."
             )
 
@@ -293,7 +324,7 @@ def _different_loops(speedup: Speedup, _factor: float) -> Iterator[str]:
         looped = other.calls_by_name()
         moved = [k for k in side.counted if k.kernel.full_name in aside and k.kernel.base_name not in looped]
         if sum(side.kernel_ns[k.number] for k in moved) > _NOTABLE_SHARE * (side.time_ns or 0):
-            totals = _reading(speedup.custom.ledger.total_ns, speedup.reference.ledger.total_ns)
+            totals = reading(speedup.custom.ledger.total_ns, speedup.reference.ledger.total_ns)
             yield (
                 f"{_names(moved)} is counted for the {name}, but repeats outside the {other_name}'s loop. "
                 f"By totals the result is {totals}. Compare totals, or set the iterations."
@@ -311,10 +342,10 @@ def _layers_or_set_up(speedup: Speedup, factor: float) -> Iterator[str]:
     other = quotient(finer[0].time_ns, finer[1].time_ns)
     same_kernels = finer[0].calls_by_name().keys() == finer[1].calls_by_name().keys()
     is_doubtful = min(layers) >= FEWEST_CALLS or (same_kernels and round(layers[0]) != round(layers[1]))
-    if is_doubtful and _is_far_from(factor, other):
+    if is_doubtful and is_far_from(factor, other):
         yield (
             f"A table of calls cannot show what is set-up. If only {_names(finer[0].counted)} is the loop, the "
-            f"result is {_reading(finer[0].time_ns, finer[1].time_ns)}. {_COLLECT_A_TRACE}"
+            f"result is {reading(finer[0].time_ns, finer[1].time_ns)}. {_COLLECT_A_TRACE}"
         )
 
 
@@ -342,10 +373,10 @@ def _uneven_calls(speedup: Speedup, factor: float) -> Iterator[str]:
         for side, kernels, rest in zip(sides, uneven, without, strict=True)
     ]
     for times, how in ((whole, "all in the loop"), (without, "set-up")):
-        if min(times) > 1 and _is_far_from(factor, quotient(*times)):
+        if min(times) > 1 and is_far_from(factor, quotient(*times)):
             yield (
                 f"The calls of {_names([*uneven[0], *uneven[1]])} are no multiple of the iterations. If they are "
-                f"{how}, the result is {_reading(*times)}. {_COLLECT_A_TRACE}"
+                f"{how}, the result is {reading(*times)}. {_COLLECT_A_TRACE}"
             )
             return
 
@@ -354,10 +385,10 @@ def _warm_up(speedup: Speedup, factor: float) -> Iterator[str]:
     """Doubt a mean, or a median of very few launches, that may hold a slow first launch."""
     if speedup.basis == "iteration":
         times = [side.with_times(_steady_times(side)) for side in speedup.sides.values()]
-        if _is_far_from(factor, quotient(*times)):
+        if is_far_from(factor, quotient(*times)):
             yield (
                 "A slow first iteration may be in these times. Without it the result is about "
-                f"{_reading(*times)}. Profile more iterations, with a trace, to settle it."
+                f"{reading(*times)}. Profile more iterations, with a trace, to settle it."
             )
 
 
@@ -395,9 +426,9 @@ def times_without_counters(speedup: Speedup) -> tuple[float, float] | None:
 
 
 def _counters_slow_kernels(speedup: Speedup, factor: float) -> Iterator[str]:
-    if (times := times_without_counters(speedup)) and _contradicts(factor, quotient(*times)):
+    if (times := times_without_counters(speedup)) and contradicts(factor, quotient(*times)):
         yield (
-            f"With the times taken without counters, the result is {_reading(*times)}. Compare two traces "
+            f"With the times taken without counters, the result is {reading(*times)}. Compare two traces "
             "that were collected without counters to settle it."
         )
 
@@ -469,5 +500,12 @@ def _unseen_copies(speedup: Speedup, _factor: float) -> Iterator[str]:
 _RULES: tuple[Callable[[Speedup, float], Iterator[str]], ...] = (
     *(_lost_time, _mixed_sizes, _unequal_counts, _unrelated_tables, _several_loops, _overruled_counts),
     *(_own_counts, _few_calls, _different_loops, _layers_or_set_up, _uneven_calls, _wall_clock, _totals),
-    *(_layers_or_iterations, _unlike_steps, _warm_up, _counters_slow_kernels, _unseen_copies),
+    *(
+        _layers_or_iterations,
+        _unlike_steps,
+        _occasional_work,
+        _warm_up,
+        _counters_slow_kernels,
+        _unseen_copies,
+    ),
 )

@@ -92,11 +92,22 @@ def _summary(table: _Printed) -> DeviceSummary:
         )
     for row in rows:
         summary.add(row.name, {"CALLS": str(row.calls), "TIME(NS)": str(row.device_ns)})
+    summary.steps = _steps(table, rows)
     # Some versions count the ranges in the total.
     if not (_adds_up(rows, stated) or _adds_up([row for row in table.rows if not row.is_host], stated)):
         summary.stated_ns, summary.unreadable = stated, table.unreadable
         summary.lacks_end = stated is None and (bool(rows) or table.host_total is None)
     return summary
+
+
+def _steps(table: _Printed, kernels: Sequence[_Row]) -> int | None:
+    """Return the steps that the table counts, if most of the time is in kernels whose calls agree."""
+    counted = min((row.calls for row in table.rows if row.name == "ProfilerStep*"), default=0)
+    # A recording that is left in mid-cycle ends with one more step, which launches nothing.
+    for steps in range(counted, max(counted - 2, 0), -1):
+        if 2 * _time([row for row in kernels if row.calls % steps == 0]) > _time(kernels):
+            return steps
+    return None
 
 
 def _kernels(table: _Printed) -> list[_Row]:

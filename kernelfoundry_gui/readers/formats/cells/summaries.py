@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.launches import GridUnit
@@ -27,6 +27,7 @@ class DeviceSummary(TimingRows):
     lacks_end: bool = False
     advice: str = ""
     """A sentence on how to get a whole table, which follows a gap."""
+    steps: int | None = None
 
     def add(self, name: str, cells: dict[str, str]) -> None:
         """Add a row. One beyond the limit counts as unreadable."""
@@ -87,7 +88,7 @@ def _contents(profiler: str, found: Iterable[DeviceSummary], origin: str, grid_u
             gaps[-1] += f" {summary.advice}"
         warnings += (*gaps, *mended, *(f"{origin}: {note}" for note in summary.notes))
         if merged:
-            tables.append(timing_table(merged, origin, grid_unit))
+            tables.append(replace(timing_table(merged, origin, grid_unit), stated_steps=summary.steps))
             table_gaps.append(tuple(gaps))
         else:
             lost += gaps
