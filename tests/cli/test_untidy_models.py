@@ -178,3 +178,11 @@ Self XPU time total: 5.500ms
 """
     [run] = as_json("summary", write(tmp_path / "table.txt", table))["runs"]
     assert (run["iterations"], run["iterations_from"], run["time_ns"]) == (5, "steps", 1_100_000)
+
+
+def test_a_report_of_a_scope_that_only_one_side_has(cli, tmp_path):
+    reference = record(tmp_path / "plain.json", lambda _: [mm(1000)])
+    result = cli(
+        "report", SAMPLES / "llm-pytorch/custom", "--reference", reference, "-o", tmp_path / "r.html"
+    )
+    assert result.code == 0 and "<td>none</td>" in (tmp_path / "r.html").read_text(encoding="utf-8")

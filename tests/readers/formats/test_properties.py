@@ -13,7 +13,7 @@ from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.progress import Cancelled, listening
 from kernelfoundry_gui.readers.formats.record import embedded
 from kernelfoundry_gui.readers.formats.unitrace import columns, scanner
-from tests import fuzz
+from tests import fuzz, fuzz_commands
 from tests.readers.support import FIXTURES, names_of, only_run, write
 
 COLUMNS = ["GpuTime[ns]", "GpuCoreClocks[cycles]", "XVE_ACTIVE[%]", "XVE_INST_EXECUTED_ALU0_ALL[events]"]
@@ -173,3 +173,8 @@ def test_pandas_is_not_imported(long_file):
         "True",
         "False",
     ]
+
+
+@pytest.mark.parametrize("seed", [*range(2 * len(fuzz_commands.CASES)), 101, 220, 723])
+def test_no_damaged_sample_makes_a_command_fail_unexpectedly(tmp_path, seed):
+    fuzz_commands.run_case(seed, tmp_path)

@@ -51,10 +51,9 @@ def as_positive(stored: object) -> float | None:
 
 
 def as_integer(stored: object) -> int | None:
-    if type(stored) is int:
-        return stored
-    number = as_number(stored)
-    return int(number) if number is not None and number.is_integer() else None
+    """Return the whole number, or None for anything that a database's integer could not hold."""
+    number = stored if type(stored) is int else as_number(stored)
+    return int(number) if number is not None and abs(number) < 2**63 and number == int(number) else None
 
 
 def entry_from(row: Mapping[str, object], key: str, name: str | None = None) -> Entry:
