@@ -66,7 +66,7 @@ def _open_history(bench, browser, count):
     """Yield the tab, the server, its own copy of the database, and the page data, once all is drawn."""
     with tempfile.TemporaryDirectory() as folder:
         copytree(_search(bench, count, count), folder, dirs_exist_ok=True)
-        with new_tab(browser) as tab, bench.ours(cwd=folder) as app:
+        with new_tab(browser) as tab, bench.ours(cwd=Path(folder)) as app:
             page_data = counting_page_data(tab)
             tab.goto(app.url + "/?id=1&tab=history")
             tab.wait_for_function(_HAS_GPU_TIME, arg=str(count), timeout=_PATIENCE_MS, polling=200)

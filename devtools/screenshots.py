@@ -31,6 +31,12 @@ def main():
                 # The list's last speed-ups.
                 page.wait_for_timeout(2000)
                 page.screenshot(path=CHECKOUT / "docs" / "images" / f"{name}.png")
+            page = browser.new_page(viewport={"width": 1440, "height": 1000})
+            page.goto(f"{app.url}review")
+            page.wait_for_function("() => window.did_handshake")
+            page.get_by_role("button", name="softmax").click()
+            page.locator("[data-name=column-roofline] .point").first.wait_for()
+            page.screenshot(path=CHECKOUT / "docs" / "images" / "review.png")
         finally:
             app.stop()
 

@@ -12,7 +12,7 @@ from kernelfoundry_gui.export.tables import escape_markdown, to_markdown
 from kernelfoundry_gui.model.cpp_names import clipped
 from kernelfoundry_gui.model.options import option
 from kernelfoundry_gui.model.text import inert
-from kernelfoundry_gui.model.units import DASH, plural, ratio
+from kernelfoundry_gui.model.units import DASH, listed, plural, ratio
 from kernelfoundry_gui.views import comparison
 from kernelfoundry_gui.views.comparison import PlacedFinding
 from kernelfoundry_gui.views.review.task import TaskView
@@ -21,6 +21,7 @@ from kernelfoundry_gui.workspace.pair import Pair, benchmark_sets, mean_speedup
 
 MOST_BYTES = 3990
 _MOST_KERNELS_IN_FULL = 4
+_MOST_SOURCE_LINES = 3
 
 
 class _Detail(NamedTuple):
@@ -128,7 +129,8 @@ def _finding(placed: PlacedFinding, detail: _Detail) -> str:
     finding = placed.finding
     gain = f" Gain: at most {ratio(finding.gain)}." if finding.gain else ""
     message, advice = (_text(text, detail.text_length) for text in (finding.message, finding.advice))
-    return f"{_text(placed.place, detail.name_length)}: {message}{gain} {advice}"
+    lines = listed([_text(line.label, detail.name_length) for line in finding.lines], _MOST_SOURCE_LINES)
+    return f"{_text(placed.place, detail.name_length)}{f', at {lines}' if lines else ''}: {message}{gain} {advice}"
 
 
 def compare_markdown(pairs: Sequence[Pair], warnings: Sequence[str], most_bytes: int = MOST_BYTES) -> str:

@@ -124,7 +124,9 @@ def _cells(view: TaskView) -> dict[str, str | None]:
         "By": view.basis_words if best else None,
         "Worst": f"{ratio(worst[1])} on {view.names[worst[0]]}" if worst and has_worst else None,
         "Over torch.compile": ratio(best.entry.over_compile) if best and best.entry.over_compile else None,
-        "Bound": view.bound,
+        "Bound": f"{view.bound} on {view.names[view.main[0]]}"
+        if view.main and view.bounds_differ
+        else view.bound,
         "Floor": view.main[1].facts.floor_words if view.main and view.main[1].facts else None,
         "Attempts": f"{len(view.ranking.contenders):,}" + (f": {', '.join(counts)}" if counts else ""),
     }

@@ -112,7 +112,7 @@ def history_figure(
     ticks = {tick: f"{tick:g}×" for tick in _ticks(top)}
     ticks |= {levels[name]: f"{name.lower()} ({len(keys):,})" for name, keys in lanes.items()}
     span = [-top * _LANE_SHARE * (len(lanes) + 0.6) * bool(lanes), 1.06 * top]
-    is_short = max(places.values(), default=0) - min(places.values(), default=0) <= 15
+    is_short = max(places.values(), default=0) - min(places.values(), default=0) <= 12
     parity = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": 1, "y1": 1, "layer": "below"}
     return figure(
         [trace for trace in traces if trace["x"]],
@@ -120,7 +120,7 @@ def history_figure(
         margin={"l": 54, "r": 14, "t": 10, "b": 42},
         showlegend=True,
         legend={"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "font": {"size": 11}},
-        xaxis=axis("Trial", **({"dtick": 1} if is_short else {})),
+        xaxis=axis("Trial", tickangle=0, **({"dtick": 1} if is_short else {})),
         yaxis=axis(
             plain(f"Speed-up over {against}"),
             range=span,

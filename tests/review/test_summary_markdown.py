@@ -1,12 +1,17 @@
 """`compare --format markdown`, which has to stay under 4 kB."""
 
+from contextlib import closing
+
 import pytest
 
 from devtools.samples import inputs
 from devtools.samples.files import write_json
 from devtools.samples.records import Attempt, Job, record
 from devtools.samples.searches import long_search
+from kernelfoundry_gui.export.markdown import compare_markdown
 from kernelfoundry_gui.model.bundled import SAMPLES
+from kernelfoundry_gui.workspace.selection import Selection
+from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.profiles import write_metrics
 from tests.review.searches import row
 
@@ -27,6 +32,14 @@ def test_it_has_the_verdict_the_changes_the_findings_and_the_floor(as_json, mark
     finding = as_json("summary", *source)["runs"][0]["kernels"][0]["findings"][0]
     assert small["verdict"] in text and finding["message"] in text
     assert "| RowMax | gone |" in text and "above the floor of 147 µs" in text
+
+
+def test_a_finding_names_its_source_line():
+    """The naive GEMM is the sample's reference, and has the assembly that names lines."""
+    with closing(Workspace([str(SAMPLES / "gemm")])) as workspace:
+        [item], _ = workspace.sources.page()
+        text = compare_markdown(workspace.pairs(Selection(item.id, swapped=True)), ())
+    assert r"at gemm\_naive.cl:8" in text
 
 
 def test_it_has_the_doubts(markdown, database_of):

@@ -105,3 +105,13 @@ def test_a_run_that_was_cut_off_is_a_warning(as_json, sweep, tmp_path):
     document = as_json("review", tmp_path)
     assert winners(document["tasks"][0])[0] == ("256", "8x16", 115e3)
     assert any("8x32" in warning for warning in document["warnings"])
+
+
+@pytest.mark.parametrize(("other", "is_doubted"), [("gemm<32, 8>", False), ("softmax", True)])
+def test_runs_side_by_side_are_in_doubt_if_they_may_be_different_programs(
+    as_json, tmp_path, other, is_doubted
+):
+    write_metrics(tmp_path / "a/run.metrics.1.csv", [100_000] * 5, "gemm<16, 16>")
+    write_metrics(tmp_path / "b/run.metrics.1.csv", [150_000] * 5, other)
+    [task] = as_json("review", tmp_path)["tasks"]
+    assert (task["best"]["label"], bool(task["best"]["doubts"])) == ("a", is_doubted)

@@ -124,6 +124,8 @@ class ReviewView:
         noun = "attempt" if any(task.is_search for task in tasks) else "run"
         counts = [plural(len(tasks), "task")] * (not self.listing.is_one)
         text = ", ".join([*counts, plural(sum(len(task.keys) for task in tasks), noun)])
+        if reference := self.reviewer.workspace.reference:
+            text += f", against {self.reviewer.workspace.sources.item(reference).entry.label}"
         if self.is_complete:
             return text
         left = sum(

@@ -49,7 +49,7 @@ class HistoryTab:
         self._workspace, self._reviewer, self._go = context.workspace, context.reviewer, go
         self._view: View | None = None
         self._drawn: tuple[_Subject, TaskReview] | None = None
-        with box("kf-columns kf-cards"):
+        with box("kf-stacks-when-narrow"), box("kf-columns kf-cards"):
             with Section("Attempts") as section:
                 self._chart = Chart("history", self._open)
                 self._status = ui.label().classes("kf-muted kf-small")

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 from typing import Any, Literal, Protocol
-from urllib.parse import urlencode
-
-import msgspec
 
 from kernelfoundry_gui.figures.roofline import RooflineOptions
+from kernelfoundry_gui.ui.window.url import from_query, to_query
 from kernelfoundry_gui.views.changes import ChangeOrder
 from kernelfoundry_gui.views.kernel import Focus
 from kernelfoundry_gui.views.lines.spot import Spot
@@ -90,18 +88,10 @@ class State(Selection, frozen=True, omit_defaults=True):
 
     @staticmethod
     def from_query(query: Mapping[str, str]) -> "State":
-        """Read a state from URL parameters. An invalid value falls back on its default."""
-        usable = {}
-        for name in set(query) & set(State.__struct_fields__):
-            try:
-                usable[name] = getattr(msgspec.convert({name: query[name]}, State, strict=False), name)
-            except msgspec.ValidationError:
-                continue
-        return State(**usable)
+        return from_query(State, query)
 
     def query(self) -> str:
-        values = {name: int(v) if isinstance(v, bool) else v for name, v in msgspec.to_builtins(self).items()}
-        return urlencode(values, safe=":/", errors="replace")
+        return to_query(self)
 
     def after(self, **changes: Any) -> "State":
         """Return the state after the user's changes, without the choices that those have made void."""

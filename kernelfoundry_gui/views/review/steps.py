@@ -88,12 +88,14 @@ def _counter_words(reviewer: Reviewer, view: TaskView, one: Contender, before: C
         for name in view.ranking.ranked_benchmarks
         if (ours := one.time(name, "gpu")) and (theirs := before.time(name, "gpu"))
     }
-    if not moves:
-        return "Counters were not collected for both." if one.is_read and before.is_read else ""
-    name = max(moves, key=moves.__getitem__)
-    after, earlier = (reviewer.metrics(each.results[name], view.device) for each in (one, before))
+    name = max(moves, key=moves.__getitem__, default=next(iter(view.ranking.ranked_benchmarks), None))
+    after, earlier = (
+        reviewer.metrics(each.results[name], view.device) if each.time(name, "gpu") else None
+        for each in (one, before)
+    )
     if not (after and earlier):
-        return "Counters were not collected for both."
+        without = [each.entry.title for each, found in ((before, earlier), (one, after)) if not found]
+        return f"No counters for {' or '.join(without)}." if one.is_read and before.is_read else ""
     found = differences(after, earlier)
     if not found or found[0].size < _SMALLEST_MOVE:
         return "No counter moved much."

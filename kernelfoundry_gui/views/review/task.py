@@ -1,5 +1,6 @@
 """One task's row: its best attempt, whether that can be believed, and how the other attempts ended."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -22,6 +23,9 @@ BASIS_WORDS: dict[Basis, str] = {
 _MOST_NAMED = 3
 # A lead this large over every other attempt is more often skipped work than a better kernel.
 _LONE_LEAD = 10
+_OTHER_PROGRAM = (
+    "Its largest kernel is like no other run's. If they are different programs, the ranking means nothing."
+)
 
 
 class Remark(NamedTuple):
@@ -154,6 +158,12 @@ class TaskView:
         return facts.bound_badge or facts.bound_words
 
     @property
+    def bounds_differ(self) -> bool:
+        """Whether the best attempt has another bound on another benchmark."""
+        results = self.best.results.values() if self.best else ()
+        return len({result.facts.bound for result in results if result.facts}) > 1
+
+    @property
     def above_floor(self) -> float | None:
         return self.main[1].facts.above_floor if self.main and self.main[1].facts else None
 
@@ -185,6 +195,8 @@ class TaskView:
             doubt if len(names) == len(best.results) else f"On “{self.names[names[0]]}”: {doubt}"
             for doubt, names in found.items()
         ]
+        if self._may_be_another_program(best):
+            doubts.insert(0, _OTHER_PROGRAM)
         other = self.ranking.runner_up
         lead = self.ranking.gain(best, other) if other else None
         is_checked = any(result.is_work_checked for result in best.results.values())
@@ -194,6 +206,13 @@ class TaskView:
                 "Check its output on fresh random inputs."
             )
         return doubts
+
+    def _may_be_another_program(self, best: Contender) -> bool:
+        """Return whether only a shared folder says that the best run did the same work as the others."""
+        if not self.ranking.is_sweep or self.review.task.has_sizes:
+            return False
+        others = [one for one in self.ranking.order if one is not best]
+        return bool(others) and not any(_kernel_stems(best) & _kernel_stems(one) for one in others)
 
     @property
     def why_no_best(self) -> str:
@@ -306,6 +325,11 @@ def task_views(
         )
         for review in reviews
     ]
+
+
+def _kernel_stems(one: Contender) -> set[str]:
+    """Return the names of the largest kernels, without the template arguments and numbers that tuning changes."""
+    return {re.split(r"[<(\d]", result.facts.kernel)[0] for result in one.results.values() if result.facts}
 
 
 def _titles(contenders: Sequence[Contender]) -> str:

@@ -57,14 +57,13 @@ class Reviewer:
         """
         deadline, looks = math.inf, self._looks(tasks, choices)
         for is_urgent in (True, False):
-            for task, (memory, look) in zip(tasks, looks, strict=True):
+            for memory, look in looks:
                 if time.monotonic() > deadline:
                     return
                 while chores := look().urgent if is_urgent else [*memory.reads_of(also), *look().chores]:
                     # The clock starts only now, so that a search which writes all the time cannot starve us.
                     deadline = min(deadline, time.monotonic() + seconds)
-                    for count, chore in enumerate(chores):
-                        report_progress(task.name, count / len(chores))
+                    for chore in chores:
                         chore()
                         if time.monotonic() > deadline:
                             return
