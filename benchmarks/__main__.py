@@ -8,7 +8,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from benchmarks import estimate, files, growth, pytorch, review, window
+from benchmarks import estimate, files, growth, lines, pytorch, review, window
 from benchmarks.bench import Bench
 
 CASES = {
@@ -16,7 +16,7 @@ CASES = {
     for case in (
         *(window.small, window.wide, files.large, files.layouts, files.huge, window.scale, window.switching),
         *(files.trace, window.start, window.loading, window.memory, estimate.estimate),
-        *(review.review, review.history),
+        *(review.review, review.history, lines.lines),
         *(
             growth.ranks,
             growth.kernels,

@@ -1,6 +1,6 @@
 """Kernels' lines laid out as the JSON that the `lines` command prints."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from kernelfoundry_gui.analysis.lines.kernel_code import KernelCode, Tally
 from kernelfoundry_gui.export.documents import SCHEMA, Json, finding_json
@@ -44,14 +44,14 @@ def _place(code: KernelCode, place: CodePlace) -> Json:
     return {"file": code.file_names.get(place.file or ""), "line": place.line}
 
 
-def _lines(code: KernelCode, indices: Iterable[int]) -> list[Json]:
+def _lines(code: KernelCode, span: range) -> list[Json]:
     return [
         _place(code, place)
         | {"path": place.file}
         | _known(_counts(tally), code.assembly is not None)
         | _known(_samples(tally), code.has_samples)
         | ({} if code.knows_causes else {"caused_samples": None})
-        for place, tally in code.by_line(indices).items()
+        for place, tally in code.by_line(span).items()
     ]
 
 

@@ -116,4 +116,4 @@ def view_speedup(pair: Pair) -> SpeedupView:
 def unprofiled_words(pair: Pair) -> str | None:
     """Return why a stored reference has no charts, and how to get them."""
     stored = pair.reference if pair.reference and pair.reference.item == pair.item else None
-    return _HOW_TO_PROFILE if stored and not stored.run.is_profiled else None
+    return _HOW_TO_PROFILE if stored and not (stored.run.is_profiled or pair.item.entry.only) else None

@@ -47,7 +47,7 @@ def pair_warnings(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) ->
     """Return the sources' warnings and then the pairs', each once, with the run that it is about."""
     warnings = [*source_warnings] + [MODELLED_WARNING] * any(pair.modelled for pair in pairs)
     for pair in pairs:
-        if pair.why_empty:
+        if pair.why_empty and not pair.item.entry.only:
             warnings.append(f"{pair.item.entry.label}: {pair.why_empty}")
         warnings += [f"{side.label}: {failure_words(side)}" for side in pair.sides if side.failure]
         warnings += filter(None, [*pair.outdated, unprofiled_words(pair), *_about_recordings(pair)])

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from kernelfoundry_gui.analysis.lines.side_code import SideCode
-from kernelfoundry_gui.model.code_files import CodeFile, CodeFiles, StallFile
+from kernelfoundry_gui.model.code_files import CodeFile, CodeFiles, Dump, StallFile
 from kernelfoundry_gui.model.errors import InputError
 from kernelfoundry_gui.model.kernel import parse_kernel
 from kernelfoundry_gui.model.profile import EntryRuns, Recording, Run
@@ -36,12 +36,12 @@ def side_code(
         return code.reference if role == "reference" else code.custom
 
     code = SideCode(chosen=chosen, family=side.analysis.gpu.family, stored_text=stored_text)
-    lent = sum((_of_role(sources, one, side.role) for one in lenders), CodeFiles())
+    loans = [_of_role(sources, one, side.role) for one in lenders]
     own, near, offered = held.of(role), held.of(None), CodeFiles()
     if item.entry.only:
-        own += near
-        borrowed = CodeFiles(() if own.dumps else lent.dumps, _naming(lent.stalls, own), lent.sources)
-        return replace(code, own=own + borrowed)
+        return replace(code, own=_completed(own + near, loans))
+    runs, rival_runs = (profile.runs, profile.reference_runs)[:: -1 if role == "reference" else 1]
+    lent = _naming(_launched(runs), loans) if loans else CodeFiles()
     if held.is_shared:
         own, near, offered = CodeFiles(), CodeFiles(), own + near
     may_borrow = bool(lent) and _is_only_taker(sources, side, other)
@@ -50,11 +50,10 @@ def side_code(
     borrowed, left = _split(lent, lambda file: may_borrow and file not in spare)
     near, offered = near + borrowed, offered + left
 
-    runs, rival_runs = (profile.runs, profile.reference_runs)[:: -1 if role == "reference" else 1]
     rivals = _launched(rival_runs) if near else set()
     common = rivals & _launched(runs) if rivals else set()
     contested = {
-        *(dump for dump in near.dumps if {dump.kernel, parse_kernel(dump.kernel).short_name} & rivals),
+        *(dump for dump in near.dumps if _is_among(dump, rivals)),
         *(file for file in near.stalls if common and common & _sampled(file)),
     }
     sure, unsure = _split(near, lambda file: file not in contested)
@@ -97,10 +96,30 @@ def _sampled(file: StallFile) -> set[str]:
     return set()
 
 
-def _naming(stalls: Sequence[StallFile], files: CodeFiles) -> tuple[StallFile, ...]:
-    """Return those files of samples that name a kernel of these dumps."""
-    dumped = {dump.kernel for dump in files.dumps}
-    return tuple(file for file in stalls if dumped and not dumped.isdisjoint(_sampled(file)))
+def _is_among(dump: Dump, kernels: set[str]) -> bool:
+    # VTune prints only short names.
+    return dump.kernel in kernels or parse_kernel(dump.kernel).short_name in kernels
+
+
+def _naming(kernels: set[str], loans: Sequence[CodeFiles]) -> CodeFiles:
+    """Return the files that name one of these kernels, with the source files beside them."""
+    named = (
+        CodeFiles(
+            tuple(dump for dump in loan.dumps if _is_among(dump, kernels)),
+            tuple(file for file in loan.stalls if kernels & _sampled(file)),
+            loan.sources,
+        )
+        for loan in loans
+    )
+    return sum(filter(None, named), CodeFiles())
+
+
+def _completed(own: CodeFiles, loans: Sequence[CodeFiles]) -> CodeFiles:
+    """Return dumps with the samples that were opened alone, or samples with such dumps."""
+    if own.dumps and own.stalls:
+        return own
+    kernels = {dump.kernel for dump in own.dumps}.union(*map(_sampled, own.stalls))
+    return own + _naming(kernels, [loan for loan in loans if not (loan.dumps if own.dumps else loan.stalls)])
 
 
 def _launched(runs: Sequence[Run]) -> set[str]:

@@ -41,6 +41,15 @@ def test_a_profile_takes_the_dumps_in_or_beside_it(as_json, tmp_path, place):
         assert sides(as_json("lines", *sources)) == [("custom", 66)]
 
 
+def test_only_dumps_of_launched_kernels_are_borrowed_and_none_is_listed_twice(as_json, tmp_path):
+    write_profile(tmp_path / "run", "scale_float")
+    kernels = as_json("lines", tmp_path / "run", ISA / "double_literal")["kernels"]
+    assert [(one["label"], one["name"]) for one in kernels] == [
+        ("run", "scale_float"),
+        ("double_literal", "scale_double"),
+    ]
+
+
 def test_two_builds_are_compared_without_a_profile(as_json, tmp_path):
     copied(NAIVE, tmp_path / "custom")
     copied(OTHER_BUILD, tmp_path / "reference" / "dump")

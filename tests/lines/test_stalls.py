@@ -1,9 +1,22 @@
 """Stall sampling in its layouts, joined with a dump or alone."""
 
+import os
+
 import pytest
 
 from kernelfoundry_gui.readers import limits
-from tests.lines.dumps import ISA, NAIVE, OTHER_BUILD, STALLS, by_line, copied, edited, listing_in
+from tests.cli.profiles import write_timing
+from tests.lines.dumps import (
+    ISA,
+    NAIVE,
+    OTHER_BUILD,
+    STALLS,
+    by_line,
+    copied,
+    edited,
+    listing_in,
+    write_profile,
+)
 
 LAYOUTS = sorted((ISA / "stalls").iterdir())
 LISTED = ISA / "stalls" / "sections_with_source.csv"
@@ -48,6 +61,26 @@ def test_devices_are_added_up(kernel_of, tmp_path):
     assert kernel_of(NAIVE, path)["samples"] == 4000
 
 
+@pytest.mark.parametrize("output_lines", [0, 9000])
+def test_a_log_gives_both_its_times_and_its_samples(as_json, kernel_of, tmp_path, output_lines):
+    log = write_timing(copied(NAIVE, tmp_path) / "run.log")
+    parts = [
+        log.read_text(encoding="utf-8"),
+        "the program's output\n" * output_lines,
+        STALLS.read_text(encoding="utf-8"),
+    ]
+    log.write_text("".join(parts), encoding="utf-8")
+    assert as_json("summary", tmp_path)["runs"][0]["total_ns"] == 400_000
+    assert kernel_of(tmp_path)["samples"] == 2000
+
+
+def test_the_empty_log_of_a_sampling_pass_is_no_crash(as_json, tmp_path):
+    os.utime(write_profile(tmp_path), (1.7e9, 1.7e9))
+    edited(STALLS, tmp_path, name="stalls.metrics.200.csv")
+    (tmp_path / "stalls.200.csv").touch()
+    assert as_json("summary", tmp_path)["warnings"] == []
+
+
 def test_without_samples_their_figures_are_null(kernel_of):
     assert {(line["samples"], line["caused_samples"]) for line in kernel_of(NAIVE)["lines"]} == {(None, None)}
 
@@ -55,7 +88,7 @@ def test_without_samples_their_figures_are_null(kernel_of):
 def test_the_newest_layout_alone_has_lines_and_causes_but_no_counts(kernel_of):
     lines = kernel_of(LISTED)["lines"]
     assert by_line(lines, "samples") == {8: 20, 9: 50, 10: 1930}
-    assert by_line(lines, "caused_samples") == {8: 350, 9: 350, 10: 0}
+    assert by_line(lines, "caused_samples") == {8: 700, 9: 1200, 10: 0}
     assert {(line["instructions"], line["slots"]) for line in lines} == {(None, None)}
 
 

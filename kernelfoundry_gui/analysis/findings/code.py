@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, NamedLine
@@ -193,27 +193,6 @@ def spill_advice(simd: int | None, registers: int | None) -> str:
     return f"Keep less alive at once: smaller tiles, or less unrolling.{narrower}{larger}"
 
 
-def _slots_before_use(code: KernelCode) -> Mapping[int, int]:
-    """Return the slots of work between each load from memory and the wait for it, if they are few and in a row."""
-    assert code.assembly
-    instructions, found = code.assembly.instructions, {}
-    for block in code.assembly.blocks:
-        pending: dict[int, int] = {}
-        slots_at: dict[int, int] = {}
-        slots = 0
-        for index in range(block.start, block.stop):
-            one = instructions[index]
-            for token in one.awaited_results:
-                if (load := pending.pop(token, None)) is not None and slots - slots_at[load] <= AT_ONCE_SLOTS:
-                    found[load] = slots - slots_at[load]
-            slots += code.steps[index].slots
-            if one.sets_token is not None:
-                pending.pop(one.sets_token, None)
-                if one.way == "load" and one.message and one.message.kind in ("global", "block", "2D block"):
-                    pending[one.sets_token], slots_at[index] = index, slots
-    return found
-
-
 def load_used_at_once(subject: CodeSubject) -> Finding | None:
     """Return a finding where a loop waits for a load right after it, unless the evidence shows that to be harmless."""
     code, metrics = subject.code, subject.metrics
@@ -221,7 +200,7 @@ def load_used_at_once(subject: CodeSubject) -> Finding | None:
         return None
     if metrics and metrics.stalled.value is not None and not is_waiting(metrics):
         return None
-    distances = _slots_before_use(code)
+    distances = {index: slots for index, slots in code.slots_before_use.items() if slots <= AT_ONCE_SLOTS}
     samples = code.total.samples.total()
     if samples:
         indices = [index for index in distances if code.steps[index].caused]

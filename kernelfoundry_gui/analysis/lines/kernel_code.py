@@ -9,7 +9,7 @@ from kernelfoundry_gui.analysis.lines import patterns
 from kernelfoundry_gui.analysis.lines.dataflow import DataFlow
 from kernelfoundry_gui.analysis.lines.loops import Loop, find_loops
 from kernelfoundry_gui.analysis.lines.places import folded_places, short_files
-from kernelfoundry_gui.analysis.lines.samples import opcode_in
+from kernelfoundry_gui.analysis.lines.samples import listed_causes
 from kernelfoundry_gui.analysis.lines.slots import register_bytes, slots_of
 from kernelfoundry_gui.analysis.lines.tokens import Scoreboard
 from kernelfoundry_gui.hardware.families import Family
@@ -17,7 +17,7 @@ from kernelfoundry_gui.model.assembly import NOWHERE, Assembly, CodePlace, Messa
 from kernelfoundry_gui.model.code_files import Inlined
 from kernelfoundry_gui.model.stall_samples import TOKEN_WAIT, KernelSamples, ListedInstruction
 
-_SET_TOKENS = ("send", "dpas")
+_FROM_MEMORY = ("global", "block", "2D block")
 
 
 @dataclass(slots=True)
@@ -73,6 +73,7 @@ class KernelCode:
     """None where there are only samples that list their own instructions. Then nothing can be counted."""
     family: Family | None = None
     loops_by_address: Sequence[Loop] = ()
+    _lines: dict[range, dict[CodePlace, Tally]] = field(default_factory=dict)
 
     def tally(self, indices: Iterable[int]) -> Tally:
         tally = Tally()
@@ -80,10 +81,15 @@ class KernelCode:
             tally.add(self.steps[index])
         return tally
 
-    def by_line(self, indices: Iterable[int]) -> dict[CodePlace, Tally]:
+    def by_line(self, span: range) -> Mapping[CodePlace, Tally]:
         """Return the tally of each line: file by file, then folded libraries, then code without a line."""
+        if span not in self._lines:
+            self._lines[span] = self._count_lines(span)
+        return self._lines[span]
+
+    def _count_lines(self, span: range) -> dict[CodePlace, Tally]:
         lines: dict[CodePlace, list[int]] = {}
-        for index in indices:
+        for index in span:
             lines.setdefault(self.steps[index].place, []).append(index)
         order = sorted(lines, key=lambda at: (at.line is None, self._file_ranks[at.file], at.line or 0))
         return {place: self.tally(lines[place]) for place in order}
@@ -148,6 +154,26 @@ class KernelCode:
         return Scoreboard(self.assembly, self.loops_by_address)
 
     @cached_property
+    def slots_before_use(self) -> dict[int, int]:
+        """The slots of work between each load from memory and the wait for its result, where one block has both."""
+        assert self.assembly
+        instructions, found = self.assembly.instructions, {}
+        for block in self.assembly.blocks:
+            # By token: the load's index, and the slots that the block had taken by then.
+            pending: dict[int, tuple[int, int]] = {}
+            slots = 0
+            for index in range(block.start, block.stop):
+                one = instructions[index]
+                for load, before in filter(None, (pending.pop(token, None) for token in one.awaited_results)):
+                    found[load] = slots - before
+                slots += self.steps[index].slots
+                if one.sets_token is not None:
+                    pending.pop(one.sets_token, None)
+                    if one.way == "load" and one.message and one.message.kind in _FROM_MEMORY:
+                        pending[one.sets_token] = index, slots
+        return found
+
+    @cached_property
     def idioms(self) -> "Idioms":
         assert self.assembly and self.family
         flow = DataFlow(self.assembly, register_bytes(self.family))
@@ -201,7 +227,7 @@ def from_assembly(
 
 
 def from_samples(table: KernelSamples) -> KernelCode:
-    """Return only the instructions that samples name. A wait's cause is then a send whose result it reads."""
+    """Return only the instructions that samples name, with the causes that their own listing tells."""
     bare = ListedInstruction("", NOWHERE)
     listing = {at: table.listing.get(at, bare) for at in sorted({*table.counts, *table.listing})}
     steps = [
@@ -210,8 +236,5 @@ def from_samples(table: KernelSamples) -> KernelCode:
     index_at = {step.offset: index for index, step in enumerate(steps)}
     for step in steps:
         if step.samples.get(TOKEN_WAIT):
-            producers = listing[step.offset].producers
-            _blame(
-                steps, step, [index_at[at] for at in producers if opcode_in(listing[at].text) in _SET_TOKENS]
-            )
+            _blame(steps, step, [index_at[at] for at in listed_causes(listing, step.offset)])
     return KernelCode(steps, True)

@@ -1,17 +1,41 @@
 """Whether stall samples are of a dump's code. Another build's offsets are often valid too, and all wrong."""
 
+import re
+from collections.abc import Mapping
+
 from kernelfoundry_gui.model.assembly import Assembly, Instruction
-from kernelfoundry_gui.model.stall_samples import TOKEN_WAIT, KernelSamples
+from kernelfoundry_gui.model.stall_samples import TOKEN_WAIT, KernelSamples, ListedInstruction
 from kernelfoundry_gui.model.units import percent
 
 MISPLACED_WAITS_PCT = 10
 UNKNOWN_TEXT = "unknown"
+_TOKEN = re.compile(r"\$([0-9]+)(\.dst|\.src)?")
+_SET_TOKENS = ("send", "dpas")
+_SYNC_REACH_BYTES = 40
 
 
 def opcode_in(text: str) -> str:
     """Return the opcode in an instruction's text. Disassemblers spell a send in several ways, which are one here."""
     word = next((word for word in text.split() if not word.startswith("(")), "").partition(".")[0]
     return "send" if word.startswith(("send", "load", "store", "atomic")) else word
+
+
+def listed_causes(listing: Mapping[int, ListedInstruction], offset: int) -> list[int]:
+    """Return the offsets that an instruction waits for, where only the samples' own listing is known.
+
+    They are the producers of its inputs that set a token it waits on. A `sync` waits for the next one's inputs.
+    """
+    text = listing[offset].text
+    is_sync = opcode_in(text) == "sync"
+    following = (listing.get(offset + step) for step in range(8, _SYNC_REACH_BYTES, 8))
+    readers = filter(None, following) if is_sync else [listing[offset]]
+    producers = next((one.producers for one in readers if opcode_in(one.text) != "sync"), ())
+    awaited = {number for number, suffix in _TOKEN.findall(text) if suffix or is_sync}
+    slow = {
+        at: _TOKEN.findall(listing[at].text) for at in producers if opcode_in(listing[at].text) in _SET_TOKENS
+    }
+    # Where a producer's text shows no token, any of them may be the one.
+    return [at for at, tokens in slow.items() if not tokens or any((one, "") in tokens for one in awaited)]
 
 
 def _has_token(one: Instruction) -> bool:

@@ -129,6 +129,6 @@ def _handles(files: Sequence[DetectedFile], run_folders: Collection[PurePath]) -
         tuple(
             dump(found) for found in files if found.kind == "assembly" and found.subject[0] != _SYMBOL_TABLE
         ),
-        tuple(_Stalls(found.file, run_folder=folder(found)) for found in files if found.kind == "stalls"),
+        tuple(_Stalls(found.file, run_folder=folder(found)) for found in files if found.has_stalls),
         tuple(_Source(found.file) for found in sources),
     )

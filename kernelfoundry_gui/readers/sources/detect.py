@@ -13,9 +13,15 @@ from kernelfoundry_gui.model.progress import report_files
 from kernelfoundry_gui.model.timeline import EXPORTED_TRACE_START
 from kernelfoundry_gui.model.units import size
 from kernelfoundry_gui.readers import limits
-from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, is_overlong_header, overlong_header, read_blocks
+from kernelfoundry_gui.readers.blocks import (
+    LONGEST_HEADER,
+    is_overlong_header,
+    overlong_header,
+    read_blocks,
+    tidy,
+)
 from kernelfoundry_gui.readers.files import InputFile
-from kernelfoundry_gui.readers.formats import FORMATS, unsupported
+from kernelfoundry_gui.readers.formats import FORMATS, stall_sampling, unsupported
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, Holds
 from kernelfoundry_gui.readers.formats.igc.names import is_intermediate
 from kernelfoundry_gui.readers.formats.worker_info import read_worker
@@ -49,6 +55,7 @@ class DetectedFile:
 
     subject: tuple[str, str] = ("", "")
     """The kernel and the platform of an assembly listing."""
+    has_stalls: bool = False
     was_denied: bool = False
     """True if the system refused to read the file, so that it is worth another try."""
 
@@ -59,7 +66,7 @@ class DetectedFile:
     @property
     def is_code(self) -> bool:
         """Whether it is a compiler's dump or stall samples, which are read only when their kernel is shown."""
-        return self.kind in ("assembly", "program", "stalls")
+        return self.kind in ("assembly", "program") or self.has_stalls
 
     @property
     def is_source(self) -> bool:
@@ -78,12 +85,24 @@ def detect(file: InputFile, to_end: bool = False) -> DetectedFile:
         found = replace(
             _detect(file, head, to_end), modelled=MODELLED_MARK.encode() in head[:_MARK_WITHIN_BYTES]
         )
+        found = replace(found, has_stalls=_has_stalls(found, head))
     except InputError as error:
         found = _unreadable(file, "unusable", error)
     # Without its extent, a member that is never read again does not keep a tar's temporary copy.
     is_read_again = found.is_of_run or found.entry or found.is_code or found.is_source or found.kind == "log"
     extent = file.extent if is_read_again else None
     return replace(found, file=replace(file, archive=None, extent=extent))
+
+
+def _has_stalls(found: DetectedFile, head: bytes) -> bool:
+    """Return whether the file has stall samples. A log may have them beside its times, but never beside counters."""
+    if found.kind != "tables" or found.group or found.file.size > limits.SEARCHED_BYTES:
+        return found.kind == "stalls"
+    if len(head) < _HEAD_BYTES:
+        return stall_sampling.TABLE.find_table(tidy(head)) is not None
+    with suppress(InputError), closing(read_blocks(found.file, progress=False)) as blocks:
+        return any(stall_sampling.TABLE.find_table(block) is not None for block in blocks)
+    return False
 
 
 def _unreadable(file: InputFile, kind: FileKind, error: InputError) -> DetectedFile:

@@ -124,15 +124,17 @@ def _items(
 def _run_files(folder: Folder, inherited: Mapping[str, str]) -> SideFiles | None:
     files = list(_with_parts(folder))
     usable = [found for found in files if found.is_of_run]
-    unusable = [found for found in files if found.kind == "unusable" or _is_left_by_a_process(found)]
+    # A process that sampled stalls has nothing to write to its log, and did not crash.
+    sampled = {provenance(found.file.location).pid for found in files if found.has_stalls}
+    unusable = [found for found in files if found.kind == "unusable" or _is_left_by_a_process(found, sampled)]
     logs = [found for found in files if found.kind == "log"]
     return SideFiles((*usable, *unusable, *logs), worker_among(files) or inherited) if usable else None
 
 
-def _is_left_by_a_process(found: DetectedFile) -> bool:
+def _is_left_by_a_process(found: DetectedFile, healthy: set[int | None]) -> bool:
     """Return whether this is an empty file with a process id in its name, as a crashed program leaves."""
     is_empty = found.kind == "unrelated" and not found.file.size
-    return is_empty and provenance(found.file.location).pid is not None
+    return is_empty and provenance(found.file.location).pid not in (None, *healthy)
 
 
 def _with_parts(folder: Folder) -> Iterator[DetectedFile]:

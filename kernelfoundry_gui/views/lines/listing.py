@@ -1,7 +1,7 @@
 """The rows of one loop, or of a whole kernel: source lines beside a page of instructions."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -63,7 +63,7 @@ class CodeListing:
         return self.view.code.loop_tallies[self.loop] if self.loop else self.view.code.total
 
     @cached_property
-    def lines(self) -> dict[CodePlace, Tally]:
+    def lines(self) -> Mapping[CodePlace, Tally]:
         return self.view.code.by_line(self.span)
 
     @cached_property
@@ -109,7 +109,9 @@ class CodeListing:
     def text(self, place: CodePlace) -> str:
         lines, assembly = self._texts.get(place.file or ""), self.view.code.assembly
         if lines and place.line and place.line <= len(lines):
-            return lines[place.line - 1].expandtabs(4).rstrip()[:_LONGEST_TEXT]
+            text = lines[place.line - 1].expandtabs(4).rstrip()[:_LONGEST_TEXT]
+            # A long line must not wrap straight after its indentation.
+            return text.lstrip().rjust(len(text), "\N{NO-BREAK SPACE}")
         return assembly.quoted.get(place, "")[:_LONGEST_TEXT] if assembly else ""
 
     def rows(self) -> Iterator[LineRow]:

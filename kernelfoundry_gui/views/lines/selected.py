@@ -19,15 +19,19 @@ from kernelfoundry_gui.workspace.pair import Pair, Side
 _RANKS = {None: 0, "dumps": 1, "stalls": 2}
 
 
-def _sides(pairs: Sequence[Pair]) -> Iterator[Side]:
-    """Yield the sides with code, without the folders of dumps or samples that another side has taken whole."""
-    taken: set[CodeFile] = set()
-    for pair in sorted(pairs, key=lambda pair: _RANKS[pair.item.entry.only]):
-        for side in pair.sides:
-            files = {*side.code.own.dumps, *side.code.own.stalls}
-            if side.code and not (side.item.entry.only and side.role == "custom" and files <= taken):
-                yield side
-            taken |= files
+def _kernels(sides: Sequence[Side]) -> Iterator[tuple[Side, NamedKernel]]:
+    """Yield the sides' kernels, without those whose files a fuller entry has borrowed and shows."""
+    taken: set[tuple[CodeFile, str]] = set()
+    for side in sorted(sides, key=lambda side: _RANKS[side.item.entry.only]):
+        own, only = side.code.own, side.item.entry.only
+        for named in kernels_with_code(side):
+            names = side.code.names_for(named.kernel.base_name)
+            dumps: set[tuple[CodeFile, str]] = {(one, one.kernel) for one in own.dumps if one.kernel in names}
+            stalls: set[tuple[CodeFile, str]] = {(file, name) for file in own.stalls for name in names}
+            files = stalls if only == "stalls" else dumps or stalls
+            if not (only and side.role == "custom" and files <= taken):
+                yield side, named
+            taken |= dumps | stalls
 
 
 def _matching(kernels: list[tuple[Side, NamedKernel]], name: str) -> list[tuple[Side, NamedKernel]]:
@@ -44,8 +48,8 @@ def select_code(
     pairs: Sequence[Pair], label: str, name: str | None = None, dump: str | None = None
 ) -> tuple[list[CodeView], list[str]]:
     """Return the views that have code, and warnings. With none to show, raise `InputError` with the reason."""
-    sides = list(_sides(pairs))
-    kernels = [(side, named) for side in sides for named in kernels_with_code(side)]
+    sides = [side for pair in pairs for side in pair.sides if side.code]
+    kernels = list(_kernels(sides))
     problems = [problem for side in sides for problem in side.code.problems]
     if not kernels:
         raise next(iter(problems), InputError(label, "has no compiler dump or stall samples", HOW_TO_DUMP))
