@@ -32,5 +32,7 @@ NEIGHBOUR_BYTES = 256 * 10**3
 """How many files beside a given one, and up to what size, are searched for the GPU's name."""
 SEARCHED_BYTES = 32 * 10**6
 """How far into a folder's text file a table is looked for. A file given by name is searched to its end."""
+LARGEST_COUNTER = 1e30
+"""No counter comes near this, and products of larger numbers overflow."""
 LONGEST_LAUNCH_NS = 24 * 3600 * 10**9
 """A longer time is taken for a counter that has wrapped around."""

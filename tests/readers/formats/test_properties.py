@@ -175,6 +175,6 @@ def test_pandas_is_not_imported(long_file):
     ]
 
 
-@pytest.mark.parametrize("seed", [*range(2 * len(fuzz_commands.CASES)), 101, 220, 723])
+@pytest.mark.parametrize("seed", [*range(2 * len(fuzz_commands.CASES)), 101, 220, 723, 1767])
 def test_no_damaged_sample_makes_a_command_fail_unexpectedly(tmp_path, seed):
     fuzz_commands.run_case(seed, tmp_path)

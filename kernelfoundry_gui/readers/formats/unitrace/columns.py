@@ -9,13 +9,12 @@ from typing import Any
 import numpy as np
 
 from kernelfoundry_gui.model.launches import Column
+from kernelfoundry_gui.readers.limits import LARGEST_COUNTER
 
 # Below this, Python is done before pyarrow has been imported or set up.
 ARROW_FROM_BYTES = 200_000
 _SHORT_COLUMN = 256
 _EXACT_IN_FLOAT = 2**53
-# No counter comes near this, and products of larger numbers overflow.
-_IMPOSSIBLE = 1e30
 _NUMBER_BYTES = b"0123456789.,+-eE \n"
 _NARROW_TYPES = tuple((np.iinfo(kind).max, kind) for kind in (np.uint8, np.uint16, np.uint32))
 
@@ -36,7 +35,7 @@ def parse_in_python(text: bytes, width: int, trailing: int) -> list[Column] | No
     except ValueError:
         return None
     values = np.array(cells).reshape(len(rows), width).T.copy()
-    values[np.abs(values) >= _IMPOSSIBLE] = np.nan
+    values[np.abs(values) >= LARGEST_COUNTER] = np.nan
     whole, exact = (values == np.floor(values)).all(axis=1), (np.abs(values) < _EXACT_IN_FLOAT).all(axis=1)
     integers = np.where((whole & exact)[:, None], values, 0).astype(np.int64)
     columns: list[Column] = [
@@ -98,8 +97,8 @@ def compact(values: Column) -> Column:
     if len(values) < _SHORT_COLUMN or is_constant(values):
         return values if values.base is None or is_constant(values) else values.copy()
     low, high = values.min(), values.max()
-    if values.dtype.kind == "f" and not -_IMPOSSIBLE < low <= high < _IMPOSSIBLE:
-        return np.where(np.abs(values) < _IMPOSSIBLE, values, np.nan)
+    if values.dtype.kind == "f" and not -LARGEST_COUNTER < low <= high < LARGEST_COUNTER:
+        return np.where(np.abs(values) < LARGEST_COUNTER, values, np.nan)
     if low == high:
         return np.broadcast_to(low, len(values))
     if values.dtype.kind != "f" and low >= 0:

@@ -59,8 +59,8 @@ def task_contents(all_rows: Sequence[TaskRow], style: NumberStyle, damage: Damag
         if key and key not in (_GLOBAL, _LOCAL, *NAME_KEYS, *_DEVICE_KEYS):
             plain = [style.plain(cells.get(key, ""), label) for cells in keyed]
             values = np.array([float(cell or "nan") for cell in plain])
-            if np.isfinite(values).any():
-                columns[key] = np.where(np.isfinite(values), values, np.nan)
+            if (is_possible := np.abs(values) < limits.LARGEST_COUNTER).any():
+                columns[key] = np.where(is_possible, values, np.nan)
             if key in (TOTAL, AVERAGE):
                 step = min([step, *(_last_place(cell) for cell in plain if cell)])
             is_numeric = key in columns or _RATE.search(label) or _PIPE_SLOTS.match(key)
@@ -146,7 +146,7 @@ def _outside_tasks(
         for key, (label, cell) in {task_key(item[0]): item for item in row.cells.items()}.items():
             if _PIPE_SLOTS.match(key) and key in columns:
                 slots = float(style.plain(cell, label) or "nan")
-                if 0 <= slots < np.inf:
+                if 0 <= slots < limits.LARGEST_COUNTER:
                     lost[key] = lost.get(key, 0) + slots
     everything = {key: slots + float(np.nansum(columns[key].clip(0))) for key, slots in lost.items()}
     if any(lost.values()) and (share := sum(lost.values()) / sum(everything.values())) >= _OUTSIDE_SHARE:
