@@ -13,6 +13,7 @@ from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.analysis.verdict import unit_name
 from kernelfoundry_gui.model.assembly import CodePlace
 from kernelfoundry_gui.model.kernel import Kernel, parse_kernel
+from kernelfoundry_gui.model.passes import dumps_pass
 from kernelfoundry_gui.model.quantities import PIPES
 from kernelfoundry_gui.model.units import percent, plural, size
 from kernelfoundry_gui.views.kernel import KernelView
@@ -20,9 +21,7 @@ from kernelfoundry_gui.workspace.pair import Side
 
 PER_PASS = "Counts are for one pass over the code, with every branch taken once. They are not time."
 NO_LINES = "The dump has no source lines. Build with -gline-tables-only in OpenCL, or -g -O2 in SYCL."
-HOW_TO_DUMP = (
-    "For lines and instructions, run the program with IGC_ShaderDumpEnable=1 and open the dumps with it."
-)
+HOW_TO_DUMP = f"For lines and instructions, use collect --dumps, or by hand: {dumps_pass().by_hand}"
 _REASONS_SHOWN = 3
 
 
