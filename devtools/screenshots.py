@@ -12,6 +12,7 @@ PICTURES = {
     "overview": ("id=7", 1510, "light"),
     "overlay": ("id=8&overlay=1", 900, "dark"),
     "history": ("id=7&tab=history", 720, "light"),
+    "source": ("id=8&tab=source&swapped=1&custom_spot=--l1a8-", 1040, "light"),
     "model": ("item={llm}&scope=decode", 1000, "light"),
 }
 _SETTLED = """() => document.querySelector(".kf-item .kf-good")

@@ -13,6 +13,7 @@ from kernelfoundry_gui.views.lines.code_view import PER_PASS, CodeView, memory_w
 from kernelfoundry_gui.views.lines.listing import CodeListing
 from kernelfoundry_gui.views.lines.selected import select_code
 from kernelfoundry_gui.views.lines.spot import Spot
+from kernelfoundry_gui.views.summary import MODELLED_WARNING
 from kernelfoundry_gui.workspace.choose import SelectedRuns
 
 _MOST_LOOPS = 8
@@ -22,7 +23,9 @@ _LONGEST_SOURCE = 70
 
 def print_lines(runs: SelectedRuns, kernel: str | None, dump: str | None, form: str) -> None:
     views, warnings = select_code(runs.pairs, runs.label, kernel, dump)
-    warnings = [*runs.warnings, *warnings]
+    outdated = (text for pair in runs.pairs for text in pair.outdated)
+    warnings = [*runs.warnings, *outdated, *warnings]
+    warnings += [MODELLED_WARNING] * any(view.is_modelled for view in views)
     output.warn(warnings)
     if form == "json":
         output.write_json(lines_json(views, warnings))

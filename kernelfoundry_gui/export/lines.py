@@ -20,6 +20,7 @@ def _kernel(view: CodeView) -> Json:
         "name": found.name,
         "side": view.side.role,
         "label": view.side.label,
+        "modelled": view.is_modelled,
         "dump": found.dump.name if found.dump else None,
         "sampled_in": list(found.sampled_in),
         "platform": assembly and assembly.platform,

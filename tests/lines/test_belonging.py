@@ -98,7 +98,7 @@ def test_each_kernel_of_the_sample_finds_its_dump_by_name(as_json):
         ("custom", "GemmXmx", 16),
         ("reference", "GemmNaive", 32),
     ]
-    assert all(kernel["samples"] for kernel in kernels)
+    assert all(kernel["samples"] and kernel["modelled"] for kernel in kernels)
 
 
 @pytest.mark.parametrize(

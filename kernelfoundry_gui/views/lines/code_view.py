@@ -69,6 +69,10 @@ class CodeView:
         return kernel_title(self.found.name)
 
     @property
+    def is_modelled(self) -> bool:
+        return self.side.item.entry.modelled
+
+    @property
     def facts(self) -> list[str]:
         """What the compiler made of the kernel, and how many samples there are."""
         assembly, facts = self.code.assembly, []
@@ -149,6 +153,8 @@ class CodeView:
     def loop_label(self, loop: Loop) -> str:
         """Return a loop's name: its lines in the file that has most of it, or else its offsets."""
         places = [self.code.steps[index].place for index in loop.span]
+        # The compiler gives moves of its own the line of the closing brace.
+        places = [place for place in places if place != self._closing_brace] or places
         files = [place.file for place in places if place.line]
         if not files:
             return "Loop at {:#x} to {:#x}".format(*self.offsets(loop))
@@ -157,6 +163,11 @@ class CodeView:
         first, last = min(numbers), max(numbers)
         where = f" of {self.code.file_names[file or '']}" * (len(self.code.file_names) > 1)
         return f"Loop on line {first}{where}" if first == last else f"Loop on lines {first} to {last}{where}"
+
+    @cached_property
+    def _closing_brace(self) -> CodePlace | None:
+        instructions = self.code.assembly.instructions if self.code.assembly else ()
+        return next((one.place for one in instructions if one.ends_thread), None)
 
     def loop_nesting(self, loop: Loop) -> str:
         words = [f"depth {loop.depth}"] * (loop.depth > 1) + ["with inner loops"] * (not loop.is_innermost)
