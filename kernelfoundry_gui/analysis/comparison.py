@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from kernelfoundry_gui.analysis.changes.table import Change, changes
 from kernelfoundry_gui.analysis.run import RunAnalysis
@@ -19,6 +20,8 @@ from kernelfoundry_gui.model.units import duration, megahertz, percent, ratio
 CLOCKS_DIFFER = 0.05
 _ALMOST_NO_WORK = 0.01
 _METHODS = {"vtune": "VTune", "timing": "a timing table", "timeline": "a trace"}
+# A reference's work is asked for with every attempt of its job.
+_WORKS: WeakKeyDictionary[RunAnalysis, dict[str, float]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,6 +133,12 @@ def has_known_work(side: RunAnalysis) -> bool:
 
 def _work(side: RunAnalysis) -> dict[str, float]:
     """Return the run's bytes and slots, each where it is known. Bytes are those of the busiest level."""
+    if side not in _WORKS:
+        _WORKS[side] = _summed_work(side)
+    return _WORKS[side]
+
+
+def _summed_work(side: RunAnalysis) -> dict[str, float]:
     whole = side.summed_metrics()
     moved = [whole.memory[level].bytes for level in ("DRAM", "L3")]
     slots = [pipe.slots for pipe in whole.pipes.values() if pipe.slots is not None]

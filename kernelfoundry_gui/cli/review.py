@@ -32,6 +32,7 @@ def review_sources(workspace: Workspace, nesting: Nesting) -> tuple[list[TaskVie
     if not any(view.has_outcomes or view.best or view.suspicious for view in views):
         label = ", ".join(sources.labels[source_id] for source_id in workspace.given)
         problems = [*sources.warnings(), *(warning for view in views for warning in view.warnings)]
+        problems += [remark.text for view in views for remark in view.remarks]
         raise InputError(label, " ".join(["holds no attempt with a result.", *problems[:3]]))
     return views, sources.warnings()
 

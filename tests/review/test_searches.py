@@ -185,7 +185,7 @@ def test_untidy_rows_leave_the_others_ranked(as_json, search):
     [task] = document["tasks"]
     assert (task["attempts"], task["correct"], task["best"]["id"]) == (5, 4, 2)
     assert any("row 2" in warning for warning in document["warnings"])
-    assert task["remarks"][0].endswith("#3, #5.")
+    assert [remark.rpartition(": ")[2] for remark in task["remarks"]] == ["#3, #5.", "#4."]
 
 
 def test_rows_with_only_a_stored_speed_up(reviewed):

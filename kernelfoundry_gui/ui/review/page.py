@@ -51,7 +51,7 @@ _FIRST_SPELL_SECONDS, _LONGEST_SPELL_SECONDS = 0.1, 3
 _SLOW_PROFILE_SECONDS = 0.5
 _NESTINGS = {"size/configuration": "size / configuration", "configuration/size": "configuration / size"}
 _ON_BACK = '<script>addEventListener("popstate", () => emitEvent("kf_back", location.search));</script>'
-_RETRYING = "Reading is tried again when the source answers."
+_RETRYING = "What is shown may be out of date until the source answers again."
 
 _log = logging.getLogger(__name__)
 
@@ -66,7 +66,7 @@ class ReviewPage:
         self._version: Hashable = None
         self._generation = 0
         self._reading: Job[Any] | None = None
-        self._has_failed = False
+        self._may_recover = False
         with box("kf kf-review") as self._root:
             self._build_header()
             with box("kf-stack kf-body", "main"):
@@ -177,7 +177,7 @@ class ReviewPage:
 
     async def _watch(self) -> None:
         version = await in_thread(self._context.workspace.sources.version)
-        if (version != self._version or self._has_failed) and self._reading is None:
+        if (version != self._version or self._may_recover) and self._reading is None:
             self._reload()
 
     def _reload(self, drawn: asyncio.Event | None = None) -> None:
@@ -188,20 +188,21 @@ class ReviewPage:
         return generation == self._generation and not self._root.is_deleted
 
     async def _load(self, generation: int, drawn: asyncio.Event) -> None:
-        message = None
+        message, may_recover = None, False
         try:
             await self._read_and_draw(generation, drawn)
+            may_recover = bool(self._view and self._view.listing.errors)
         except Cancelled:
             return
         except InputError as error:
-            message = f"{error} {_RETRYING}"
+            message, may_recover = f"{error} {_RETRYING}", True
         except Exception as error:  # noqa: BLE001 - the page outlives a fault of ours
             _log.exception("Could not review")
             message = f"This could not be reviewed, through a fault of ours ({type(error).__name__})."
         finally:
             drawn.set()
         if self._is_current(generation):
-            self._reading, self._has_failed = None, bool(message and message.endswith(_RETRYING))
+            self._reading, self._may_recover = None, may_recover
             if message:
                 self._notices.show(notices([message], "error"))
 

@@ -33,7 +33,8 @@ class Listing(NamedTuple):
     is_one: bool
     """Whether one task is shown in full."""
     pager: str
-    problems: list[str]
+    errors: list[InputError]
+    """Why a source could not be listed."""
 
 
 class Details(NamedTuple):
@@ -55,20 +56,20 @@ def _paged(total: int, page: int, size: int) -> tuple[slice, str]:
 
 
 def list_tasks(reviewer: Reviewer, state: ReviewState) -> Listing:
-    every, problems = [], []
+    every, errors = [], []
     for source_id in reviewer.workspace.sources.labels:
         try:
             every += reviewer.tasks(source_id, state.nesting)
         except InputError as error:
-            problems.append(str(error))
+            errors.append(error)
+    if errors and not every:
+        raise errors[0]
     if chosen := [task for task in every if task.id == state.task or len(every) == 1]:
-        return Listing(every, chosen, True, "", problems)
-    if state.task and not problems:
-        problems.append("This link's task is in no open source.")
+        return Listing(every, chosen, True, "", errors)
     words = state.search.lower().split()
     found = [task for task in every if all(word in task.name.lower() for word in words)]
     part, pager = _paged(len(found), state.page, _TASKS_PER_PAGE)
-    return Listing(every, found[part], False, pager, problems)
+    return Listing(every, found[part], False, pager, errors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -136,10 +137,11 @@ class ReviewView:
 
     @cached_property
     def warnings(self) -> list[str]:
+        listing, sources = self.listing, self.reviewer.workspace.sources
+        is_lost = bool(self.state.task) and all(task.id != self.state.task for task in listing.every)
+        problems = list(map(str, listing.errors)) or ["This link's task is in no open source."] * is_lost
         own = (warning for view in self.views for warning in view.warnings)
-        return list(
-            dict.fromkeys([*self.listing.problems, *self.reviewer.workspace.sources.warnings(), *own])
-        )
+        return list(dict.fromkeys([*problems, *sources.warnings(), *own]))
 
     @property
     def asks_for_device(self) -> bool:

@@ -222,7 +222,7 @@ class TaskView:
             return "none that can be believed"
         if any(one.has_passed for one in self.ranking.contenders):
             return "none has a time"
-        return "none is correct" if self.has_outcomes else "none could be read"
+        return "none is correct" if self.has_outcomes else "none is known to be correct"
 
     @cached_property
     def remarks(self) -> list[Remark]:
@@ -237,10 +237,13 @@ class TaskView:
             too_good.append(
                 Remark("too good", f"Also too good to be true: {_titles(more)}.", self.link(more[0]))
             )
+        untested = [one for one in self.by_outcome[None] if not one.has_passed]
+        text = f"Not ranked, since no status says whether they are correct: {_titles(untested)}."
+        notes = [Remark("note", text, self.link(untested[0]))] if untested else []
         if (best := self.best) is None:
-            return too_good
+            return [*too_good, *notes]
         doubts = [Remark("doubt", f"{best.entry.title}: {doubt}", self.link(best)) for doubt in self.doubts]
-        return [*too_good, *doubts, *self._on_the_best(best), *self._on_the_ranking()]
+        return [*too_good, *doubts, *self._on_the_best(best), *self._on_the_ranking(), *notes]
 
     def _title(self, one: Contender) -> str:
         """Return the attempt's title, with the size if that is one run of a sweep."""

@@ -8,8 +8,9 @@ from playwright.sync_api import expect
 from devtools.samples.records import Outcome
 from devtools.samples.searches import long_search, write_sweep
 from kernelfoundry_gui.model.bundled import SAMPLES
-from tests.review.searches import row, unprofiled
-from tests.ui.reading import click_point, downloaded, overlapping_labels, points, press
+from tests.cli.profiles import write_metrics
+from tests.review.searches import Search, row, unprofiled
+from tests.ui.reading import choose, click_point, downloaded, overlapping_labels, points, press, roofs
 
 MARKUP = "<img src=x onerror=window.ran=1><b>k</b>"
 
@@ -206,3 +207,37 @@ def test_a_page_without_a_clipboard_shows_the_summary(page, open_review, databas
     open_review(database_of([row(1, 200, 1600)]))
     page.get_by_role("button", name="Copy summary").click()
     expect(page.get_by_label("Summary")).to_have_value(re.compile(r"^\| Task \| Best"))
+
+
+def test_a_sweep_that_names_no_device_asks_for_it_and_follows_new_runs(page, open_review, tmp_path):
+    for name, us in {"1/a": 100, "1/b": 120, "2/a": 200}.items():
+        write_metrics(tmp_path / "sweep" / name / "run.metrics.1.csv", [1000 * us] * 5)
+    open_review(tmp_path / "sweep")
+    choose(page, "Device", "Arc B580")
+    assert roofs(page, "column-roofline", "data.some((t) => t.meta.names?.includes('DRAM'))")["DRAM"] == 456
+    write_metrics(tmp_path / "sweep/2/b/run.metrics.1.csv", [150_000] * 5)
+    expect(page.locator(".kf-matrix tfoot a")).to_have_text(["a", "b"])
+    page.locator(".kf-best").click()
+    expect(page.locator(".kf-select:visible", has_text="Device")).to_contain_text("Arc B580")
+
+
+def test_a_server_that_goes_away_leaves_the_last_rows_and_says_so(page, open_review, postgres, server):
+    search = Search(postgres)
+    open_review(search.add(row(1, 200, 1600)))
+    server.stop()
+    try:
+        expect(page.locator(".kf-error")).to_contain_text("out of date")
+        expect(page.locator(".kf-best")).to_have_text("#1")
+    finally:
+        server.start()
+    search.add(row(2, 100, 800))
+    expect(page.locator(".kf-best")).to_have_text("#2")
+    expect(page.locator(".kf-error")).to_have_count(0)
+
+
+def test_a_source_is_opened_from_review(page, open_review, database_of):
+    open_review(SAMPLES / "softmax")
+    page.get_by_role("button", name="Open…").click()
+    page.locator(".q-dialog input").first.fill(str(database_of(long_search(8, 4))))
+    page.keyboard.press("Enter")
+    expect(page.locator(".kf-best")).to_have_count(3)
