@@ -19,7 +19,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.opening.drop import accept_drops
 from kernelfoundry_gui.ui.opening.open_dialog import open_dialog
 from kernelfoundry_gui.ui.review.state import ReviewState
-from kernelfoundry_gui.ui.review.view import Details, Listing, ReviewView, list_tasks
+from kernelfoundry_gui.ui.review.view import Details, ReviewView, ShownTasks, list_tasks
 from kernelfoundry_gui.ui.window.copying import copy_button
 from kernelfoundry_gui.ui.window.loading import Job, in_thread, until_idle
 from kernelfoundry_gui.ui.window.styling import add_styling
@@ -211,11 +211,11 @@ class ReviewPage:
         devices = self._context.workspace.devices
         choices, wanted = Selection(device=state.device if state.device in devices else None), list[str]()
 
-        def look() -> Listing:
+        def look() -> ShownTasks:
             self._version = self._context.workspace.sources.version()
             return list_tasks(reviewer, state)
 
-        def prepare(listing: Listing) -> tuple[ReviewView, dict[str, str]]:
+        def prepare(listing: ShownTasks) -> tuple[ReviewView, dict[str, str]]:
             view = ReviewView(reviewer, state, listing, reviewer.peek(listing.shown, choices))
             return view, _html_of(view)
 

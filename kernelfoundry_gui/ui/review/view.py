@@ -25,7 +25,7 @@ from kernelfoundry_gui.workspace.selection import Selection
 _TASKS_PER_PAGE, _ROWS_PER_PAGE = 30, 16
 
 
-class Listing(NamedTuple):
+class ShownTasks(NamedTuple):
     """The tasks that a state shows, before any is ranked."""
 
     every: list[Task]
@@ -55,7 +55,7 @@ def _paged(total: int, page: int, size: int) -> tuple[slice, str]:
     return slice(start, start + size), pager.strip()
 
 
-def list_tasks(reviewer: Reviewer, state: ReviewState) -> Listing:
+def list_tasks(reviewer: Reviewer, state: ReviewState) -> ShownTasks:
     every, errors = [], []
     for source_id in reviewer.workspace.sources.labels:
         try:
@@ -65,18 +65,18 @@ def list_tasks(reviewer: Reviewer, state: ReviewState) -> Listing:
     if errors and not every:
         raise errors[0]
     if chosen := [task for task in every if task.id == state.task or len(every) == 1]:
-        return Listing(every, chosen, True, "", errors)
+        return ShownTasks(every, chosen, True, "", errors)
     words = state.search.lower().split()
     found = [task for task in every if all(word in task.name.lower() for word in words)]
     part, pager = _paged(len(found), state.page, _TASKS_PER_PAGE)
-    return Listing(every, found[part], False, pager, errors)
+    return ShownTasks(every, found[part], False, pager, errors)
 
 
 @dataclass(frozen=True, eq=False)
 class ReviewView:
     reviewer: Reviewer
     state: ReviewState
-    listing: Listing
+    listing: ShownTasks
     progress: Sequence[TaskProgress | None]
 
     @cached_property

@@ -23,7 +23,7 @@ _CODE_BLOCK = re.compile(r"```.*?(?:```|\Z)", re.S)
 _SMALLEST_MOVE = 0.01
 
 
-class Step(NamedTuple):
+class LineageStep(NamedTuple):
     one: Contender
     link: str
     speedup: float | None
@@ -44,7 +44,7 @@ def best_lineage(view: TaskView) -> list[Contender]:
     return [by_key[entry.key] for entry in lineage([one.entry for one in by_key.values()], view.best.entry)]
 
 
-def lineage_steps(reviewer: Reviewer, view: TaskView) -> list[Step]:
+def lineage_steps(reviewer: Reviewer, view: TaskView) -> list[LineageStep]:
     """Return the last steps to the best attempt."""
     ranking, line = view.ranking, best_lineage(view)
     catalog, first = reviewer.workspace.sources.catalog(view.review.task.source_id), len(line) - MOST_STEPS
@@ -60,7 +60,7 @@ def lineage_steps(reviewer: Reviewer, view: TaskView) -> list[Step]:
         elif before and gain:
             words, tone = f"{faster_or_slower(gain)} than {before.entry.title}", speedup_tone(gain)
         steps.append(
-            Step(
+            LineageStep(
                 one,
                 view.link_against(one, before) if before and gain else view.link(one),
                 ranking.speedup(one) if one in ranking.costs else None,
