@@ -13,7 +13,7 @@ from kernelfoundry_gui.views.lines.code_view import PER_PASS, CodeView, memory_w
 from kernelfoundry_gui.views.lines.listing import CodeListing
 from kernelfoundry_gui.views.lines.selected import select_code
 from kernelfoundry_gui.views.lines.spot import Spot
-from kernelfoundry_gui.views.summary import MODELLED_WARNING
+from kernelfoundry_gui.views.words import MODELLED_WARNING
 from kernelfoundry_gui.workspace.choose import SelectedRuns
 
 _MOST_LOOPS = 8
