@@ -1,6 +1,7 @@
 """Runs the cases that are named, or all. Exits 1 where a target is missed."""
 
 import argparse
+import compileall
 import os
 import platform
 import re
@@ -10,6 +11,7 @@ from pathlib import Path
 
 from benchmarks import estimate, files, growth, lines, pytorch, review, window
 from benchmarks.bench import Bench
+from devtools.harness import CHECKOUT
 
 CASES = {
     case.__name__: case
@@ -58,6 +60,8 @@ def main():
         parser.error(f"no case is called {unknown[0]}; there are {', '.join(CASES)}")
     if arguments.runs < 1 or sys.platform != "linux":
         parser.error("it takes at least one run, and Linux")
+    # An installed package has its bytecode, as the peers do.
+    compileall.compile_dir(CHECKOUT / "kernelfoundry_gui", quiet=1)
     bench = Bench(arguments.work.resolve(), arguments.runs)
     print(machine())
     for name in arguments.cases or CASES:

@@ -7,17 +7,40 @@ from playwright.sync_api import sync_playwright
 
 from devtools.harness import CHECKOUT, CHROMIUM_ARGUMENTS, App, chromium_path
 
+IMAGES = CHECKOUT / "docs" / "images"
 # Name: query, height and colour scheme.
 PICTURES = {
-    "overview": ("id=7", 1510, "light"),
+    "overview": ("id=7", 1540, "light"),
     "overlay": ("id=8&overlay=1", 900, "dark"),
     "history": ("id=7&tab=history", 720, "light"),
     "source": ("id=8&tab=source&swapped=1&custom_spot=--l1a8-", 1040, "light"),
-    "model": ("item={llm}&scope=decode", 1000, "light"),
 }
 _SETTLED = """() => document.querySelector(".kf-item .kf-good")
     && [...document.querySelectorAll(".kf-chart")].every((chart) => !chart.offsetParent || chart.layout
         || chart.getBoundingClientRect().top > innerHeight)"""
+
+
+def _settle(page):
+    page.wait_for_function(_SETTLED)
+    # The list's last speed-ups.
+    page.wait_for_timeout(2000)
+
+
+def _open_model(page, url):
+    page.goto(url)
+    _settle(page)
+    page.locator(".kf-item", has_text="llm-pytorch").click()
+    page.locator(".kf-losing-scope").get_by_role("button", name="decode").click()
+    page.locator(".kf-verdict", has_text="slower").wait_for()
+    page.mouse.move(0, 0)
+    _settle(page)
+
+
+def _open_review(page, url):
+    page.goto(f"{url}review")
+    page.wait_for_function("() => window.did_handshake")
+    page.get_by_role("button", name="softmax").click()
+    page.locator("[data-name=column-roofline] .point").first.wait_for()
 
 
 def main():
@@ -28,16 +51,12 @@ def main():
             for name, (query, height, scheme) in PICTURES.items():
                 page = browser.new_page(viewport={"width": 1440, "height": height}, color_scheme=scheme)
                 page.goto(f"{app.url}?{query}")
-                page.wait_for_function(_SETTLED)
-                # The list's last speed-ups.
-                page.wait_for_timeout(2000)
-                page.screenshot(path=CHECKOUT / "docs" / "images" / f"{name}.png")
-            page = browser.new_page(viewport={"width": 1440, "height": 1000})
-            page.goto(f"{app.url}review")
-            page.wait_for_function("() => window.did_handshake")
-            page.get_by_role("button", name="softmax").click()
-            page.locator("[data-name=column-roofline] .point").first.wait_for()
-            page.screenshot(path=CHECKOUT / "docs" / "images" / "review.png")
+                _settle(page)
+                page.screenshot(path=IMAGES / f"{name}.png")
+            for name, walk in {"model": _open_model, "review": _open_review}.items():
+                page = browser.new_page(viewport={"width": 1440, "height": 1000})
+                walk(page, app.url)
+                page.screenshot(path=IMAGES / f"{name}.png")
         finally:
             app.stop()
 

@@ -18,7 +18,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 FENCED = re.compile(r"^( *)```(\w*)\n(.*?)^ *```", re.M | re.S)
 COMMAND = re.compile(
-    r"(?:\$ )?kernelfoundry-gui ((?:summary|compare|review|trace|report|estimate|devices)\b.*)"
+    r"(?:\$ )?kernelfoundry-gui ((?:summary|compare|review|lines|trace|report|estimate|devices)\b.*)"
 )
 
 

@@ -85,3 +85,10 @@ def downloaded(page, button):
     with page.expect_download() as started:
         button.click()
     return started.value
+
+
+def copied(page):
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("button", name="Copy summary").click()
+    page.get_by_text("The summary is copied").wait_for()
+    return page.evaluate("navigator.clipboard.readText()")

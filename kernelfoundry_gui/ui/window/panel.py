@@ -28,6 +28,7 @@ from kernelfoundry_gui.ui.window.toolbar import Toolbar, export_button
 from kernelfoundry_gui.ui.window.trace_viewer import trace_buttons
 from kernelfoundry_gui.ui.window.view import Tab, Update, View, load_view
 from kernelfoundry_gui.ui.window.widgets import Choice, Fragment, box, text_button
+from kernelfoundry_gui.views.comparison import losing_scopes
 from kernelfoundry_gui.views.fragments import notices
 from kernelfoundry_gui.views.operators import needs_roofs
 from kernelfoundry_gui.views.render import render
@@ -249,7 +250,9 @@ class Panel:
     def _summary(self) -> str | None:
         if not (self.view and self.view.pair.left):
             return None
-        return compare_markdown(self.view.benchmarks, pair_warnings(self.view.benchmarks))
+        pair, benchmarks = self.view.pair, self.view.benchmarks
+        losses = losing_scopes({pair: self.view.scopes} if pair.scope is None else {})
+        return compare_markdown(benchmarks, [*losses, *pair_warnings(benchmarks)])
 
     def export(self) -> None:
         if not (self.view and self.view.pair.left):

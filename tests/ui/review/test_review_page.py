@@ -10,7 +10,7 @@ from devtools.samples.searches import long_search, write_sweep
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.cli.profiles import write_metrics
 from tests.review.searches import Search, row, unprofiled
-from tests.ui.reading import choose, click_point, downloaded, overlapping_labels, points, press, roofs
+from tests.ui.reading import choose, click_point, copied, downloaded, overlapping_labels, points, press, roofs
 
 MARKUP = "<img src=x onerror=window.ran=1><b>k</b>"
 
@@ -29,13 +29,6 @@ def cell(page, name, column):
 
 def texts(locator):
     return [" ".join(text.split()) for text in locator.all_inner_texts()]
-
-
-def copied(page):
-    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
-    page.get_by_role("button", name="Copy summary").click()
-    expect(page.get_by_text("The summary is copied")).to_be_visible()
-    return page.evaluate("navigator.clipboard.readText()")
 
 
 def test_a_nights_search(page, open_review, settled, search, shared):

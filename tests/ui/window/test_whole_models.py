@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from devtools.samples.kineto import many_operators
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.readers.support import FIXTURES
-from tests.ui.reading import choose, downloaded, overlapping_labels, pick, press, traces
+from tests.ui.reading import choose, copied, downloaded, overlapping_labels, pick, press, traces
 from tests.ui.settling import settle
 
 
@@ -77,6 +77,7 @@ def test_a_scope_that_loses_is_named_and_ends_with_its_profile(visit):
     page = opened(visit, "llm-pytorch")
     verdict = page.locator(".kf-verdict")
     expect(verdict).to_contain_text("faster")
+    assert "In “decode”, llm-pytorch is 1.63× slower." in copied(page)
     page.locator(".kf-losing-scope").get_by_role("button", name="decode").click()
     expect(verdict).to_contain_text("slower")
     expect(rows(page).first).to_contain_text("32000×2048")
