@@ -9,6 +9,12 @@ from kernelfoundry_gui.model.catalog import Entry
 SLOWEST_STAND_IN = 0.5
 WORTH_CHECKING = 2
 """An attempt that skips the work is at least this many times faster, even where launches take most of its time."""
+FAR_LEAD = 10
+"""From this speed-up on, an attempt must be checked to be believed, and cannot vouch for another."""
+UNCHECKED_WORK = (
+    "Its lead is large enough to be skipped work, and no counters show that it does the work. "
+    "Check its output on fresh random inputs, or profile the reference."
+)
 
 
 def stand_ins(attempts: Sequence[Entry]) -> list[Entry]:

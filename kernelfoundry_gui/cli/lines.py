@@ -39,7 +39,8 @@ def print_lines(runs: SelectedRuns, kernel: str | None, dump: str | None, form: 
 def _print_kernel(terminal: Terminal, view: CodeView) -> None:
     side, code, found = view.side, view.code, view.found
     owner = side.label if side.role == "custom" else f"reference of {side.item.entry.label}"
-    terminal.line(f"{view.title} · {owner}", "bold")
+    # Several files that were given together bear the name of one, which need not be this kernel's.
+    terminal.line(view.title + f" · {owner}" * (not owner.endswith(".asm") or side.role != "custom"), "bold")
     terminal.line(" · ".join(view.facts))
     terminal.line("From " + ", ".join([*([found.dump.name] if found.dump else []), *found.sampled_in]), "dim")
     for finding in view.findings:
@@ -67,7 +68,8 @@ def _print_listing(terminal: Terminal, listing: CodeListing) -> None:
     view, loop = listing.view, listing.loop
     title = ["Whole kernel"]
     if loop:
-        title = [view.loop_label(loop), "{:#x} to {:#x}".format(*view.offsets(loop)), view.loop_nesting(loop)]
+        label, offsets = view.loop_label(loop), "{:#x} to {:#x}".format(*view.offsets(loop))
+        title = [label, offsets * (offsets not in label), view.loop_nesting(loop)]
     terminal.line(", ".join(filter(None, title)), "bold")
     header = ["Line", *_cells(view, listing.tally), "Source"]
     rows = [

@@ -20,7 +20,7 @@ from kernelfoundry_gui.workspace.review.reviewer import Reviewer
 from kernelfoundry_gui.workspace.review.tasks import Nesting
 from kernelfoundry_gui.workspace.workspace import Workspace
 
-_FIGURES = ("Speed-up", "Mean time", "Over torch.compile", "Time")
+_FIGURES = ("Speed-up", "Time (geometric mean)", "Over torch.compile", "Time")
 
 
 def review_sources(workspace: Workspace, nesting: Nesting) -> tuple[list[TaskView], list[str]]:

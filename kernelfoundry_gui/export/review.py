@@ -120,7 +120,7 @@ def _cells(view: TaskView) -> dict[str, str | None]:
         "Task": view.name + " (modelled)" * view.modelled,
         "Best": best.entry.title if best else view.why_no_best,
         "Speed-up": view.speedup_text if view.speedup else None,
-        "Mean time": None if view.speedup else view.speedup_text,
+        "Time (geometric mean)": None if view.speedup else view.speedup_text,
         "By": view.basis_words if best else None,
         "Worst": f"{ratio(worst[1])} on {view.names[worst[0]]}" if worst and has_worst else None,
         "Over torch.compile": ratio(best.entry.over_compile) if best and best.entry.over_compile else None,

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kernelfoundry_gui.analysis.findings import Finding
+from kernelfoundry_gui.analysis.findings import Finding, code_findings
 from kernelfoundry_gui.model.cpp_names import clipped
 from kernelfoundry_gui.model.units import DASH, duration, plural, ratio, signed_duration
 from kernelfoundry_gui.views.changes import change_rows, largest_change
 from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.lines.code_view import kernel_title, kernels_with_code
 from kernelfoundry_gui.views.operators import floor_sentence
 from kernelfoundry_gui.views.speedup import SpeedupView, view_speedup
 from kernelfoundry_gui.views.words import scope_words
@@ -16,6 +17,7 @@ from kernelfoundry_gui.workspace.pair import Pair, mean_speedup
 SPEEDUPS_HEADER = ("Benchmark", "Custom", "Reference", "Speed-up", "95 % interval", "Iterations", "Verdict")
 CHANGES_HEADER = ("Kernel", "Status", "Calls", "Reference", "Custom", "Change", "Share")
 MOST_CHANGES = 12
+_MOST_DUMPS = 6
 
 
 class PlacedFinding(NamedTuple):
@@ -134,10 +136,20 @@ def placed_findings(pairs: Sequence[Pair]) -> list[PlacedFinding]:
     """Return the causes found on the left side, each kind once for a kernel, in the order of the benchmarks."""
     found: dict[tuple[str, str], PlacedFinding] = {}
     for pair in pairs:
-        if (side := pair.left) is None or side not in pair.profiled_sides:
-            continue
-        for one in KernelView(side, None).findings_with_the_runs:
-            name = one.kernel.display_name(with_shape=False) if one.kernel else "the whole run"
+        for name, finding in _findings_of(pair):
             place = name + f", {view_speedup(pair).benchmark}" * (len(pairs) > 1)
-            found.setdefault((one.finding.id, name), PlacedFinding(place, one.finding))
+            found.setdefault((finding.id, name), PlacedFinding(place, finding))
     return list(found.values())
+
+
+def _findings_of(pair: Pair) -> Iterator[tuple[str, Finding]]:
+    """Yield the left side's findings with their kernels' names. Without a profile, its first dumps give them."""
+    if (side := pair.left) is None:
+        return
+    if side in pair.profiled_sides:
+        for one in KernelView(side, None).findings_with_the_runs:
+            yield one.kernel.display_name(with_shape=False) if one.kernel else "the whole run", one.finding
+        return
+    for named in kernels_with_code(side)[:_MOST_DUMPS]:
+        for finding in code_findings(side.code.of(named.kernel)):
+            yield kernel_title(named.kernel.base_name), finding

@@ -7,11 +7,12 @@ from functools import cached_property
 from kernelfoundry_gui.analysis.changes.table import Change
 from kernelfoundry_gui.analysis.comparison import Comparison, has_known_work, too_little_work
 from kernelfoundry_gui.analysis.differences import explain
+from kernelfoundry_gui.analysis.history import FAR_LEAD, UNCHECKED_WORK
 from kernelfoundry_gui.analysis.ideal import Ideal, ideal
 from kernelfoundry_gui.analysis.lines.side_code import SideCode
 from kernelfoundry_gui.analysis.quality import run_warnings
 from kernelfoundry_gui.analysis.run import RunAnalysis
-from kernelfoundry_gui.analysis.timing.speedup import geometric_mean
+from kernelfoundry_gui.analysis.timing.speedup import geometric_mean, quotient
 from kernelfoundry_gui.estimate import FormValues, Graph, Schedule
 from kernelfoundry_gui.model.catalog import Failure
 from kernelfoundry_gui.model.profile import Recording, Run
@@ -19,6 +20,8 @@ from kernelfoundry_gui.model.units import duration
 from kernelfoundry_gui.workspace.selection import Item, recording_time
 
 ROLES: tuple[str, ...] = ("custom", "reference")
+# Without its fellow attempts in view, only a speed-up of this size is doubted for being unchecked.
+_LONE_FAR_LEAD = 100
 
 
 @dataclass(frozen=True)
@@ -172,6 +175,9 @@ class Pair:
         if self.comparison is None or self.speedup is None:
             return []
         beyond = [*self._below_floor.values(), *filter(None, [self._less_than_stand_in])]
+        is_far_ahead = self.comparison.speedup.basis == "wall_clock" and self.speedup >= _LONE_FAR_LEAD
+        if is_far_ahead and not (beyond or self.swapped or self.is_work_checked):
+            beyond.append(UNCHECKED_WORK)
         return [*self.outdated, *self.mismatches, *self.comparison.doubts, *beyond]
 
     @cached_property
@@ -183,9 +189,12 @@ class Pair:
 
     @property
     def is_work_checked(self) -> bool:
-        """Whether there is anything by which the selected item could be found too good to be true."""
+        """Whether the selected item's work was held to something that can itself be believed."""
         sides = [side for side in (self.custom, self.stand_in or self.reference) if side]
         has_counters = len(sides) == 2 and all(has_known_work(side.analysis) for side in sides)
+        if self.stand_in and self.reference:
+            lead = quotient(self.stand_in.run.wall_clock_ns, self.reference.run.wall_clock_ns)
+            has_counters = has_counters and (lead or 0) < FAR_LEAD
         return has_counters or bool(self.ideals)
 
     @cached_property

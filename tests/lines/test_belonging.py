@@ -197,3 +197,15 @@ def test_text_in_a_dump_stays_text(cli, tmp_path):
     page = report_of(cli, tmp_path, path)
     assert "&lt;img src=x&gt;" in page and "<img src=x" not in page and "<i>k" not in page
     assert "\x1b" not in cli("lines", path).out
+
+
+@pytest.mark.parametrize(
+    ("change", "is_stale"),
+    [(("k * n + col", "col * n + k"), True), (("__kernel", "// Moved down.\\n\\n  __kernel"), False)],
+)
+def test_a_dump_of_other_code_than_the_record_stores_gives_no_findings(as_json, tmp_path, change, is_stale):
+    copied(SAMPLES / "gemm" / "dumps", tmp_path / "dumps")
+    edited(SAMPLES / "gemm" / "gemm.json", tmp_path, change)
+    document = as_json("lines", tmp_path, "--kernel", "GemmNaive")
+    assert bool(document["kernels"][0]["findings"]) != is_stale
+    assert any("lacks its line 9 of gemm_naive.cl" in text for text in document["warnings"]) == is_stale

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 from collections import Counter
 
 import pytest
@@ -226,3 +227,11 @@ def test_the_b60s_stream_is_not_told_to_prefetch(shared, as_json, device):
     assert ("a read-only stream at the roof: check the bytes against the floor, then stop" in advice) == bool(
         device
     )
+
+
+@pytest.mark.parametrize("platform", ["bmg", "pvc", "dg2"])
+def test_a_loop_is_named_without_the_function_that_is_inlined_in_it(isa, cli, platform):
+    """The three loops of `kernels/softmax.cl`, of which two call the function on line 3."""
+    printed = cli("lines", isa / platform / "softmax").out
+    assert sorted(re.findall(r"Loop on lines (\d+ to \d+)", printed)) == ["12 to 13", "14 to 15", "9 to 10"]
+    assert re.search(r"What is loaded on lines 10(,| and) 13", printed)

@@ -105,9 +105,31 @@ def test_an_attempt_that_does_no_work_is_never_best(as_json, reviewed, search, s
         assert ["Too good" in " ".join(one["doubts"]) for one in comparisons] == [is_doubted] * 2
 
 
-def test_a_far_lead_that_no_counter_confirms_is_in_doubt(reviewed):
-    best = reviewed(row(1, 400, 3200), unprofiled(row(2, 3, 3)))["best"]
-    assert best["id"] == 2 and "no counters show that it does the work" in best["doubts"][0]
+def _lone(row_id, small, large, **fields):
+    return row(row_id, small, large, profiles_reference=False, **fields)
+
+
+@pytest.mark.parametrize(
+    ("rows", "is_doubted"),
+    [
+        ([row(1, 400, 3200), unprofiled(row(2, 3, 3))], True),
+        ([_lone(1, 4, 50, is_idle=True)], True),
+        ([row(1, 400, 3200), unprofiled(row(2, 4, 50)), unprofiled(row(3, 4, 51))], True),
+        ([_lone(1, 4, 50, is_idle=True), _lone(2, 4, 45, is_idle=True)], True),
+        ([_lone(1, 400, 3200), _lone(2, 20, 160)], False),
+        ([row(1, 20, 160), unprofiled(row(2, 10, 80))], False),
+    ],
+    ids=["among slow ones", "alone", "with a twin", "with a profiled twin", "checked", "near a checked one"],
+)
+def test_a_far_lead_that_no_counter_confirms_is_in_doubt(reviewed, rows, is_doubted):
+    doubts = reviewed(*rows)["best"]["doubts"]
+    assert sum("no counters show that it does the work" in doubt for doubt in doubts) == is_doubted
+
+
+def test_an_unchecked_hundredfold_speed_up_is_in_doubt_by_itself(as_json, search):
+    """With the 16 µs of host work, these are 416 / 19 and 3216 / 19."""
+    comparisons = as_json("compare", search.add(_lone(1, 3, 3, is_idle=True)))["comparisons"]
+    assert [bool(one["doubts"]) for one in comparisons] == [False, True]
 
 
 @pytest.mark.parametrize(("factor", "tied_with"), [(1.003, {"scale #1", "scale #2"}), (1.2, {None})])

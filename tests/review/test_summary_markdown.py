@@ -13,6 +13,7 @@ from kernelfoundry_gui.model.bundled import SAMPLES
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.profiles import write_metrics
+from tests.lines.dumps import NAIVE
 from tests.review.searches import row
 
 
@@ -40,6 +41,13 @@ def test_a_finding_names_its_source_line():
         [item], _ = workspace.sources.page()
         text = compare_markdown(workspace.pairs(Selection(item.id, swapped=True)), ())
     assert r"at gemm\_naive.cl:8" in text
+
+
+def test_dumps_alone_give_their_findings():
+    with closing(Workspace([str(NAIVE)])) as workspace:
+        [item], _ = workspace.sources.page()
+        text = compare_markdown(workspace.pairs(Selection(item.id)), ())
+    assert "30 of the loop's 33 ALU1 slots are address arithmetic" in text
 
 
 def test_it_has_the_doubts(markdown, database_of):

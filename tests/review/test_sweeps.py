@@ -115,3 +115,17 @@ def test_runs_side_by_side_are_in_doubt_if_they_may_be_different_programs(
     write_metrics(tmp_path / "b/run.metrics.1.csv", [150_000] * 5, other)
     [task] = as_json("review", tmp_path)["tasks"]
     assert (task["best"]["label"], bool(task["best"]["doubts"])) == ("a", is_doubted)
+
+
+def test_a_size_that_the_ranking_leaves_out_is_named(as_json, tmp_path):
+    for name in ("1/a", "1/b", "1/c", "1/d", "2/a"):
+        run(tmp_path / name, 10 * ord(name[-1]))
+    [task] = as_json("review", tmp_path)["tasks"]
+    assert "The overall ranking leaves out “2”, which too few ran." in task["remarks"]
+
+
+def test_a_reference_beside_the_configurations_competes_with_them(as_json, tmp_path):
+    for name, us in {"1/a": 100, "1/reference": 200, "2/a": 400, "2/reference": 300}.items():
+        run(tmp_path / name, us)
+    [task] = as_json("review", tmp_path)["tasks"]
+    assert winners(task) == [("1", "a", 100e3), ("2", "reference", 300e3)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 
 from kernelfoundry_gui.analysis.findings.finding import Finding, NamedLine
@@ -210,11 +210,7 @@ def load_used_at_once(subject: CodeSubject) -> Finding | None:
         cost = f" Waiting for that takes {percent(100 * caused / samples, 0)} of the samples."
         weight, rule = caused / samples, f"and {CAUSED_PCT} % of the samples"
     else:
-        tally = code.loop_tallies[code.loops[0]] if code.loops else None
-        # A loop that prefetches, or has many loads in flight, has already done what the advice says.
-        if tally is None or tally.count("prefetch") or tally.count("load") > _MANY_LOADS:
-            return None
-        indices = [index for index in distances if index in code.loops[0].span]
+        indices = sorted(_exposed_loads(code, distances))
         cost = "" if metrics and is_waiting(metrics) else " What that costs was not measured."
         weight = _STATIC_WEIGHT / 5
         rule = (
@@ -233,6 +229,17 @@ def load_used_at_once(subject: CodeSubject) -> Finding | None:
         weight,
         lines=named.lines,
     )
+
+
+def _exposed_loads(code: KernelCode, at_once: Collection[int]) -> Iterator[int]:
+    """Yield the loads that are used at once in innermost loops which have not yet done what the advice says."""
+    seen: set[CodePlace] = set()
+    for loop in (loop for loop in code.loops if loop.is_innermost):
+        tally = code.loop_tallies[loop]
+        if not tally.count("prefetch") and tally.count("load") <= _MANY_LOADS:
+            # A line that a larger loop has too is here only for the passes that unrolling left over.
+            yield from (i for i in loop.span if i in at_once and code.steps[i].place not in seen)
+        seen.update(code.by_line(loop.span))
 
 
 def xmx_fed_by_lanes(subject: CodeSubject) -> Finding | None:

@@ -12,6 +12,7 @@ _LIBRARY = re.compile(
     r"/include/(?:sycl|CL|oneapi|c\+\+)/|^/usr/(?:include|lib/gcc|lib/clang)/|/triton/language/"
     r"|/_inductor/runtime/|(?:^|/)(?:CTHeader|opencl-c(?:-base)?)\.h$"
 )
+_HEADERS = (".h", ".hh", ".hpp", ".inl")
 
 
 def _normal(file: str) -> str:
@@ -64,3 +65,16 @@ def agrees(lines: Sequence[str], quoted: Mapping[int, str]) -> bool:
     return all(
         number <= len(lines) and lines[number - 1].split() == text.split() for number, text in quoted.items()
     )
+
+
+def line_missing_from(text: str, quoted: Mapping[CodePlace, str]) -> CodePlace | None:
+    """Return a quoted line that the text lacks, unless it has all that is quoted of some file.
+
+    Lines may stand anywhere, since a kernel is often a string in its host program. Headers are not expected.
+    """
+    squeezed, library = "".join(text.split()), library_files(quoted)
+    missing: dict[str, list[CodePlace]] = {}
+    for place, line in quoted.items():
+        if place.file and place.file not in library and not place.file.endswith(_HEADERS):
+            missing.setdefault(place.file, []).extend([place] * ("".join(line.split()) not in squeezed))
+    return next(iter(missing.values()))[0] if missing and all(missing.values()) else None

@@ -1,12 +1,19 @@
 """Which dump and which samples are a kernel's. Where the evidence leaves several, the user is asked."""
 
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 
 from kernelfoundry_gui.analysis.lines.kernel_code import KernelCode, from_assembly, from_samples
-from kernelfoundry_gui.analysis.lines.places import agrees, base_name, library_files, source_lines
+from kernelfoundry_gui.analysis.lines.places import (
+    agrees,
+    base_name,
+    library_files,
+    line_missing_from,
+    source_lines,
+)
 from kernelfoundry_gui.analysis.lines.samples import why_unfit
 from kernelfoundry_gui.analysis.lines.slots import FAMILIES
 from kernelfoundry_gui.hardware.families import Family
@@ -43,7 +50,7 @@ class FoundCode:
     notes: tuple[str, ...] = ()
     error: InputError | None = None
     is_refused: bool = False
-    """True if the samples show that the dump is not the code that ran."""
+    """True if the samples or the stored code show that the dump is not the code that ran."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,7 +140,8 @@ class SideCode:
         found = FoundCode(name, simd=simd, candidates=tuple(candidates) if is_open else ())
         if len(picked) == 1 or not is_open:
             dump = picked[0] if len(picked) == 1 else candidates[0]
-            return _with_dump(found, dump, tables or self._tables(self.offered.stalls * is_unsure, names))
+            found = _with_dump(found, dump, tables or self._tables(self.offered.stalls * is_unsure, names))
+            return self._held_to_stored_code(found)
         if candidates:
             question = (
                 f"{plural(len(candidates), 'dump')} of this name may be from another run or the other side."
@@ -143,6 +151,30 @@ class SideCode:
             return replace(found, question=question)
         notes = [f"{dump.name} is not used: {why}." for dump, why in list(misfits.items())[:3]]
         return _without_dump(found, tables, notes)
+
+    @cached_property
+    def _stored_code(self) -> str:
+        try:
+            return self.stored_text() or ""
+        except InputError:
+            return ""
+
+    def _held_to_stored_code(self, found: FoundCode) -> FoundCode:
+        """Refuse a dump that quotes other source than was stored with the profile, unless samples vouch for it."""
+        assembly = found.code.assembly if found.code else None
+        if not (assembly and found.dump) or found.sampled_in or found.is_refused:
+            return found
+        stem = re.split(r"\W", parse_kernel(found.name).short_name)[0]
+        if not (stem and re.search(rf"\b{stem}\b", self._stored_code)):
+            return found
+        place = line_missing_from(self._stored_code, assembly.quoted)
+        if place is None:
+            return found
+        note = (
+            f"The dump {found.dump.name} gives no findings, since it seems to be of another build: the profile's "
+            f"stored code lacks its line {place.line} of {base_name(place.file or '')}. Dump the code that ran."
+        )
+        return replace(found, notes=(note, *found.notes), is_refused=True)
 
     def _why_not(self, dump: Dump, simd: int | None) -> str | None:
         family = FAMILIES.get(dump.platform)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from kernelfoundry_gui.analysis.history import FAR_LEAD
 from kernelfoundry_gui.analysis.review.results import Benchmark, Contender, ResultTime, TimeKind
 from kernelfoundry_gui.analysis.timing.speedup import SMALLEST_CLEAR_DIFFERENCE, Basis, geometric_mean
 
@@ -135,6 +136,30 @@ class Ranking:
 
     def gain(self, one: Contender, over: Contender) -> float | None:
         return self.costs[over] / self.costs[one] if one in self.costs and over in self.costs else None
+
+    def leads_unchecked(self, one: Contender) -> bool:
+        """Return whether it is far ahead of the reference, and of every attempt that is known to do the work.
+
+        A search breeds from its best, so attempts that skip the work come in groups, and prove nothing of each other.
+        """
+        trusted = (
+            each for each in self.order if each.is_work_checked or (self.speedup(each) or 0) < FAR_LEAD
+        )
+        nearest = next(trusted, None)
+        lead = self.gain(one, nearest) if nearest else math.inf
+        return min(lead or 0, self.speedup(one) or 0) >= FAR_LEAD
+
+    def setback(self, one: Contender, before: Contender) -> tuple[Benchmark, float] | None:
+        """Return the ranked benchmark on which it lost most against another beyond noise, with its speed-up."""
+        times = zip(
+            self.ranked_benchmarks, self._times(one, self.kind), self._times(before, self.kind), strict=False
+        )
+        losses = [
+            (name, gain)
+            for name, ours, theirs in times
+            if (gain := theirs.time_ns / ours.time_ns) < 1 and _is_clear(gain, [ours], [theirs]) is not False
+        ]
+        return min(losses, key=lambda loss: loss[1], default=None)
 
     def is_clear(self, one: Contender, other: Contender) -> bool | None:
         """Return whether two ranked attempts differ by more than their noise, or None if that is unknown."""

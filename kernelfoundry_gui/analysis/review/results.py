@@ -77,6 +77,10 @@ class Contender:
     def is_believable(self) -> bool:
         return self.has_passed and not self.too_good
 
+    @property
+    def is_work_checked(self) -> bool:
+        return any(result.is_work_checked for result in self.results.values())
+
     def time(self, benchmark: Benchmark, kind: TimeKind) -> ResultTime | None:
         result = self.results.get(benchmark)
         return result.time(kind) if result else None

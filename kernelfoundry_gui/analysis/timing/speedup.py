@@ -52,7 +52,7 @@ class Speedup:
     @property
     def why_no_interval(self) -> str | None:
         if self.basis == "wall_clock":
-            return "only average times were recorded"
+            return "its single times are not stored"
         return (why_no_interval(self.custom) or why_no_interval(self.reference)) if self.basis else None
 
     @cached_property

@@ -21,6 +21,7 @@ from kernelfoundry_gui.workspace.pair import Side
 
 PER_PASS = "Counts are for one pass over the code, with every branch taken once. They are not time."
 NO_LINES = "The dump has no source lines. Build with -gline-tables-only in OpenCL, or -g -O2 in SYCL."
+_NO_FILE_NAME = "OpenCL gives a program a number for its file name. Build with -s FILE to name it."
 HOW_TO_DUMP = f"For lines and instructions, use collect --dumps, or by hand: {dumps_pass().by_hand}"
 _REASONS_SHOWN = 3
 
@@ -91,7 +92,8 @@ class CodeView:
     def notes(self) -> list[str]:
         code = self.found.code
         lacks_lines = bool(code and code.assembly and not code.file_names)
-        return [*self.found.notes, *[NO_LINES] * lacks_lines]
+        lacks_names = bool(code and any(map(str.isdigit, code.file_names.values())))
+        return [*self.found.notes, *[NO_LINES] * lacks_lines, *[_NO_FILE_NAME] * lacks_names]
 
     @cached_property
     def _kernel_view(self) -> KernelView | None:
@@ -160,9 +162,18 @@ class CodeView:
             return "Loop at {:#x} to {:#x}".format(*self.offsets(loop))
         file = max(dict.fromkeys(files), key=files.count)
         numbers = [place.line for place in places if place.file == file and place.line]
-        first, last = min(numbers), max(numbers)
+        first, last = self._first_line(loop, file, numbers), max(numbers)
         where = f" of {self.code.file_names[file or '']}" * (len(self.code.file_names) > 1)
         return f"Loop on line {first}{where}" if first == last else f"Loop on lines {first} to {last}{where}"
+
+    def _first_line(self, loop: Loop, file: str | None, numbers: list[int]) -> int:
+        """Return where the loop starts. Lines above it, beyond code that it does not run, are inlined functions."""
+        branch = self.code.steps[loop.span[-1]].place
+        if branch.file != file or branch.line not in numbers:
+            return min(numbers)
+        others = {place.line for place in self.code.by_line(self.code.everything) if place.file == file}
+        above = max((line for line in others - set(numbers) if line and line < branch.line), default=0)
+        return min(number for number in numbers if number > above)
 
     @cached_property
     def _closing_brace(self) -> CodePlace | None:

@@ -30,6 +30,8 @@ class LineageStep(NamedTuple):
     gain: str | None
     """Its speed against the last ranked attempt before it, in words."""
     tone: str
+    setback: str | None
+    """Says that a benchmark became slower, where the mean did not."""
     counter: str | None
     explanation: str | None
     language_model: str | None
@@ -66,6 +68,7 @@ def lineage_steps(reviewer: Reviewer, view: TaskView) -> list[LineageStep]:
                 ranking.speedup(one) if one in ranking.costs else None,
                 words,
                 tone,
+                _setback_words(view, one, before) if before and gain and tone != "bad" else None,
                 _counter_words(reviewer, view, one, before) if before and gain else None,
                 explanation_in(code[one].answer),
                 code[one].language_model,
@@ -79,6 +82,11 @@ def explanation_in(answer: str | None) -> str | None:
     """Return a language model's reply without its blocks of code."""
     prose = re.sub(r"\n\s*\n", "\n", _CODE_BLOCK.sub("", answer or "")).strip()
     return clipped(prose, _LONGEST_EXPLANATION) or None
+
+
+def _setback_words(view: TaskView, one: Contender, before: Contender) -> str | None:
+    found = None if view.ranking.references_differ else view.ranking.setback(one, before)
+    return found and f"but {faster_or_slower(found[1])} on “{view.names[found[0]]}”"
 
 
 def _counter_words(reviewer: Reviewer, view: TaskView, one: Contender, before: Contender) -> str:

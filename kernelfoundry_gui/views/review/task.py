@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
+from kernelfoundry_gui.analysis.history import UNCHECKED_WORK
 from kernelfoundry_gui.analysis.review.ranking import Ranking
 from kernelfoundry_gui.analysis.review.results import Benchmark, BenchmarkResult, Contender
 from kernelfoundry_gui.analysis.timing.speedup import SMALLEST_CLEAR_DIFFERENCE, Basis, faster_or_slower
@@ -21,8 +22,6 @@ BASIS_WORDS: dict[Basis, str] = {
     "wall_clock": "wall clock",
 }
 _MOST_NAMED = 3
-# A lead this large over every other attempt is more often skipped work than a better kernel.
-_LONE_LEAD = 10
 _OTHER_PROGRAM = (
     "Its largest kernel is like no other run's. If they are different programs, the ranking means nothing."
 )
@@ -197,14 +196,8 @@ class TaskView:
         ]
         if self._may_be_another_program(best):
             doubts.insert(0, _OTHER_PROGRAM)
-        other = self.ranking.runner_up
-        lead = self.ranking.gain(best, other) if other else None
-        is_checked = any(result.is_work_checked for result in best.results.values())
-        if lead and min(lead, self.speedup or 0) >= _LONE_LEAD and not is_checked:
-            doubts.append(
-                f"It is {ratio(lead)} faster than any other attempt, and no counters show that it does the work. "
-                "Check its output on fresh random inputs."
-            )
+        if UNCHECKED_WORK not in found and self.ranking.leads_unchecked(best):
+            doubts.append(UNCHECKED_WORK)
         return doubts
 
     def _may_be_another_program(self, best: Contender) -> bool:
@@ -279,6 +272,11 @@ class TaskView:
             what = f"a time for {listed(lacking, _MOST_NAMED, between=' or ')}" if lacking else "a speed-up"
             yield Remark(
                 "note", f"Not ranked, for lack of {what}: {_titles(unranked)}.", self.link(unranked[0])
+            )
+        left_out = [name for name in ranking.benchmarks if name not in ranking.ranked_benchmarks]
+        if names := [f"“{self.names[name]}”" for name in left_out if ranking.by_benchmark[name]]:
+            yield Remark(
+                "note", f"The overall ranking leaves out {listed(names, _MOST_NAMED)}, which too few ran."
             )
         if ranking.references_differ:
             text = "The attempts' references took different times, so each is ranked by its speed-up over its own."

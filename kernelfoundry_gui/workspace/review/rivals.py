@@ -71,4 +71,4 @@ def settle(workspace: Workspace, duel: Duel, device: str | None) -> tuple[str, .
         doubts.insert(
             0, f"Once both sides' iterations are settled together, it is {faster_or_slower(pair.speedup)}."
         )
-    return tuple(f"Against {duel.rival_name}: {text}" for text in doubts)
+    return tuple(f"With {duel.rival_name} as its reference: {text}" for text in doubts)

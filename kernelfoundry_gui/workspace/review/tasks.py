@@ -112,8 +112,9 @@ def _by_ancestor(
     paths: Mapping[str, PurePosixPath], up: int
 ) -> dict[PurePosixPath, dict[str, PurePosixPath]]:
     groups: dict[PurePosixPath, dict[str, PurePosixPath]] = {}
+    # A reference competes with the configurations beside it. Alone, it has only lost its custom side.
+    parents = {path.parent for path in paths.values() if path.name.lower() not in SIDES}
     for key, path in paths.items():
-        # A reference whose custom side is missing is no configuration.
-        if len(path.parts) >= up and path.name.lower() not in SIDES:
+        if len(path.parts) >= up and path.parent in parents:
             groups.setdefault(path.parents[up - 1], {})[key] = path
     return groups

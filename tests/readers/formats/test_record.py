@@ -183,6 +183,15 @@ def test_a_benchmark_without_a_segment_keeps_its_wall_clock_on_both_sides(load):
         ),
         ({"status": "compiled", "score": 2, "eval_log": "start\nKilled"}, "crashed", "Killed"),
         (
+            {
+                "status": "compiled",
+                "score": 2,
+                "eval_log": "  what():  Too many\nFatal Python error: Aborted",
+            },
+            "crashed",
+            "what():  Too many",
+        ),
+        (
             {"status": "compiled", "score": 3, "eval_log": "Shapes differ\n1 failed"},
             "wrong shape",
             "Shapes differ",

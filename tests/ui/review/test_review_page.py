@@ -67,6 +67,8 @@ def test_a_nights_search(page, open_review, settled, search, shared):
         expect(last).to_contain_text(text)
     page.go_back()
     expect(page.locator(".kf-best")).to_have_count(3)
+    settled().get_by_role("button", name="topk").click()
+    expect(page.locator(".kf-step-setback")).to_have_text("but 2.27× slower on “large”")
 
 
 def test_a_lineage_runs_across_jobs(page, open_review, shared):

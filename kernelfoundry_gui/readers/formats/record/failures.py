@@ -24,7 +24,14 @@ def failure_reason(failure: Failure, log: str | None) -> str | None:
     lines = [_PYTEST_MARK.sub("", line.strip()) for line in (log or "").splitlines() if line.strip()]
     # A build or a crash ends the log. After other failures it goes on, so its last line is no reason.
     last = lines[-1:] if failure in ("did not build", "crashed") else []
-    reasons = [*filter(_TELLING_LINES[failure].search, lines), *filter(_ANY_ERROR.search, lines), *last]
+    # An uncaught C++ exception ends in a bare "Aborted". Its message comes a line earlier.
+    thrown = [line for line in lines if line.startswith("what():") and failure == "crashed"]
+    reasons = [
+        *thrown,
+        *filter(_TELLING_LINES[failure].search, lines),
+        *filter(_ANY_ERROR.search, lines),
+        *last,
+    ]
     return clipped(reasons[0], _LONGEST_REASON) if reasons else None
 
 
