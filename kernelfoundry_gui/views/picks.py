@@ -38,9 +38,12 @@ class Picks:
                 # A new main kernel has most likely replaced the largest that is gone.
                 twin = kernels_id(self._lone[other][:1]) or None
             focus[other] = focus[other]._replace(kernel=twin)
-        return [
+        views = [
             focused(sides[role], one, self.rated) for role, one in focus.items() if one.kernel != NO_KERNEL_ID
         ]
+        if any(view.summed for view in views):
+            return [_per_iteration(view) if view.launch is None else view for view in views]
+        return views
 
     def _twin(self, view: KernelView) -> str:
         if view.is_whole_run:
@@ -66,7 +69,6 @@ class Picks:
                 else view
                 for view in views
             ]
-        # A sum is that of one iteration, so a kernel beside it must be that too, and not one launch.
         return (
             [_per_iteration(view) for view in views] if any(view.kernel is None for view in views) else views
         )
@@ -124,6 +126,7 @@ class Picks:
 
 
 def _per_iteration(view: KernelView) -> KernelView:
+    """A sum is that of one iteration, so a kernel beside it must be that too, and not one launch."""
     time, kernel = view.side.analysis.time, view.kernel
     if kernel is None or time.loop_calls[kernel.number] in (0, time.iterations.count):
         return view

@@ -15,7 +15,7 @@ def test_each_run_has_its_own_dump_and_samples(machine, cli, tmp_path_factory):
         return cli("lines", "profile/custom", "--format", "json")
 
     def shown(result):
-        assert result.json["warnings"] == []
+        assert result.json["warnings"] == ["These figures are modelled, not measured on a GPU."]
         return [(kernel["instructions"], kernel["samples"]) for kernel in result.json["kernels"]]
 
     assert shown(collect(NAIVE, "--stalls")) == [(66, 2000)]

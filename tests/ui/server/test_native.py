@@ -170,7 +170,7 @@ def assert_roofline_is_on_screen(desktop, page):
 
 def test_a_user_picks_a_kernel_exports_it_opens_its_trace_and_closes_the_window(app, desktop, page):
     desktop.assert_fits(MAIN)
-    expect(page.locator(".kf-verdict")).to_have_text("90.2× faster")
+    expect(page.locator(".kf-verdict")).to_have_text("132× faster")
     expect(page.locator(".kf-verdict")).to_be_in_viewport()
     assert_roofline_is_on_screen(desktop, page)
 

@@ -44,8 +44,8 @@ def test_no_label_overlaps_and_the_sides_line_up_at_1280_px(visit, page, query):
         assert overlapping_labels(page) == [], story
         assert not re.search(r"\b(nan|NaN|None|undefined|inf)\b", page.locator(".kf-window").inner_text())
         assert page.locator(".kf-main").evaluate("main => main.scrollWidth <= main.clientWidth")
-        tops = [chart.bounding_box()["y"] for chart in page.locator("[data-name$=roofline]:visible").all()]
-        assert len(set(tops)) == 1
+        rooflines = page.locator("[data-name$=roofline]:visible, [data-name=operators]:visible").all()
+        assert len({chart.bounding_box()["y"] for chart in rooflines}) == 1, story
 
 
 @pytest.mark.parametrize("tab", ["overview", "launches", "counters", "ideal", "source", "history"])
