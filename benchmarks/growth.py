@@ -80,8 +80,7 @@ def command(bench):
 def loops(bench):
     """Finding the loop in 1,000,000 launches, and in as many that never repeat"""
     folders = {
-        # The generator's times, noise and all, come again every 2,000 launches.
-        "a loop": (huge_input(bench), 500),
+        "a loop": (huge_input(bench), 1_000_000 // 40),
         "no loop": (bench.metrics("unordered", 1_000_000, looped=False), 1),
     }
     results = bench.in_turns(

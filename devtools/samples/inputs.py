@@ -108,7 +108,9 @@ def write_metrics(folder, launches, layout="B", sampled=False, kernel_count=40, 
     for pid, group in enumerate(GROUPS, 100):
         rng = random.Random(pid)
         head = _text(metric_lines(B580, group, [], layout, 1 if sampled else None))
-        pool = [_marked(group, launch, layout, sampled, len(head)) for launch in run_program(steps, rng)]
+        # The pool repeats, so slow first launches in it would come back as a pattern of their own.
+        warm = run_program(steps, rng, warmed_up=True)
+        pool = [_marked(group, launch, layout, sampled, len(head)) for launch in warm]
         ordered = islice(cycle(pool), launches) if looped else random.Random(0).choices(pool, k=launches)
         with (folder / f"{group}.metrics.{pid}.csv").open("w", encoding="utf-8", newline="") as file:
             file.write(head)
