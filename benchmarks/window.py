@@ -17,6 +17,7 @@ _SWITCHES, _TABS = 500, 50
 _FORGET_SECONDS = 35
 _PAUSE_MS = 700
 _NEXT_ROW = ".kf-row:has([aria-current=true]) + .kf-row .kf-item"
+_OTHER_KERNEL = ".kf-kernel[aria-current=false]:not(.kf-whole)"
 
 
 def _small(bench):
@@ -111,9 +112,7 @@ def switching(bench):
             )
         with bench.ours(cwd=_wide(bench)) as app, new_tab(browser) as tab:
             first_chart(tab, app.url + "/?id=1")
-            figures["another kernel of ten"] = median_switch(
-                tab, ".kf-change:has(> .kf-kernel[aria-current=true]) + .kf-change > .kf-kernel"
-            )
+            figures["another kernel of ten"] = median_switch(tab, _OTHER_KERNEL)
         return figures
 
     with chromium() as browser:
