@@ -206,6 +206,7 @@ def memory(bench):
         for name, before, after in zip(("server", "page's heap"), warm, end, strict=True):
             bench.show(f"the {name} after {_SWITCHES // 5} switches", before, "MB")
             bench.show(f"the {name} after {_SWITCHES} more", after, "MB", at_most=round(before * 1.05 + 2))
-        before, after = after_tabs(_TABS // 2), after_tabs(_TABS)
-        bench.show(f"the server after {_TABS // 2} tabs", before, "MB")
+        # Closed tabs overlap while they are kept, so only rounds of one size reach the same peak.
+        before, after = after_tabs(_TABS), after_tabs(_TABS)
+        bench.show(f"the server after {_TABS} tabs", before, "MB")
         bench.show(f"the server after {_TABS} more", after, "MB", at_most=round(before * 1.05 + 2))

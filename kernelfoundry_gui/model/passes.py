@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 TIMES, STALLS, DUMPS = "times", "stalls", "dumps"
 """The names of the passes that count no metric group. A pass's folder has its name."""
@@ -81,8 +82,13 @@ def dumps_pass(opencl: bool = False) -> Pass:
 
 def groups_hint(groups: Sequence[str]) -> str:
     """Return the commands that collect these metric groups, to end a sentence with."""
-    commands = "; ".join(group_pass(group).by_hand for group in groups)
-    return f"{commands} (or every group, with: {COLLECT_COMMAND})"
+    return f"{'; '.join(map(_group_command, groups))} (or every group, with: {COLLECT_COMMAND})"
+
+
+@cache
+def _group_command(group: str) -> str:
+    """Kept, because every missing figure of every kernel quotes it."""
+    return group_pass(group).by_hand
 
 
 def _only(kernels: str | None) -> tuple[str, ...]:
