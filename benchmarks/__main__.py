@@ -45,7 +45,7 @@ def machine():
 def main():
     parser = argparse.ArgumentParser(
         "python -m benchmarks",
-        description="Times the product beside KernelFoundry's viewer. Needs Linux, Chromium and 4 GB of disk.",
+        description="Times the product beside KernelFoundry's viewer. Needs Linux, Chromium and 7 GB of disk.",
         epilog="cases:\n" + "\n".join(f"  {name:<11}{case.__doc__}" for name, case in CASES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
