@@ -1,5 +1,6 @@
 """The `summary` command."""
 
+import gc
 from collections.abc import Iterator
 
 from kernelfoundry_gui.analysis.findings import Finding, run_findings
@@ -24,6 +25,7 @@ from kernelfoundry_gui.workspace.choose import SelectedRuns
 from kernelfoundry_gui.workspace.selection import run_label
 
 DETAILED_SHARE = 0.1
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _HEADER = ("Kernel", "Bound", "Calls", "Time", "Share", *PIPES, "DRAM")
 _OPERATOR_HEADER = (
     "Operator",
@@ -42,6 +44,8 @@ _LEGEND = (
 
 
 def print_summary(runs: SelectedRuns, form: str) -> None:
+    # Every kernel's figures are kept until the end, so frequent searches for garbage find none.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     summary = summarise(runs.pairs, runs.warnings)
     output.warn(summary.warnings)
     if form == "json":
