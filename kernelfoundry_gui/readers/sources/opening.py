@@ -158,6 +158,6 @@ def _add_loose(paths: Sequence[Path], walker: Walker, opened: list[OpenedSource]
         host.passed_over = (*host.passed_over, *catalog.scan.warnings(), *_foreign_listings(catalog.scan))
         host.given_sources = [found for found in catalog.scan.files if found.is_source]
     elif catalog.scan.warnings() or not catalogs:
-        raise next(iter(catalog.scan.warnings()), None) or next(
-            f.problem for f in catalog.scan.files if f.problem
-        )
+        problems = [*catalog.scan.warnings(), *(f.problem for f in catalog.scan.files if f.problem)]
+        # A file may be sound and still no profile, as a run's manifest is.
+        raise problems[0] if problems else _no_profile(catalog.label, catalog.scan, ())

@@ -168,6 +168,13 @@ def test_nothing_there(tmp_path, name, cause):
         open_sources([str(tmp_path / name)])
 
 
+def test_a_runs_manifest_alone_is_no_profile(tmp_path):
+    manifest = tmp_path / "run.jsonl"
+    manifest.write_text('{"kernelfoundry_gui_run":1,"started":1,"passes":["times"]}\n', encoding="utf-8")
+    with pytest.raises(InputError, match="holds no unitrace output"):
+        open_sources([str(manifest)])
+
+
 def test_folder_of_a_crashed_program(tmp_path):
     write(tmp_path / "p.metrics.41.csv", "")
     write(tmp_path / "run.sh", "./app\n")
