@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import socket
 import statistics
 import subprocess
 import sys
@@ -19,15 +18,6 @@ from devtools.samples import inputs
 # Its `ui` extra lacks omegaconf, which the viewer imports. Torch is not needed.
 _PEER_PACKAGES = ("kernelfoundry[ui]==0.5.0", "omegaconf")
 _LONGEST_STEP_SECONDS = 1800
-
-
-def _await_listening(app):
-    """NiceGUI by itself prints its address a moment before it listens."""
-    while app.process.poll() is None:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", app.port)) == 0:
-                return
-        time.sleep(0.005)
 
 
 class Bench:
@@ -114,7 +104,7 @@ class Bench:
                 if app.url is None:
                     raise RuntimeError(f"{arguments[0]} did not start:\n{app.output}")
                 app.url = f"http://127.0.0.1:{app.port}"
-                _await_listening(app)
+                app.await_listening()
                 yield app
             finally:
                 app.process.kill()

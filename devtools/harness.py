@@ -4,9 +4,11 @@ import os
 import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -26,6 +28,12 @@ CHROMIUM_ARGUMENTS = [
 def chromium_path():
     """None leaves it to Playwright's own download."""
     return next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
+
+
+def _is_listening(port):
+    with socket.socket() as probe:
+        probe.settimeout(5)
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 class App:
@@ -82,6 +90,13 @@ class App:
     @property
     def port(self):
         return urlsplit(self.url).port
+
+    def await_listening(self):
+        """Until it listens or has ended. NiceGUI by itself prints its address a moment before it listens."""
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.poll() is None and not _is_listening(self.port):
+            assert time.monotonic() < deadline, "the app never listened"
+            time.sleep(0.005)
 
     def stop(self, how=signal.SIGTERM):
         """The exit code."""

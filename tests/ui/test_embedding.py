@@ -1,7 +1,5 @@
 """KernelFoundry's page functions inside an app that is not ours."""
 
-import socket
-
 import pytest
 from playwright.sync_api import expect
 from pytest import approx
@@ -9,13 +7,6 @@ from pytest import approx
 from devtools.harness import CHECKOUT, open_trace, query_number
 from devtools.samples.database import write_database
 from tests.api.support import bars, points
-from tests.waiting import eventually
-
-
-def is_listening(port):
-    with socket.socket() as probe:
-        probe.settimeout(5)
-        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 @pytest.fixture(scope="module")
@@ -30,8 +21,7 @@ def host(launch_for_module, tmp_path_factory):
     app = launch_for_module.python(
         CHECKOUT / "tests/ui/host_app.py", cwd=folder, env={"PYTHONPATH": CHECKOUT}
     )
-    # NiceGUI runs its start-up handlers just before it listens.
-    eventually(lambda: app.process.poll() is not None or is_listening(app.port))
+    app.await_listening()
     yield app
     assert "Traceback" not in app.output
 

@@ -160,4 +160,4 @@ def _add_loose(paths: Sequence[Path], walker: Walker, opened: list[OpenedSource]
     elif catalog.scan.warnings() or not catalogs:
         problems = [*catalog.scan.warnings(), *(f.problem for f in catalog.scan.files if f.problem)]
         # A file may be sound and still no profile, as a run's manifest is.
-        raise problems[0] if problems else _no_profile(catalog.label, catalog.scan, ())
+        raise next(iter(problems), None) or _no_profile(catalog.label, catalog.scan, ())

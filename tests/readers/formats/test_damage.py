@@ -169,8 +169,7 @@ def test_nothing_there(tmp_path, name, cause):
 
 
 def test_a_runs_manifest_alone_is_no_profile(tmp_path):
-    manifest = tmp_path / "run.jsonl"
-    manifest.write_text('{"kernelfoundry_gui_run":1,"started":1,"passes":["times"]}\n', encoding="utf-8")
+    manifest = write(tmp_path / "run.jsonl", '{"kernelfoundry_gui_run":1,"started":1,"passes":["times"]}\n')
     with pytest.raises(InputError, match="holds no unitrace output"):
         open_sources([str(manifest)])
 
