@@ -1,9 +1,21 @@
+import os
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from devtools.harness import CHROMIUM_ARGUMENTS, Launcher, Watch, chromium_path
 
 expect.set_options(timeout=30_000)
+
+# Holds back each message from the server, in order. A test that acts too early then fails every time.
+_LAG = """(milliseconds) => {
+    const { get, set } = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage");
+    const pause = () => new Promise((resume) => setTimeout(resume, milliseconds));
+    Object.defineProperty(WebSocket.prototype, "onmessage", { get, set(handle) {
+        let queue = Promise.resolve();
+        set.call(this, handle && ((event) => (queue = queue.then(pause).then(() => handle(event)))));
+    } });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -20,6 +32,8 @@ def page(browser):
     """A tab. `page.errors` (console) and `page.requests` (URLs) cover the tabs that it opens too."""
     context = browser.new_context(viewport={"width": 1440, "height": 900})
     context.set_default_timeout(60_000)
+    if lag := os.environ.get("KERNELFOUNDRY_GUI_TEST_LAG_MS"):
+        context.add_init_script(f"({_LAG})({int(lag)})")
     watch = Watch(context)
     tab = context.new_page()
     tab.errors, tab.requests = watch.errors, watch.requests

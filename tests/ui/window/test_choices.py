@@ -78,7 +78,9 @@ def test_a_device_is_undone_by_back_and_can_be_cleared(page, launch, folder):
     question = page.locator(".kf-ask")
     for undo in (page.go_back, lambda: choose(page, "Device", "Clear this choice")):
         choose(settle(page), "Device", "Arc Pro B60")
-        expect(menu(page, "Device")).to_contain_text("Arc Pro B60")
+        # The menu shows a choice before the URL has it. The question goes only afterwards.
+        expect(question).to_have_count(0)
+        expect(menu(settle(page), "Device")).to_contain_text("Arc Pro B60")
         undo()
         expect(question).to_be_visible()
         page.reload()
