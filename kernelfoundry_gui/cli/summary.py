@@ -2,6 +2,7 @@
 
 import gc
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from kernelfoundry_gui.analysis.findings import Finding, run_findings
 from kernelfoundry_gui.analysis.verdict import bound_name
@@ -43,9 +44,19 @@ _LEGEND = (
 )
 
 
-def print_summary(runs: SelectedRuns, form: str) -> None:
-    # Every kernel's figures are kept until the end, so frequent searches for garbage find none.
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Every kernel's figures are kept until the end, so frequent searches for garbage would find none."""
+    before = gc.get_threshold()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*before)
+
+
+@_collecting_seldom()
+def print_summary(runs: SelectedRuns, form: str) -> None:
     summary = summarise(runs.pairs, runs.warnings)
     output.warn(summary.warnings)
     if form == "json":

@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import random
 import tempfile
@@ -249,3 +250,13 @@ def test_processes_stay_apart_and_can_be_chosen(as_json, tmp_path):
     runs = as_json("summary", tmp_path)["runs"]
     assert sorted(run["time_ns"] for run in runs) == [100_000, 300_000]
     assert as_json("summary", tmp_path, "--unit", runs[1]["unit"])["runs"] == runs[1:]
+
+
+def test_a_program_that_asks_for_a_summary_keeps_its_garbage_collector_as_it_was(cli, metrics):
+    before = gc.get_threshold()
+    gc.set_threshold(701, 11, 12)
+    try:
+        assert cli("summary", metrics).code == 0
+        assert gc.get_threshold() == (701, 11, 12)
+    finally:
+        gc.set_threshold(*before)
