@@ -145,9 +145,9 @@ def test_the_ideal_tab_fits_960_px_and_its_form_keeps_its_values(page, launch):
 
     size = page.get_by_label("M", exact=True)
     size.fill("777")
-    for kind in ("FLOPs and bytes", "GEMM"):
-        choose(page, "Computation", kind)
-        settle(page)
+    choose(page, "Computation", "FLOPs and bytes")
+    expect(size).to_have_count(0)
+    choose(settle(page), "Computation", "GEMM")
     expect(size).to_have_value("777")
     page.get_by_role("button", name="Use", exact=True).click()
     expect(page.locator(".kf-computation")).to_contain_text("GEMM 777 ×")
