@@ -123,6 +123,8 @@ def test_a_dropped_file_opens_and_a_bad_one_is_named(page, launch, tmp_path):
     }"""
     page.evaluate(drop, ["empty.csv", ""])
     expect(page.locator(".q-notification")).to_contain_text("probably crashed")
+    # The window takes no drop until it has finished with the last.
+    expect(page.locator(".kf-drop")).to_have_count(0)
     page.evaluate(drop, ["mine.csv", (tmp_path / "m.csv").read_text()])
     expect(page.locator(".kf-verdict")).to_have_text("50.0 µs")
     expect(page.locator(".kf-title")).to_have_text("mine.csv")
