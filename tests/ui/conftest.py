@@ -7,7 +7,7 @@ from devtools.harness import CHROMIUM_ARGUMENTS, Launcher, Watch, chromium_path
 
 expect.set_options(timeout=30_000)
 
-# Holds back each message from the server, in order. A test that acts too early then fails every time.
+# Holds back each message from the server, in order. The longer the lag, the more early steps fail.
 _LAG = """(milliseconds) => {
     const { get, set } = Object.getOwnPropertyDescriptor(WebSocket.prototype, "onmessage");
     const pause = () => new Promise((resume) => setTimeout(resume, milliseconds));
