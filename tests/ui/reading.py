@@ -1,5 +1,7 @@
 """Reading from a page what a user would see in it."""
 
+from contextlib import contextmanager
+
 _TRACES = """(name) => {
     const chart = [...document.querySelectorAll(`[data-name="${name}"]`)].find((element) => element.offsetParent);
     const current = chart?.data && chart.querySelector(".main-svg");
@@ -66,6 +68,17 @@ def pick(page, title):
 def choose(page, label, option):
     page.locator(".kf-select:visible", has=page.get_by_text(label, exact=True)).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+@contextmanager
+def held(control):
+    """Keep the mouse button down on the control, which must have been replaced by the release."""
+    control.hover()
+    pressed = control.element_handle()
+    control.page.mouse.down()
+    yield
+    assert not pressed.evaluate("(element) => element.isConnected")
+    control.page.mouse.up()
 
 
 def click_point(page, chart, trace_name, index):

@@ -1,4 +1,4 @@
-// Keys, the back button, and the scrolling and keyboard focus of redrawn lists.
+// Keys, the back button, and the scrolling of the list.
 (() => {
   if (window.kfWindow) return;
   window.kfWindow = true;
@@ -51,18 +51,5 @@
       isRevealing = false;
       reveal();
     });
-  }).observe(document.body, { childList: true, subtree: true });
-
-  // Replacing a fragment's HTML drops the focused button, so its twin takes the focus over.
-  let focused;
-  addEventListener("focusin", ({ target }) => {
-    const fragment = target.closest?.(".kf-fragment");
-    focused = fragment && target.dataset.act ? { fragment, target } : undefined;
-  });
-  new MutationObserver(() => {
-    if (!focused || focused.target.isConnected || document.activeElement !== document.body) return;
-    const { act, arg } = focused.target.dataset;
-    const buttons = [...focused.fragment.querySelectorAll("[data-act]")].filter((b) => b.dataset.act === act);
-    (buttons.find((button) => button.dataset.arg === arg) ?? buttons.at(-1))?.focus({ preventScroll: true });
   }).observe(document.body, { childList: true, subtree: true });
 })();

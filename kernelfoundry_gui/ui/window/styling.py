@@ -27,10 +27,8 @@ def _inline() -> tuple[str, str]:
         path.read_text(encoding="utf-8")
         for path in (ASSETS / "style.css", ASSETS / "lines.css", _OWN_ASSETS / "window.css")
     )
-    js = "".join(
-        path.read_text(encoding="utf-8")
-        for path in (ASSETS / "plots.js", ASSETS / "lines.js", _OWN_ASSETS / "window.js")
-    )
+    scripts = ASSETS / "plots.js", ASSETS / "lines.js", _OWN_ASSETS / "window.js", _OWN_ASSETS / "redraws.js"
+    js = "".join(path.read_text(encoding="utf-8") for path in scripts)
     return f"<style>{css}</style>", f"<script>{js}</script>"
 
 

@@ -10,7 +10,17 @@ from devtools.samples.searches import long_search, write_sweep
 from kernelfoundry_gui.model.bundled import SAMPLES
 from tests.cli.profiles import write_metrics
 from tests.review.searches import Search, row, unprofiled
-from tests.ui.reading import choose, click_point, copied, downloaded, overlapping_labels, points, press, roofs
+from tests.ui.reading import (
+    choose,
+    click_point,
+    copied,
+    downloaded,
+    held,
+    overlapping_labels,
+    points,
+    press,
+    roofs,
+)
 
 MARKUP = "<img src=x onerror=window.ran=1><b>k</b>"
 
@@ -236,3 +246,11 @@ def test_a_source_is_opened_from_review(page, open_review, database_of):
     page.locator(".q-dialog input").first.fill(str(database_of(long_search(8, 4))))
     page.keyboard.press("Enter")
     expect(page.locator(".kf-best")).to_have_count(3)
+
+
+def test_a_link_that_is_redrawn_while_pressed_is_followed(page, open_review, search):
+    open_review(search.add(row(1, 200, 1600)))
+    with held(page.locator(".kf-best")):
+        search.add(row(2, 400, 3200, task="zeta", job=2, trial=1))
+        expect(page.locator(".kf-best")).to_have_count(2)
+    expect(page.locator(".kf-verdict")).to_be_visible()
