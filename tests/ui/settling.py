@@ -2,6 +2,13 @@
 
 from devtools.harness import PATIENCE_SECONDS
 
+# Messages keep their order, so an acknowledgement follows the answers to all earlier clicks and keys.
+# Those answers take a few more turns of the server's event loop than it does, hence three round trips.
+_IS_ANSWERED = """() => window.did_handshake && (async () => {
+    for (let trip = 0; trip < 3; trip++) await window.socket.emitWithAck("ack", { client_id: "nobody" });
+    return true;
+})()"""
+
 _IS_DRAWN = """() => {
     const busy = [...document.querySelectorAll(".kf-progress, .q-menu")].some((one) => one.offsetParent);
     const charts = [...document.querySelectorAll(".kf-chart")].filter((chart) => chart.offsetParent);
@@ -30,6 +37,7 @@ _SEEN = """() => {
         text: texts.map(copy),
         fields: shown("input").map((field) => field.value),
         pressed: shown('[aria-pressed="true"], [aria-current="true"]').map(copy),
+        rows: [...document.querySelectorAll(".kf-item")].map((row) => row.dataset.arg),
         row: document.querySelector('.kf-item[aria-current="true"]')?.dataset.arg ?? null,
         labels: labels.sort((a, b) => `${a.slice(0, 2)}`.localeCompare(`${b.slice(0, 2)}`) || a[2] - b[2]),
     };
@@ -51,9 +59,15 @@ _COVERED = """() => {
 }"""
 
 
+def answered(page):
+    """Wait until the server has heard all that was done so far. Until then, the URL is the old one."""
+    page.wait_for_function(_IS_ANSWERED, timeout=PATIENCE_SECONDS * 1000)
+    return page
+
+
 def settle(page):
     """Wait until the page shows what its URL says, with every chart drawn."""
-    page.wait_for_function(_IS_DRAWN, timeout=PATIENCE_SECONDS * 1000)
+    answered(page).wait_for_function(_IS_DRAWN, timeout=PATIENCE_SECONDS * 1000)
     return page
 
 
@@ -69,7 +83,9 @@ def covered_controls(page):
 def differences(ours, theirs):
     """Return what tells two results of `seen` apart, and the labels that lie outside their chart."""
     found = [
-        (key, ours[key], theirs[key]) for key in ("fields", "pressed", "row") if ours[key] != theirs[key]
+        (key, ours[key], theirs[key])
+        for key in ("fields", "pressed", "rows", "row")
+        if ours[key] != theirs[key]
     ]
     if ours["text"] != theirs["text"]:
         found.append(

@@ -2,18 +2,19 @@ import pytest
 
 from tests.readers.sources.database.conftest import postgres, server, sqlite  # noqa: F401
 from tests.review.searches import search  # noqa: F401
+from tests.ui.settling import answered
 
 _IS_SETTLED = """() => {
     const shows = document.querySelector(".kf-review")?.dataset.shows;
     const sorted = (query) => `${[...new URLSearchParams(query)].sort()}`;
-    return window.did_handshake && shows !== undefined && sorted(shows) === sorted(location.search);
+    return shows !== undefined && sorted(shows) === sorted(location.search);
 }"""
 
 
 @pytest.fixture
 def settled(page):
     """Return a function that waits until Review has read all that its URL needs."""
-    return lambda: page.wait_for_function(_IS_SETTLED) and page
+    return lambda: answered(page).wait_for_function(_IS_SETTLED) and page
 
 
 @pytest.fixture

@@ -100,18 +100,22 @@ def test_every_view_equals_a_fresh_load_of_its_url(page, launch, tmp_path, seed)
     walk, fresh, steps, urls = Walk(page, tmp_path, seed), page.context.new_page(), [], set()
     for tab in (page, fresh):
         tab.set_viewport_size({"width": 1366, "height": 768})
-    app = launch(tmp_path)
-    page.goto(app.url)
+    apps = [launch(tmp_path), launch(tmp_path)]
+    page.goto(apps[0].url)
     settle(page)
 
     for _ in range(STEPS):
-        steps.append((walk.step(), urlsplit(page.url).query))
+        steps.append((action := walk.step(), urlsplit(page.url).query))
+        if action == "change_the_files":
+            # A running server notices files up to a second later, so only a new one is sure to be right.
+            fresh.goto("about:blank")
+            apps[-1].stop()
+            apps.append(launch(tmp_path))
         deadline, loaded = time.monotonic() + PATIENCE_SECONDS / 4, None
-        # The window hears of a click or a changed file a moment later, so both tabs are read until they agree.
+        # The next step waits until the tabs agree, so that no control is taken away from under it.
         while True:
-            settle(page).evaluate("() => new Promise((resolve) => setTimeout(resolve, 50))")
             if loaded != (url := settle(page).url):
-                fresh.goto(loaded := url)
+                fresh.goto(f"{apps[-1].url}?{urlsplit(loaded := url).query}")
             found = differences(seen(page), seen(settle(fresh)))
             if not found and page.url == url:
                 break
@@ -121,4 +125,4 @@ def test_every_view_equals_a_fresh_load_of_its_url(page, launch, tmp_path, seed)
 
     assert len(urls) > STEPS / 3
     assert page.errors == []
-    assert "Traceback" not in app.output
+    assert not any("Traceback" in app.output for app in apps)
