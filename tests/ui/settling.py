@@ -9,15 +9,16 @@ _IS_ANSWERED = """() => window.did_handshake && (async () => {
     return true;
 })()"""
 
-_IS_DRAWN = """() => {
+_CHARTS_FIT = """[...document.querySelectorAll(".kf-chart")]
+    .every((chart) => !chart.offsetParent || Math.abs(chart._fullLayout?.width - chart.clientWidth) < 2)"""
+
+_IS_CURRENT = """(() => {
     const busy = [...document.querySelectorAll(".kf-progress, .q-menu")].some((one) => one.offsetParent);
-    const charts = [...document.querySelectorAll(".kf-chart")].filter((chart) => chart.offsetParent);
-    const fits = (chart) => Math.abs(chart._fullLayout?.width - chart.clientWidth) < 2;
     const panel = document.querySelector(".kf-panel");
     const sorted = (query) => `${[...new URLSearchParams(query)].sort()}`;
     const isCurrent = panel?.dataset.shows !== undefined && sorted(panel.dataset.shows) === sorted(location.search);
-    return isCurrent && !busy && !panel.innerText.includes("Reading GPU times") && charts.every(fits);
-}"""
+    return isCurrent && !busy && !panel.innerText.includes("Reading GPU times");
+})()"""
 
 _SEEN = """() => {
     const panel = document.querySelector(".kf-panel");
@@ -67,8 +68,14 @@ def answered(page):
 
 def settle(page):
     """Wait until the page shows what its URL says, with every chart drawn."""
-    answered(page).wait_for_function(_IS_DRAWN, timeout=PATIENCE_SECONDS * 1000)
+    answered(page).wait_for_function(f"{_IS_CURRENT} && {_CHARTS_FIT}", timeout=PATIENCE_SECONDS * 1000)
     return page
+
+
+def resize(page, width, height):
+    """Change the tab's size, and wait until its charts have followed."""
+    page.set_viewport_size({"width": width, "height": height})
+    page.wait_for_function(f"innerWidth === {width} && {_CHARTS_FIT}")
 
 
 def seen(page):

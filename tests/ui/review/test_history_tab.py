@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from devtools.samples.records import Outcome
 from tests.review.searches import row, unprofiled
 from tests.ui.reading import choose, overlapping_labels, traces
-from tests.ui.settling import settle
+from tests.ui.settling import resize, settle
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def test_the_axis_fits_the_valid_attempts_and_each_failure_has_its_own_place(pag
     assert page.evaluate("document.querySelector('[data-name=history]').layout.yaxis.range[1]") < 2.3
     lanes = [found[name] for name in ("Crashed", "Did not build", "Wrong results", "Timed out")]
     assert len({place for lane in lanes for place in zip(lane["x"], lane["y"], strict=True)}) == 5
-    page.set_viewport_size({"width": 960, "height": 768})
+    resize(page, 960, 768)
     assert overlapping_labels(settle(page)) == []
 
 

@@ -21,6 +21,7 @@ from tests.ui.reading import (
     press,
     roofs,
 )
+from tests.ui.settling import resize
 
 MARKUP = "<img src=x onerror=window.ran=1><b>k</b>"
 
@@ -123,8 +124,7 @@ def test_a_sweep(page, open_review, settled, tmp_path):
     # 2^24 elements of 24 multiply-adds in 400 µs.
     assert len(drawn) == 12 and drawn["★ 16x64", "custom", "DRAM"][1] == pytest.approx(2**24 * 48 / 400e3)
     for width in (960, 1366):
-        page.set_viewport_size({"width": width, "height": 768})
-        page.wait_for_timeout(500)
+        resize(page, width, 768)
         assert overlapping_labels(page) == [] and page.evaluate("document.body.scrollWidth <= innerWidth")
 
     cell(page, "16x64", 3).click()

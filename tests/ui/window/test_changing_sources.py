@@ -78,7 +78,8 @@ def test_text_from_a_profile_stays_text_in_the_window_and_the_report(page, launc
     for tab in ("Launches", "Counters", "Ideal", "Source", "History"):
         press(page, tab)
         expect(page.locator(f".kf-tab-{tab.lower()}")).to_be_visible()
-    traces(page, "history")
+    # The chart is redrawn as each attempt is read, which would end the hover.
+    traces(page, "history", "data.find((t) => t.name === 'GPU time')?.y.length === 2")
     page.locator("[data-name=history] .point").first.hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text("<b>k</b>")
     assert_inert()
