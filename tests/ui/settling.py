@@ -12,13 +12,16 @@ _IS_ANSWERED = """() => window.did_handshake && (async () => {
 _CHARTS_FIT = """[...document.querySelectorAll(".kf-chart")]
     .every((chart) => !chart.offsetParent || Math.abs(chart._fullLayout?.width - chart.clientWidth) < 2)"""
 
-_IS_CURRENT = """(() => {
-    const busy = [...document.querySelectorAll(".kf-progress, .q-menu")].some((one) => one.offsetParent);
-    const panel = document.querySelector(".kf-panel");
+_SHOWS_ITS_URL = """(selector) => {
+    const shows = document.querySelector(selector)?.dataset.shows;
     const sorted = (query) => `${[...new URLSearchParams(query)].sort()}`;
-    const isCurrent = panel?.dataset.shows !== undefined && sorted(panel.dataset.shows) === sorted(location.search);
-    return isCurrent && !busy && !panel.innerText.includes("Reading GPU times");
-})()"""
+    return shows !== undefined && sorted(shows) === sorted(location.search);
+}"""
+
+_IS_DRAWN = f"""() => ({_SHOWS_ITS_URL})(".kf-panel")
+    && ![...document.querySelectorAll(".kf-progress, .q-menu")].some((one) => one.offsetParent)
+    && !document.querySelector(".kf-panel").innerText.includes("Reading GPU times")
+    && {_CHARTS_FIT}"""
 
 _SEEN = """() => {
     const panel = document.querySelector(".kf-panel");
@@ -60,7 +63,7 @@ _COVERED = """() => {
 }"""
 
 
-def answered(page):
+def _answered(page):
     """Wait until the server has heard all that was done so far. Until then, the URL is the old one."""
     page.wait_for_function(_IS_ANSWERED, timeout=PATIENCE_SECONDS * 1000)
     return page
@@ -68,7 +71,13 @@ def answered(page):
 
 def settle(page):
     """Wait until the page shows what its URL says, with every chart drawn."""
-    answered(page).wait_for_function(f"{_IS_CURRENT} && {_CHARTS_FIT}", timeout=PATIENCE_SECONDS * 1000)
+    _answered(page).wait_for_function(_IS_DRAWN, timeout=PATIENCE_SECONDS * 1000)
+    return page
+
+
+def settle_review(page):
+    """Wait until Review has read all that its URL needs."""
+    _answered(page).wait_for_function(_SHOWS_ITS_URL, arg=".kf-review")
     return page
 
 

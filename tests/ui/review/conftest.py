@@ -2,19 +2,13 @@ import pytest
 
 from tests.readers.sources.database.conftest import postgres, server, sqlite  # noqa: F401
 from tests.review.searches import search  # noqa: F401
-from tests.ui.settling import answered
-
-_IS_SETTLED = """() => {
-    const shows = document.querySelector(".kf-review")?.dataset.shows;
-    const sorted = (query) => `${[...new URLSearchParams(query)].sort()}`;
-    return shows !== undefined && sorted(shows) === sorted(location.search);
-}"""
+from tests.ui.settling import settle_review
 
 
 @pytest.fixture
 def settled(page):
     """Return a function that waits until Review has read all that its URL needs."""
-    return lambda: answered(page).wait_for_function(_IS_SETTLED) and page
+    return lambda: settle_review(page)
 
 
 @pytest.fixture
