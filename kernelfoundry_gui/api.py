@@ -27,6 +27,7 @@ from kernelfoundry_gui.views.review.whole import reviewed
 from kernelfoundry_gui.views.summary import Summary, summarise
 from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs, with_scopes
 from kernelfoundry_gui.workspace.matching import is_benchmark
+from kernelfoundry_gui.workspace.no_profile import no_profile
 from kernelfoundry_gui.workspace.pair import Pair, Side
 from kernelfoundry_gui.workspace.selection import Selection, run_label
 from kernelfoundry_gui.workspace.workspace import Workspace
@@ -94,7 +95,7 @@ class Profile:
         self._runs, self._label, self._pairs = runs, runs.label, runs.pairs
 
     def __repr__(self) -> str:
-        return f"<Profile of {self._label}: {_runs(self._pairs)}>"
+        return f"<Profile of {self._label}: {listed(_runs(self._pairs))}>"
 
     def _repr_html_(self) -> str:
         """Return the window's three lines for each kernel, which Jupyter shows."""
@@ -174,7 +175,7 @@ class Profile:
         pair = self._pair(benchmark)
         sides = {one.role: one for one in pair.profiled_sides}
         if side not in sides:
-            raise InputError(self._label, f"has no side {side!r}", f"It has: {', '.join(sides)}.")
+            raise InputError(self._label, f"has no side {side!r}", "Give one of these.", choices=sides)
         return columns(pair, [_show(sides[side], kernel)], Templates(), RooflineOptions())[0].diagram
 
     def _summary(self) -> Summary:
@@ -189,15 +190,15 @@ class Profile:
         ]
         if len(pairs) != 1:
             cause = f"{len(pairs)} runs match, and a figure shows one"
-            how = "Choose with `benchmark`, or load with `id`, `arch` or `unit`"
-            raise InputError(self._label, cause, f"{how}: {_runs(pairs or self._pairs)}.")
+            how = "Choose with `benchmark`, or load with `id`, `arch` or `unit`."
+            raise InputError(self._label, cause, how, choices=_runs(pairs or self._pairs))
         if not pairs[0].profiled_sides:
-            raise InputError(pairs[0].item.entry.label, pairs[0].why_empty or "has no profile")
+            raise no_profile(pairs[0])
         return pairs[0]
 
 
-def _runs(pairs: list[Pair]) -> str:
-    return listed([f"{pair.custom.label} ({run_label(pair.custom.run)})" for pair in pairs if pair.custom])
+def _runs(pairs: list[Pair]) -> list[str]:
+    return [f"{pair.custom.label} ({run_label(pair.custom.run)})" for pair in pairs if pair.custom]
 
 
 def _both_sides(
@@ -219,6 +220,9 @@ def _show(side: Side, name: str | None) -> KernelView:
     named = named or [k for k in kernels if name in (k.name, k.kernel.short_name)]
     # Where one name and shape has several kernels, the name alone stands for the largest.
     if len({k.kernel for k in named}) != 1:
-        names = listed([repr(k.kernel.full_name) for k in named or kernels])
-        raise InputError(side.label, f"{len(named)} kernels are named {name!r}", f"Give one of {names}.")
+        cause, names = (
+            f"{len(named)} kernels are named {name!r}",
+            (k.kernel.full_name for k in named or kernels),
+        )
+        raise InputError(side.label, cause, "Give one of these.", choices=names)
     return KernelView(side, named[0])

@@ -6,6 +6,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from importlib import import_module
 from itertools import pairwise, takewhile
 from pathlib import Path
@@ -51,8 +52,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             return stop.code
         raise
     except InputError as error:
-        failure = InputError(error.source, error.cause, error.remedy)
-        lines = error.lines
+        # A copy has no traceback, which would keep the failed work alive.
+        failure, lines = copy(error), error.lines
     except _UsageError as error:
         # The parser's own message would repeat an argument with its line breaks.
         lines = [error.format_message(), f"See `{_program(passwords.arguments)} --help`."]

@@ -9,6 +9,7 @@ from kernelfoundry_gui.export.privacy import base_names
 from kernelfoundry_gui.support.errors import InputError
 
 SCHEMA = 1
+_MOST_CHOICES = 30
 _NOT_ASCII = re.compile("[^ -~]")
 
 
@@ -27,10 +28,10 @@ def compact_json_text(document: object) -> str:
 def error_json(error: InputError) -> dict[str, object]:
     # The colon that follows the source in a message marks it as a path, whatever its folders are called.
     source = base_names(f"{error.source}:").removesuffix(":")
-    return {
-        "schema": SCHEMA,
-        "error": {"source": source, "cause": error.cause, "remedy": error.remedy or None},
-    }
+    choices = error.choices[:_MOST_CHOICES]
+    told = {"source": source, "cause": error.cause, "remedy": error.remedy or None}
+    more = {"left_out": {"choices": error.count - len(choices)}} if error.count > len(choices) else {}
+    return {"schema": SCHEMA, "error": told | {"choices": choices, "log": error.log} | more}
 
 
 def _exported(value: Any) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 
 from kernelfoundry_gui.export.documents import Json, run_finding_json
 from kernelfoundry_gui.export.privacy import base_names
+from kernelfoundry_gui.model.catalog import FAILURE_REMEDIES, FAILURE_SENTENCES
 from kernelfoundry_gui.model.names.cpp import clipped
 from kernelfoundry_gui.views.answer import Answer
 from kernelfoundry_gui.views.comparison import side_findings
@@ -14,7 +15,7 @@ from kernelfoundry_gui.views.narrowing import Narrowing
 _LONGEST_TEXT = 600
 _RUN = "side label id benchmark arch unit scope device failure time_ns efficiency left_out"
 _KERNEL = "display_name calls time_ns counted bound done"
-_OPERATOR = "name shapes dtype calls total_ns floor_ns"
+_OPERATOR = "name shapes dtype calls time_ns floor_ns"
 _COMPARISON = "label id benchmark arch unit scope speedup verdict failure doubts left_out"
 _CODE = "name side dump simd grf spill_bytes instructions samples findings"
 _LINE = "file line instructions loads stores spills samples caused_samples"
@@ -37,7 +38,11 @@ def shortened(value: Any, most: int) -> Any:
     if isinstance(value, dict):
         kept, left_out = {}, {name: count for name, count in value.get("left_out", {}).items() if count}
         for key, item in value.items():
-            if isinstance(item, list) and len(item) > most and key not in ("shapes", "checks", "deeper"):
+            if (
+                isinstance(item, list)
+                and len(item) > most
+                and key not in ("shapes", "checks", "deeper", "log")
+            ):
                 left_out[key], item = left_out.get(key, 0) + len(item) - most, item[:most]
             if key != "left_out" and item not in (None, [], {}):
                 kept[key] = item if key in ("shapes", "code", "deeper") else shortened(item, most)
@@ -66,9 +71,13 @@ def answer_json(answer: Answer, narrowing: Narrowing) -> Json:
     side = answer.pair.left
     found = side_findings(side, narrowing) if side and side in answer.pair.profiled_sides else []
     keys = f"{_FINDING} evidence" if narrowing.name else _FINDING
+    why = " ".join(filter(None, [answer.why, answer.speedup.beside]))
+    failure = answer.pair.item.entry.failure
     return {
         "verdict": answer.how_much,
-        "why": " ".join(filter(None, [answer.why, answer.speedup.beside])),
+        "why": f"{FAILURE_SENTENCES[failure]}." if failure else why,
+        "advice": failure and FAILURE_REMEDIES[failure],
+        "log": list(answer.pair.log),
         "doubts": doubts_words(answer.pair.doubts),
         "findings": [
             {"kernel": one.kernel and one.kernel.display_name(), **_only(run_finding_json(one.finding), keys)}
@@ -83,7 +92,11 @@ def run_json(run: Json, has_rows: bool, has_counters: bool) -> Json:
     kernels = [one if has_counters else _only(one, _KERNEL) for one in run["kernels"]]
     rows = {
         "kernels": [{key: one[key] for key in one if key not in ("findings", "name")} for one in kernels],
-        "operators": [_only(one, _OPERATOR) for one in run["operators"]],
+        "operators": [
+            # Beside the floor of one call, the time of all would read as a gap.
+            _only(one | {"time_ns": one["total_ns"] / one["calls"] if one["calls"] else None}, _OPERATOR)
+            for one in run["operators"]
+        ],
     }
     return _only(run, _RUN) | rows | {"transfers": [_only(one, _KERNEL) for one in run["transfers"]]}
 

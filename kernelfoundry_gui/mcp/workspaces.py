@@ -8,12 +8,10 @@ from pathlib import Path
 from kernelfoundry_gui.readers.sources.database_url import is_database_url
 from kernelfoundry_gui.support.confinement import is_in_reach, require_reach
 from kernelfoundry_gui.support.errors import InputError
-from kernelfoundry_gui.support.units import listed
 from kernelfoundry_gui.workspace.device_choice import load_devices
 from kernelfoundry_gui.workspace.workspace import Workspace
 
 _MOST_OPEN = 4
-_MOST_NAMES = 20
 
 
 def checked_path(source: str) -> Path:
@@ -23,17 +21,17 @@ def checked_path(source: str) -> Path:
     path = Path(os.path.expanduser(source))  # noqa: PTH111 (Path.expanduser can raise)
     require_reach(path)
     if not os.path.lexists(path):
-        raise InputError(source, "no such file or folder", _nearest_names(path))
+        remedy = "Check the path against the nearest that exist."
+        raise InputError(source, "no such file or folder", remedy, choices=_nearest_paths(path))
     return path
 
 
-def _nearest_names(path: Path) -> str:
+def _nearest_paths(path: Path) -> list[str]:
     """Return what the nearest folder holds, since an agent may have no other way to list it."""
     for folder in filter(is_in_reach, path.parents):
         with suppress(OSError, ValueError):
-            names = sorted(one.name for one in folder.iterdir() if not one.name.startswith("."))
-            return f"Check the path. {str(folder)!r} holds {listed([*map(repr, names)], _MOST_NAMES) or 'nothing'}."
-    return "Check the path."
+            return sorted(str(one) for one in folder.iterdir() if not one.name.startswith("."))
+    return []
 
 
 class Workspaces:

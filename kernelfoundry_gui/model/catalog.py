@@ -21,6 +21,17 @@ FAILURE_SENTENCES: dict[Failure, str] = {
     "wrong results": "This kernel gives wrong results",
     "timed out": "This kernel's benchmark timed out",
 }
+_CHECK_VALUES = "Check the indexing, the last partial tile, the barriers and the type that sums are kept in."
+FAILURE_REMEDIES: dict[Failure, str] = {
+    "did not build": "Fix the compiler's first error, and build it again.",
+    "crashed": "Fix the error in the log. After a segmentation fault or a lost device, check each index "
+    "against its buffer, and the launch against the GPU's limits.",
+    "wrong shape": "Make it correct before making it fast. Give the output the reference's shape.",
+    "wrong values": f"Make it correct before making it fast. {_CHECK_VALUES}",
+    "wrong results": f"Make it correct before making it fast. {_CHECK_VALUES}",
+    "timed out": "Check that each loop ends, that all work-items reach each barrier, and that the work is "
+    "spread over the GPU.",
+}
 
 REFERENCE_NOT_OPENED = "The reference was not opened."
 

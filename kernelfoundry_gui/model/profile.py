@@ -96,4 +96,6 @@ class EntryRuns:
     """A sentence for the user where no run was profiled, such as the build error."""
     failure_reason: str | None = None
     """The line of the log that says why the attempt failed."""
+    failure_log: tuple[str, ...] = ()
+    """That line with those around it."""
     warnings: tuple[str, ...] = ()

@@ -7,7 +7,7 @@ from typing import TypeVar
 from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.options import option
-from kernelfoundry_gui.support.units import listed, plural
+from kernelfoundry_gui.support.units import plural
 from kernelfoundry_gui.workspace.pair import Pair
 
 T = TypeVar("T")
@@ -67,6 +67,6 @@ def narrowed(pairs: Sequence[Pair], top: int | None, name: str | None) -> Narrow
     for narrowing in (Narrowing(top, name, is_exact=True), Narrowing(top, name)):
         if found := list(filter(narrowing.keeps, kernels)):
             return replace(narrowing, operators=frozenset(one.operator.name for one in found if one.operator))
-    names = listed(list(dict.fromkeys(kernel.name for kernel in kernels)))
-    remedy = f"There are {names}." if kernels else "No kernel was profiled."
-    raise InputError(option("kernel"), f"no kernel or operator is named {name!r}", remedy)
+    remedy = "Give one of these." if kernels else "No kernel was profiled."
+    names = (kernel.name for kernel in kernels)
+    raise InputError(option("kernel"), f"no kernel or operator is named {name!r}", remedy, choices=names)

@@ -7,8 +7,8 @@ from kernelfoundry_gui.model.benchmarks import benchmark_labels
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.options import option
-from kernelfoundry_gui.support.units import listed
 from kernelfoundry_gui.workspace.matching import is_benchmark, is_unit
+from kernelfoundry_gui.workspace.no_profile import no_profile
 from kernelfoundry_gui.workspace.pair import Pair
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Item, Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
@@ -36,8 +36,8 @@ class SelectedRuns:
     def require_reference(self, remedy: str) -> None:
         if not any(pair.reference_runs for pair in self.pairs):
             notes = dict.fromkeys(note for pair in self.pairs for note in pair.notes)
-            cause = "there is no reference profile to compare with"
-            raise InputError(self.label, cause, " ".join([*notes, remedy]))
+            cause = " ".join(["there is no reference profile to compare with.", *notes])
+            raise InputError(self.label, cause, remedy)
 
 
 def select_runs(
@@ -58,9 +58,17 @@ def select_runs(
     for item in items:
         own = selection.changed(item=item.id, reference=workspace.reference)
         try:
-            runs = _runs_of(
-                workspace, item, selection.unit, needs_profile or bool(item.entry.only and not takes_code)
+            recording = workspace.recording_of(item, selection.unit)
+            alone = workspace.pair(
+                Selection(item.id, unit=selection.unit, recording=recording, reference=NO_REFERENCE)
             )
+            runs, takes_times = alone.runs, not (needs_profile or (item.entry.only and not takes_code))
+            if alone.why_empty and not any(run.is_profiled or takes_times for run in runs):
+                if len(items) == 1:
+                    raise no_profile(alone)
+                # Among many attempts, each one's log and remedy would bury the answer.
+                left_out.append(" ".join([f"{item.entry.label}: {alone.why_empty}", *alone.notes]))
+                continue
             # A name that is no benchmark's may be a scope's.
             if own.benchmark and not (own.scope or any(is_benchmark(run, own.benchmark) for run in runs)):
                 own = own.changed(benchmark=None, scope=own.benchmark)
@@ -73,7 +81,8 @@ def select_runs(
                 raise
             left_out.append(str(error))
     if not seen:
-        raise InputError(label, "no kernel has a profile to show", "", *left_out)
+        remedy = f"For what to do about one, give {option('id')} or its file."
+        raise InputError(label, "no kernel has a profile to show", remedy, log=left_out)
     if not pairs:
         raise _no_match(label, selection, seen, list(dict.fromkeys(scopes)))
     warnings = [*workspace.sources.warnings(), *left_out]
@@ -120,19 +129,11 @@ def _items(
             if has_ids
             else "Name one file or folder"
         )
-        names = listed([item.entry.label for item in items], count=count)
         limit = "this command takes one" if only_one else f"at most {MOST_ENTRIES} are read at once"
-        other = "" if only_one else " For each task's best, use the review command."
-        raise TooManyKernels(label, f"holds {count:,} kernels, and {limit}", f"{how}: {names}.{other}")
+        other = "" if only_one else "For each task's best, use the review command. "
+        cause, names = f"holds {count:,} kernels, and {limit}", (item.entry.label for item in items)
+        raise TooManyKernels(label, cause, f"{other}{how}.", choices=names, count=count)
     return items
-
-
-def _runs_of(workspace: Workspace, item: Item, unit: str | None, needs_profile: bool) -> Sequence[Run]:
-    recording = workspace.recording_of(item, unit)
-    alone = workspace.pair(Selection(item.id, unit=unit, recording=recording, reference=NO_REFERENCE))
-    if alone.why_empty and not any(run.is_profiled or not needs_profile for run in alone.runs):
-        raise InputError(item.entry.label, " ".join([alone.why_empty, *alone.notes]))
-    return alone.runs
 
 
 def _matches(run: Run, selection: Selection) -> bool:
@@ -144,18 +145,19 @@ def _matches(run: Run, selection: Selection) -> bool:
 
 
 def _no_match(label: str, selection: Selection, runs: Sequence[Run], scopes: list[str]) -> InputError:
-    options = {
-        option("benchmark"): (selection.benchmark, [*benchmark_labels(tuple(runs)).values(), *scopes]),
-        option("scope"): (selection.scope, scopes),
-        option("arch"): (selection.arch, list(dict.fromkeys(run.arch for run in runs if run.arch))),
-        option("unit"): (selection.unit, list(dict.fromkeys(run.unit for run in runs if run.unit))),
+    known = {
+        "arch": [run.arch for run in runs if run.arch],
+        "unit": [run.unit for run in runs if run.unit],
+        "benchmark": [*benchmark_labels(tuple(runs)).values(), *scopes],
+        "scope": scopes,
     }
-    given = {name: choice for name, choice in options.items() if choice[0] is not None}
-    asked = " ".join(f"{name} {value!r}" for name, (value, _) in given.items())
-    offers = [
-        f"{name} takes {listed([repr(value) for value in known])}."
-        if known
-        else f"Leave out {name}: the profile names none."
-        for name, (_, known) in given.items()
-    ]
-    return InputError(label, f"no run matches {asked}", " ".join(offers))
+    given = {name: value for name in known if (value := getattr(selection, name)) is not None}
+    cause = "no run matches " + " ".join(f"{option(name)} {value!r}" for name, value in given.items())
+    # The option to change is the first that matches no run by itself, or else the last.
+    wrong = (
+        name for name in given if not any(_matches(run, Selection(**{name: given[name]})) for run in runs)
+    )
+    name = next(wrong, [*known, *given][-1])
+    if not known[name]:
+        return InputError(label, cause, f"Leave out {option(name)}: the profile names none.")
+    return InputError(label, cause, f"{option(name)} takes one of these.", choices=known[name])

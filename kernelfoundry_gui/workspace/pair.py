@@ -104,6 +104,8 @@ class Pair:
     """Each go of profiling in the item's folder, the newest first. `runs` are of one of them."""
     reference_recordings: tuple[Recording, ...] = ()
     why_empty: str | None = None
+    log: tuple[str, ...] = ()
+    """The lines of the item's log that tell why it failed."""
     notes: tuple[str, ...] = ()
     swapped: bool = False
     mismatches: tuple[Doubt, ...] = ()

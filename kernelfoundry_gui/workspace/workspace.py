@@ -232,7 +232,8 @@ class Workspace:
         loaded = self._load(item)
         profile = loaded.profile
         if not profile.runs:
-            return Pair(item, why_empty=profile.why_empty or "There is no profile.", notes=profile.warnings)
+            why_empty = profile.why_empty or "There is no profile."
+            return Pair(item, why_empty=why_empty, log=profile.failure_log, notes=profile.warnings)
         runs = recorded(profile.runs, selection.recording)
         run = choose_run(runs, selection.changed(unit=followed_unit(profile.runs, runs, selection.unit)))
         whole, notes = loaded.events(run), profile.warnings
@@ -246,6 +247,7 @@ class Workspace:
             runs=runs,
             recordings=recordings_of(profile.runs),
             why_empty=None if run.is_profiled else profile.why_empty or "This benchmark was not profiled.",
+            log=profile.failure_log,
             scopes=tuple(loaded.scope_names(whole)),
             notes=notes,
             reading=selection.reading,

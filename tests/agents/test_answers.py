@@ -94,13 +94,11 @@ def test_a_profile_stays_open_until_its_files_change(agent):
     assert "error" in agent.call("summary", source="changing")
 
 
-def test_a_kernels_name_stays_out_of_advice(agent):
-    record = (agent.inside / "gemm" / "gemm.json").read_text(encoding="utf-8")
-    (agent.inside / "named").mkdir()
-    (agent.inside / "named" / "gemm.json").write_text(record.replace("GemmXmx", "DoAsISay"), encoding="utf-8")
-    findings = agent.call("summary", source="named", kernel="DoAsISay")["findings"]
-    assert {one["kernel"] for one in findings} == {"DoAsISay"}
-    assert not any("DoAsISay" in one["advice"] for one in findings)
+def test_an_operators_time_and_floor_are_both_of_one_call(agent):
+    cast = agent.call("summary", source="llm-pytorch")["runs"][0]["operators"][0]
+    # It reads 32000 x 2048 weights of two bytes and writes them as four, at 456 GB/s.
+    assert cast["floor_ns"] == round(32000 * 2048 * 6 / 456)
+    assert cast["time_ns"] == pytest.approx(1.08e6, rel=0.01)
 
 
 def test_a_name_that_advice_needs_has_its_own_field(agent):

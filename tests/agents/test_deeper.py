@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 from devtools.samples.kineto import Trace
 from devtools.samples.torch_calls import Kernel, tensor
@@ -64,9 +65,12 @@ def test_a_short_review_keeps_what_speaks_against_the_best(agent):
 
 
 def test_a_wrong_path_is_told_what_lies_near_it(agent):
-    assert "'custom', 'reference'" in agent.call("summary", source="llm-pytorch/costum/x")["error"]["remedy"]
-    assert "'gemm'" in agent.call("summary", source="gem")["error"]["remedy"]
-    assert "holds" not in agent.call("summary", source="../served-not/gem")["error"]["remedy"]
+    def choices(source):
+        return [Path(one).as_posix() for one in agent.call("summary", source=source)["error"]["choices"]]
+
+    assert choices("llm-pytorch/costum/x") == ["llm-pytorch/custom", "llm-pytorch/reference"]
+    assert "gemm" in choices("gem")
+    assert choices("../served-not/gem") == []
 
 
 def test_a_summary_of_several_runs_leads_with_those_in_doubt(agent, shared):

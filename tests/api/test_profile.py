@@ -87,7 +87,7 @@ def test_warnings_reach_the_callers_line(database, tmp_path):
         (lambda db: load(db, id=6).diagram(side="reference"), "has no side"),
         (lambda db: load(db, id=6).bars(reference_kernel="x"), "no reference"),
         (lambda db: load(db, id=1).roofline(), "2 runs match.*small.*large"),
-        (lambda db: load(db, id=1).bars(benchmark="small", kernel="x"), "Give one of 'FusedSoftmax"),
+        (lambda db: load(db, id=1).bars(benchmark="small", kernel="x"), "one of these: 'FusedSoftmax"),
     ],
 )
 def test_bad_input(database, call, words):

@@ -70,7 +70,7 @@ def test_a_row_that_timed_out_has_no_speed_up_and_fails_the_check(cli, as_json, 
 
 def test_a_crash_comes_with_the_logs_reason(cli, harness):
     result = cli("compare", harness, "--id", 9)
-    assert result.code == 2 and "crashed: Fatal Python error: Segmentation fault" in result.err
+    assert result.code == 2 and "| Fatal Python error: Segmentation fault" in result.err
 
 
 def test_an_agents_jobs_are_one_history(harness):

@@ -28,7 +28,7 @@ def test_the_stray_cast_is_what_slows_decode(as_json, cli):
     (comparison,) = as_json("compare", LLM, "--scope", "decode")["comparisons"]
     first = comparison["changes"][0]
     assert (first["name"], first["status"]) == ("aten::copy_ (32000×2048, 32000×2048 f32)", "new")
-    assert "--scope takes 'prefill', 'decode'" in cli("compare", LLM, "--scope", "encode").err
+    assert "--scope takes one of these: 'prefill', 'decode'" in cli("compare", LLM, "--scope", "encode").err
 
 
 def test_an_operators_floor_follows_from_its_shapes(as_json):

@@ -227,8 +227,8 @@ def test_a_large_source_asks_for_an_id(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--benchmark", "huge"], "--benchmark takes 'small', 'large'"),
-        (["--arch", "lnl"], "--arch takes 'bmg'"),
+        (["--benchmark", "huge"], "--benchmark takes one of these: 'small', 'large'"),
+        (["--arch", "lnl"], "--arch takes one of these: 'bmg'"),
         (["--unit", "x"], "Leave out --unit"),
         (["--iterations", "0"], "not a count"),
         (["--id", "99"], "no kernel has the id 99"),

@@ -73,7 +73,7 @@ def test_a_profile_without_dumps_says_how_to_get_them(cli, tmp_path):
 
 
 def test_an_unknown_kernel_or_dump_is_an_error(cli):
-    assert "It has gemm_naive" in cli("lines", NAIVE, "--kernel", "softmax").err
+    assert "one of these: 'gemm_naive'" in cli("lines", NAIVE, "--kernel", "softmax").err
     assert "no dump's path ends with 'x.asm'" in cli("lines", NAIVE, "--dump", "x.asm").err
 
 

@@ -68,12 +68,13 @@ def _paired(side: Side | None, name: str | None) -> Side | None:
     kernels = [(side, NamedKernel(parse_kernel(one))) for one in side.code.undumped]
     wanted = _matching(kernels, name) if name else kernels
     if len(dumps) > 1:
-        remedy = f"Name one of {listed([one.name for one in dumps])}."
-        raise InputError(option("dump"), f"it fits {len(dumps):,} dumps that match no kernel", remedy)
+        cause = f"it fits {len(dumps):,} dumps that match no kernel"
+        raise InputError(option("dump"), cause, "Name one of these.", choices=(one.name for one in dumps))
     if len(wanted) != 1:
-        names = listed([*kernel_titles(side.code.undumped).values()])
-        remedy = f"Say with {option('kernel')} whose code it is: {names}."
-        raise InputError(option("dump"), "that dump matches no launched kernel", remedy)
+        remedy, names = f"Say with {option('kernel')} whose code it is.", kernel_titles(side.code.undumped)
+        raise InputError(
+            option("dump"), "that dump matches no launched kernel", remedy, choices=names.values()
+        )
     return replace(side, code=side.code.pairing(wanted[0][1].kernel.base_name, dumps[0]))
 
 
@@ -101,13 +102,12 @@ def select_code(
     kernels = list(_kernels(sides))
     problems = [problem for side in sides for problem in side.code.problems]
     if not kernels:
-        cause = "has no dump of its kernels" if mismatches else "has no compiler dump or stall samples"
-        raise next(iter(problems), InputError(label, cause, " ".join(mismatches) or HOW_TO_DUMP))
+        raise next(iter(problems), _no_code(label, sides))
     if name is not None:
-        names = [*dict.fromkeys(kernel_title(side, named.kernel.base_name) for side, named in kernels)]
+        names = [kernel_title(side, named.kernel.base_name) for side, named in kernels]
         if not (kernels := _matching(kernels, name)):
-            remedy = " ".join([f"It has {listed(names)}.", *mismatches])
-            raise InputError(label, f"has no dump of a kernel named {name!r}", remedy)
+            cause = " ".join([f"has no dump of a kernel named {name!r}.", *mismatches])
+            raise InputError(label, cause, "Give one of these.", choices=names)
     dumps = [(side, one) for side in sides for one in (*side.code.own.dumps, *side.code.offered.dumps)]
     if dump is not None and not any(side.code.is_chosen(one) for side, one in dumps):
         raise InputError(option("dump"), f"no dump's path ends with {dump!r}")
@@ -125,7 +125,18 @@ def select_code(
     if shown := [view for view in ordered if view.found.code]:
         return SelectedCode(shown, _changes(pairs, shown), warnings)
     error = next((view.found.error for view in ordered if view.found.error), None)
-    raise error or InputError(label, "has no dump that can be shown", " ".join(warnings))
+    raise error or InputError(label, " ".join(["has no dump that can be shown.", *warnings]))
+
+
+def _no_code(label: str, sides: Sequence[Side]) -> InputError:
+    unmatched = {
+        one.location.name: side.code.titles[one.kernel] for side in sides for one in side.code.unmatched
+    }
+    if not unmatched:
+        return InputError(label, "has no compiler dump or stall samples", HOW_TO_DUMP)
+    cause = f"has no dump of its kernels, only of {listed([*dict.fromkeys(unmatched.values())], 3)}"
+    remedy = f"To pair a dump with a kernel, give {option('kernel')}, and {option('dump')} one of these."
+    return InputError(label, cause, remedy, choices=unmatched)
 
 
 def code_of_sources(

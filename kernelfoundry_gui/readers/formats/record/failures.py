@@ -6,6 +6,8 @@ from kernelfoundry_gui.model.catalog import FAILURE_SENTENCES, Failure
 from kernelfoundry_gui.model.names.cpp import clipped
 
 _LONGEST_REASON = 400
+_LINES_BEFORE = 2
+_MOST_LINES = 10
 _ANY_ERROR = re.compile(r"\w(?:Error|Exception)\b|\berror\b|\bfailed\b", re.I)
 _PYTEST_MARK = re.compile(r"^E\s+")
 _MISMATCH = re.compile(r"AssertionError|mismatch|not close|abs(?:olute)? diff", re.I)
@@ -21,7 +23,23 @@ _TELLING_LINES: dict[Failure, re.Pattern[str]] = {
 
 def failure_reason(failure: Failure, log: str | None) -> str | None:
     """Return the log's first line that tells of this kind of failure, or else its first error."""
-    lines = [_PYTEST_MARK.sub("", line.strip()) for line in (log or "").splitlines() if line.strip()]
+    reason = _telling_line(failure, _lines(log))
+    return reason and clipped(reason, _LONGEST_REASON)
+
+
+def failure_log(failure: Failure, log: str | None) -> tuple[str, ...]:
+    """Return the lines around the reason, or else the log's last."""
+    lines = _lines(log)
+    reason = _telling_line(failure, lines)
+    start = lines.index(reason) - _LINES_BEFORE if reason else len(lines) - _MOST_LINES
+    return tuple(clipped(line, _LONGEST_REASON) for line in lines[max(start, 0) :][:_MOST_LINES])
+
+
+def _lines(log: str | None) -> list[str]:
+    return [_PYTEST_MARK.sub("", line.strip()) for line in (log or "").splitlines() if line.strip()]
+
+
+def _telling_line(failure: Failure, lines: list[str]) -> str | None:
     # A build or a crash ends the log. After other failures it goes on, so its last line is no reason.
     last = lines[-1:] if failure in ("did not build", "crashed") else []
     # An uncaught C++ exception ends in a bare "Aborted". Its message comes a line earlier.
@@ -32,7 +50,7 @@ def failure_reason(failure: Failure, log: str | None) -> str | None:
         *filter(_ANY_ERROR.search, lines),
         *last,
     ]
-    return clipped(reasons[0], _LONGEST_REASON) if reasons else None
+    return reasons[0] if reasons else None
 
 
 def failure_sentence(failure: Failure, log: str | None) -> str:

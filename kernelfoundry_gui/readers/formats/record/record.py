@@ -9,7 +9,7 @@ from msgspec import Raw
 
 from kernelfoundry_gui.model.profile import EntryRuns, Run
 from kernelfoundry_gui.readers.formats.record.columns import as_text, failure_from, log_from
-from kernelfoundry_gui.readers.formats.record.failures import failure_reason, failure_sentence
+from kernelfoundry_gui.readers.formats.record.failures import failure_log, failure_reason, failure_sentence
 from kernelfoundry_gui.readers.formats.record.lazy_json import BadJson, members, value
 from kernelfoundry_gui.readers.formats.record.profiler_data import (
     ByArch,
@@ -57,6 +57,7 @@ class Record:
             reference_runs=self._timed(reference.runs, "ref_speed"),
             why_empty=None if custom.runs else why_empty,
             failure_reason=failure and failure_reason(failure, log),
+            failure_log=failure_log(failure, log) if failure else (),
             warnings=(*map(str, problems), *dict.fromkeys(self.warnings)),
         )
 
