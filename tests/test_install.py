@@ -1,13 +1,15 @@
 """The package as users get it. Dependencies come from the test environment, so nothing is fetched."""
 
+import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
-from devtools.harness import CHECKOUT, PATIENCE_SECONDS
-from tests.ui.helpers import request
+from devtools.harness import CHECKOUT, PATIENCE_SECONDS, Watch, launch_for_tests
 
 pytestmark = pytest.mark.slow
 
@@ -53,8 +55,23 @@ def files(folder):
     return {path.relative_to(folder).as_posix() for path in found if not path.name.startswith(".")}
 
 
+def assert_draws(app):
+    patience = PATIENCE_SECONDS * 1000
+    with sync_playwright() as playwright, closing(launch_for_tests(playwright)) as browser:
+        context = browser.new_context()
+        watch, page = Watch(context), context.new_page()
+        page.goto(app.url, timeout=patience)
+        for side in ("custom", "reference"):
+            point = page.locator(f"[data-name={side}-roofline] .scatterlayer .point").first
+            expect(point).to_be_visible(timeout=patience)
+            rate = page.locator(f".kf-diagram.kf-{side} svg text", has_text=re.compile(r"\d GB/s")).first
+            expect(rate).to_be_visible(timeout=patience)
+        # The browser logs an error for each static file that is missing.
+        assert (watch.errors, watch.foreign_requests()) == ([], [])
+
+
 @pytest.mark.parametrize("way", ["wheel", "git"])
-def test_installed_outside_the_checkout_it_serves_the_samples(way, repository, tmp_path, launch):
+def test_installed_outside_the_checkout_it_draws_the_samples(way, repository, tmp_path, launch):
     requirement, target = f"git+{repository.as_uri()}", tmp_path / "site"
     if way == "wheel":
         pip("wheel", "--wheel-dir", tmp_path, repository)
@@ -81,8 +98,6 @@ def test_installed_outside_the_checkout_it_serves_the_samples(way, repository, t
     assert (summary.wait(), "GemmXmx" in summary.stdout) == (0, True)
 
     app = launch(env=environment)
-    page = request(app)
-    assert page.status == 200
-    assert "kf-window" in page.text
+    assert_draws(app)
     assert app.stop() == 0
     assert "Traceback" not in app.output
