@@ -1,6 +1,8 @@
 """The workspaces of recent calls, each kept open until its files change."""
 
+import gc
 import os
+from collections import OrderedDict
 from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
@@ -36,7 +38,7 @@ def _nearest_paths(path: Path) -> list[str]:
 
 class Workspaces:
     def __init__(self) -> None:
-        self._open: dict[Hashable, tuple[Workspace, object]] = {}
+        self._open: OrderedDict[Hashable, tuple[Workspace, object]] = OrderedDict()
 
     def get(
         self,
@@ -51,17 +53,20 @@ class Workspaces:
         paths = [checked_path(one) for one in (*sources, *filter(None, [reference]))]
         key = tuple(sources), reference, device, reference_id
         targets, devices = [*map(os.path.realpath, paths)], load_devices(device)
-        workspace, before = self._open.pop(key, (None, None))
-        if workspace and before != (targets, devices, _version(workspace)):
-            workspace.close()
-            workspace = None
-        if workspace is None:
+        if key in self._open and self._open[key][1] != (targets, devices, _version(self._open[key][0])):
+            self._drop(key)
+        if key not in self._open:
             workspace = Workspace(sources, reference, device, reference_id)
-            before = targets, devices, _version(workspace)
-        self._open[key] = workspace, before
+            self._open[key] = workspace, (targets, devices, _version(workspace))
+        self._open.move_to_end(key)
         if len(self._open) > _MOST_OPEN:
-            self._open.pop(next(iter(self._open)))[0].close()
-        return workspace
+            self._drop(next(iter(self._open)))
+        return self._open[key][0]
+
+    def _drop(self, key: Hashable) -> None:
+        self._open.pop(key)[0].close()
+        # A profile is held in cycles, and few but large arrays would seldom set off a collection.
+        gc.collect()
 
     def close(self) -> None:
         while self._open:

@@ -1,6 +1,8 @@
 import json
 import re
 import shutil
+import weakref
+from contextlib import closing
 from importlib import import_module
 
 import pytest
@@ -10,6 +12,10 @@ from devtools.harness import CHECKOUT
 from devtools.samples.kineto import Trace
 from devtools.samples.torch_calls import Kernel, tensor
 from kernelfoundry_gui.cli import main
+from kernelfoundry_gui.mcp.tools import Tools
+from kernelfoundry_gui.mcp.workspaces import Workspaces
+from kernelfoundry_gui.workspace.choose import select_runs
+from kernelfoundry_gui.workspace.selection import Selection
 
 GUIDE = (CHECKOUT / "docs" / "guides" / "agent.md").read_text(encoding="utf-8")
 CALLS = [
@@ -92,6 +98,19 @@ def test_a_profile_stays_open_until_its_files_change(agent):
     assert agent.call("summary", source="changing")["verdict"].startswith("17.6 ms")
     shutil.rmtree(folder)
     assert "error" in agent.call("summary", source="changing")
+
+
+def test_a_closed_profiles_memory_is_given_back_at_once(tmp_path):
+    folder = shutil.copytree(CHECKOUT / "sample_profiles" / "llm-pytorch", tmp_path / "model")
+    with closing(Workspaces()) as workspaces:
+        first = weakref.ref(
+            select_runs(workspaces.get(str(folder)), Selection()).pairs[0].left.analysis.events
+        )
+        Tools(workspaces).summary(str(folder))
+        assert first()
+        shutil.rmtree(folder / "reference")
+        workspaces.get(str(folder))
+        assert first() is None
 
 
 def test_an_operators_time_and_floor_are_both_of_one_call(agent):

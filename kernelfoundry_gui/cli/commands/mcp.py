@@ -1,5 +1,6 @@
 """The `mcp` command."""
 
+import gc
 import importlib.util
 import os
 from contextlib import closing
@@ -27,5 +28,7 @@ def command(
 
     resolved = [folder.resolve() for folder in folders or [Path.cwd()]]
     os.chdir(resolved[0])
+    # The modules stay to the end, so the collection after each closed profile need not search them.
+    gc.freeze()
     with ending_at_once_on_signals(), closing(Workspaces()) as workspaces:
         ProfileServer(resolved, workspaces).run()
