@@ -2,6 +2,7 @@
 
 import html
 import os
+from collections.abc import Sequence
 from contextlib import closing
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
@@ -15,7 +16,7 @@ from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.options import options_as_keywords
 from kernelfoundry_gui.support.units import listed
 from kernelfoundry_gui.support.warnings import ProfileWarning, warn
-from kernelfoundry_gui.views.answer import leading_answer
+from kernelfoundry_gui.views.answer import Answer, leading_answer
 from kernelfoundry_gui.views.charts import ChartColumn, columns
 from kernelfoundry_gui.views.comparison import comparison_title, doubt_lines
 from kernelfoundry_gui.views.doubts import doubts_words
@@ -25,12 +26,12 @@ from kernelfoundry_gui.views.operators import operators_roofline
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.review.whole import reviewed
 from kernelfoundry_gui.views.summary import Summary, summarise
-from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs, with_scopes
+from kernelfoundry_gui.workspace.choose import SelectedRuns, select_runs
 from kernelfoundry_gui.workspace.matching import is_benchmark
 from kernelfoundry_gui.workspace.no_profile import no_profile
 from kernelfoundry_gui.workspace.pair import Pair, Side
 from kernelfoundry_gui.workspace.selection import Selection, run_label
-from kernelfoundry_gui.workspace.workspace import Workspace
+from kernelfoundry_gui.workspace.workspace import Workspace, scope_times
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -70,7 +71,7 @@ def load(
     with options_as_keywords():
         selection = selection.counting(None if iterations is None else ",".join(map(str, counts)))
         with closing(Workspace([os.fspath(source) for source in sources], other, gpu, other_id)) as workspace:
-            profile = Profile(with_scopes(workspace, selection, select_runs(workspace, selection, row_id)))
+            profile = Profile(select_runs(workspace, selection, row_id))
     warn(profile.warnings)
     return profile
 
@@ -102,7 +103,7 @@ class Profile:
         kernels = detailed_sets(self._pairs)
         with options_as_keywords():
             answers = [
-                (comparison_title(pairs), leading_answer(pairs, self._runs.scopes), doubt_lines(pairs))
+                (comparison_title(pairs), self._answer(pairs), doubt_lines(pairs))
                 for pairs in kernels[:_MOST_ANSWERS]
             ]
             jobs = [" ".join([job.sentence, *job.stragglers]) for job in job_views(self._pairs)]
@@ -177,6 +178,9 @@ class Profile:
         if side not in sides:
             raise InputError(self._label, f"has no side {side!r}", "Give one of these.", choices=sides)
         return columns(pair, [_show(sides[side], kernel)], Templates(), RooflineOptions())[0].diagram
+
+    def _answer(self, pairs: Sequence[Pair]) -> Answer:
+        return leading_answer(pairs, {pair: scope_times(pair, self._runs.selection) for pair in pairs})
 
     def _summary(self) -> Summary:
         with options_as_keywords():

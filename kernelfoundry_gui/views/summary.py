@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.categories import category_times
 from kernelfoundry_gui.analysis.efficiency import efficiency_of
-from kernelfoundry_gui.analysis.findings import run_findings
+from kernelfoundry_gui.analysis.findings import Finding, run_findings
 from kernelfoundry_gui.analysis.modules import module_times
 from kernelfoundry_gui.analysis.operators import operator_times
 from kernelfoundry_gui.support.options import option
@@ -27,7 +28,6 @@ class RunView:
         self.side, self.pair = side, pair
         self.kernels = [KernelView(side, kernel) for kernel in side.analysis.kernels]
         self.transfers = [KernelView(side, kernel) for kernel in side.analysis.transfers]
-        self.findings = run_findings(side.analysis, side.job)
         self.categories = category_times(side.analysis)
         self.operators = operator_times(side.analysis)
         self.efficiency = efficiency_of(side.analysis)
@@ -36,6 +36,11 @@ class RunView:
         self.narrowing = narrowing
         self.left_out = self._narrow() if narrowing else {}
         """How many rows each list has lost."""
+
+    @cached_property
+    def findings(self) -> Sequence[Finding]:
+        """The findings about the whole run. They are slow to find, and no warning needs them."""
+        return run_findings(self.side.analysis, self.side.job)
 
     def _narrow(self) -> dict[str, int]:
         before = self._lengths()

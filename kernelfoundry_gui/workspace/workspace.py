@@ -447,6 +447,20 @@ def _entry_side(role: str, item: Item, profile: EntryRuns, analysis: RunAnalysis
     return Side(role, entry.label, item, analysis, entry.correct, entry.failure, profile.failure_reason)
 
 
+def scope_times(pair: Pair, selection: Selection) -> list[Pair]:
+    """Return a whole run's first scopes, for their speed-ups alone. They need no open source."""
+    own, found = selection.changed(iterations=None, reference_iterations=None), []
+    for name in pair.scopes[:_SCOPES_COMPARED] if pair.speedup and not pair.scope else ():
+        sides = [
+            replace(side, analysis=analyse_run(events, side.analysis.gpu))
+            for side in pair.sides
+            if (events := scoped(side.analysis.events, name))
+        ]
+        if len(sides) == 2:
+            found.append(_timed(Pair(pair.item, sides[0], sides[1], reading=pair.reading), own))
+    return found
+
+
 def _timed(pair: Pair, selection: Selection) -> Pair:
     """Return the pair with both sides' iterations settled together, or as the user chose them."""
     counts = selection.iterations, selection.reference_iterations

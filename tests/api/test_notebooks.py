@@ -1,12 +1,14 @@
 """What a notebook gets beside the kernels: other tables, a review, a model's roofline and the three lines."""
 
 import json
+import shutil
 
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui import InputError, load, review
+from kernelfoundry_gui import InputError, ProfileWarning, load, review
 from kernelfoundry_gui.support.bundled import SAMPLES
+from kernelfoundry_gui.workspace import workspace
 from tests.cli.profiles import attempt
 
 pytestmark = pytest.mark.filterwarnings("ignore::kernelfoundry_gui.ProfileWarning")
@@ -74,6 +76,17 @@ def test_jupyter_shows_the_three_lines_and_a_hidden_loss():
     shown = load(SAMPLES / "llm-pytorch")._repr_html_()
     for text in ("1.37× faster", "slower in decode", "Why:", "Next:", "modelled"):
         assert text in shown
+
+
+def test_scopes_are_compared_only_when_shown_and_need_no_files(tmp_path, monkeypatch):
+    cut, scoped = [], workspace.scoped
+    monkeypatch.setattr(workspace, "scoped", lambda events, name: cut.append(name) or scoped(events, name))
+    with pytest.warns(ProfileWarning, match="modelled"):
+        profile = load(shutil.copytree(SAMPLES / "llm-pytorch", tmp_path / "model"))
+    assert cut == []
+    shutil.rmtree(tmp_path / "model")
+    assert "1.63× slower in decode" in profile._repr_html_()
+    assert set(cut) == {"prefill", "decode"}
 
 
 def test_names_stay_text_in_jupyter(tmp_path):
