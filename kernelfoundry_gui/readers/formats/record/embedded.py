@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Trace
-from kernelfoundry_gui.readers.blocks import BLOCK_BYTES, tidy
+from kernelfoundry_gui.readers.blocks import BLOCK_BYTES, FIRST_BLOCK_BYTES, tidy
 from kernelfoundry_gui.readers.formats import unitrace, unsupported, vtune
 from kernelfoundry_gui.readers.runs.assemble import assemble
 from kernelfoundry_gui.readers.runs.contents import Contents
@@ -39,9 +39,9 @@ def run_from_vtune_counters(counters: Mapping[str, Mapping[str, object]], origin
 
 
 def _blocks(text: str) -> Iterator[bytes]:
-    start = int(text.startswith("\ufeff"))
+    start, wanted = int(text.startswith("\ufeff")), min(FIRST_BLOCK_BYTES, BLOCK_BYTES)
     while True:
-        end = text.find("\n", start + BLOCK_BYTES) + 1 or len(text)
+        end, wanted = text.find("\n", start + wanted) + 1 or len(text), BLOCK_BYTES
         yield tidy(text[start:end].encode(errors="replace"))
         if (start := end) == len(text):
             return

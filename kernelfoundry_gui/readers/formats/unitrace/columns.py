@@ -4,16 +4,22 @@ A row here is what follows the name: a comma before each cell, then any trailing
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from kernelfoundry_gui.model.launches import Column
+from kernelfoundry_gui.readers.formats.cells.delimited import Header
+from kernelfoundry_gui.readers.formats.unitrace.headers import unit_of
 from kernelfoundry_gui.readers.limits import LARGEST_COUNTER
 
 # Below this, Python is done before pyarrow has been imported or set up.
 ARROW_FROM_BYTES = 200_000
+WORKERS = 2
+# pyarrow is fastest on as much text as stays in a core's cache.
+_CACHED_BYTES = 1 << 20
 _SHORT_COLUMN = 256
 _EXACT_IN_FLOAT = 2**53
 _NUMBER_BYTES = b"0123456789.,+-eE \n"
@@ -51,15 +57,21 @@ def parse_in_python(text: bytes, width: int, trailing: int) -> list[Column] | No
     return columns if len(rows) < _SHORT_COLUMN else [compact(column) for column in columns]
 
 
-def parse_in_arrow(text: bytes, fractional: Sequence[bool], trailing: int) -> Any:
-    """Parse without the interpreter lock. Return a pyarrow table, or None if a row is not plain numbers."""
+def parse_in_arrow(text: bytes, header: Header, has_names: bool = False) -> Any:
+    """Parse without the interpreter lock. Return a pyarrow table, or None if a row is not plain numbers.
+
+    With `has_names`, each row still starts with its name in quotes, and those make the first column.
+    """
     import pyarrow as pa
     from pyarrow import csv
 
-    first = [cell.strip() for cell in text[: text.find(b"\n")].split(b",")[1 : 1 + len(fractional)]]
+    fractional, trailing = _fractional(header.value_labels), header.trailing
+    first_row = text[: text.find(b"\n", text.find(b","))].rpartition(b'"')[2]
+    first = [cell.strip() for cell in first_row.split(b",")[1 : 1 + len(fractional)]]
     if len(first) != len(fractional):
         return None
     names = [str(at) for at in range(1 + len(fractional) + trailing)]
+    lead = pa.dictionary(pa.int32(), pa.binary()) if has_names else pa.null()
     # Integers parse faster. Where a later row proves the guess wrong, only long ones need to stay exact.
     for fewest_digits in (1, 16):
         types = [
@@ -69,23 +81,28 @@ def parse_in_arrow(text: bytes, fractional: Sequence[bool], trailing: int) -> An
         try:
             return csv.read_csv(
                 pa.BufferReader(text),
-                csv.ReadOptions(column_names=names, use_threads=False, block_size=len(text) + 1),
-                csv.ParseOptions(quote_char=False),
+                csv.ReadOptions(column_names=names, use_threads=False, block_size=_CACHED_BYTES),
+                csv.ParseOptions(quote_char='"' if has_names else False),
                 csv.ConvertOptions(
-                    column_types=dict(zip(names, [pa.null(), *types, *[pa.null()] * trailing], strict=True)),
+                    column_types=dict(zip(names, [lead, *types, *[pa.null()] * trailing], strict=True)),
                     null_values=["", " "],
                 ),
-            )
+            ).combine_chunks()
         except pa.ArrowInvalid:
             continue
     return None
+
+
+@lru_cache(maxsize=16)
+def _fractional(labels: tuple[str, ...]) -> list[bool]:
+    return [unit_of(label) in ("%", "gbps") for label in labels]
 
 
 def from_arrow(table: Any, width: int) -> list[Column]:
     # Through the buffers, since pyarrow's own conversion imports pandas.
     columns = []
     for chunked in table.columns[1 : 1 + width]:
-        array = chunked.chunk(0) if chunked.num_chunks == 1 else chunked.combine_chunks()
+        [array] = chunked.chunks
         present, data = array.buffers()
         values: Column = np.frombuffer(data, np.int64 if array.type == "int64" else np.float64, len(array))
         if array.null_count:

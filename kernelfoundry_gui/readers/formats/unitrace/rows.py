@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from kernelfoundry_gui.model.launches import Column
 from kernelfoundry_gui.model.names.cpp import clipped
@@ -14,7 +15,8 @@ from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.formats.cells.delimited import Header
 from kernelfoundry_gui.readers.formats.cells.numbers import NumberStyle
 from kernelfoundry_gui.readers.formats.unitrace import columns
-from kernelfoundry_gui.readers.formats.unitrace.headers import MetricHeader, unit_of
+from kernelfoundry_gui.readers.formats.unitrace.headers import MetricHeader
+from kernelfoundry_gui.readers.formats.unitrace.stretches import Stretch
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.units import size
 
@@ -26,7 +28,6 @@ WHOLE_LINE = 0
 SplitRows = dict[int, tuple[int, bytes | list[str]]]
 """Each row's name and cells by its place in the batch. A row that is already plain keeps its text."""
 
-_WORKERS = 2
 _LOCALISED = re.compile(r",|\..*\.")
 _PLAIN_ROW = re.compile(rb"(?:, ?(?:-?[0-9]++(?:\.[0-9]++)?+(?:e[-+][0-9]++)?+)?+)++\n+")
 
@@ -69,17 +70,14 @@ class RowParser:
         self._origin, self._style = origin, style
         self.names: dict[str, int] = {}
         self.known: dict[bytes, int] = {}
-        self.quoted: dict[bytes, int] = {}
-        """The known prefixes that are in quotes, with the quotes removed."""
         self._spellings = [b""]
         self._prefix_names = [-1]
         self._memory = 0
-        self._pool: ThreadPoolExecutor | None = None
+        self.pool = ThreadPoolExecutor(columns.WORKERS, "metric-rows")
         self._pending: deque[tuple[Batch, Future[Any]]] = deque()
 
     def close(self) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+        self.pool.shutdown(cancel_futures=True)
 
     def name_number(self, name: str) -> int:
         if name not in self.names:
@@ -91,23 +89,30 @@ class RowParser:
     def add_prefix(self, spelling: bytes, name: str) -> int:
         self._spend(len(spelling))
         self.known[spelling] = len(self._spellings)
-        if len(spelling) > 1 and spelling[0] == spelling[-1] == ord('"'):
-            self.quoted[spelling[1:-1]] = len(self._spellings)
         self._spellings.append(spelling)
         self._prefix_names.append(self.name_number(name))
         return self.known[spelling]
+
+    def is_native(self, header: Header) -> bool:
+        """Return whether rows under this header may be as unitrace wrote them, and not a spreadsheet."""
+        return header.delimiter == "," and self._style.point != ","
+
+    def add_stretch(self, stretch: Stretch, prefixes: list[int], batch: Batch) -> None:
+        """Add rows that follow all that were submitted. `batch` is still empty, and goes on after them."""
+        stretch.breaks[0] |= 0 in batch.breaks
+        batch.breaks = {0} if stretch.breaks[-1] else set()
+        names = np.array([self._prefix_names[prefix] for prefix in prefixes])[stretch.name_index]
+        values = columns.from_arrow(stretch.table, len(stretch.header.value_labels))
+        self._add_chunk(batch, names, stretch.breaks[:-1], values)
 
     def submit(self, batch: Batch) -> None:
         header = batch.header.header
         text = b"".join(batch.rests)
         # A capital E is a spreadsheet's, which may have rounded the number.
-        plain = header.delimiter == "," and self._style.point != "," and WHOLE_LINE not in batch.prefixes
-        plain = plain and b"E" not in text
+        plain = self.is_native(header) and WHOLE_LINE not in batch.prefixes and b"E" not in text
         if plain and len(text) >= columns.ARROW_FROM_BYTES:
-            self._pool = self._pool or ThreadPoolExecutor(_WORKERS, "metric-rows")
-            parsing = self._pool.submit(columns.parse_in_arrow, text, _fractional(batch), header.trailing)
-            self._pending.append((batch, parsing))
-            self.drain(_WORKERS)
+            self._pending.append((batch, self.pool.submit(columns.parse_in_arrow, text, header)))
+            self.drain(columns.WORKERS)
         else:
             self.drain()
             width = len(header.labels) - 1
@@ -130,6 +135,9 @@ class RowParser:
             breaks = np.diff(np.cumsum(starts)[kept], prepend=0) > 0
         else:
             names, breaks = [self._prefix_names[prefix] for prefix in batch.prefixes], starts[:-1]
+        self._add_chunk(batch, names, breaks, values)
+
+    def _add_chunk(self, batch: Batch, names: ArrayLike, breaks: Column, values: list[Column]) -> None:
         chunk: dict[str, Column] = {NAME: np.array(names, dtype=np.int32), BREAK: breaks}
         header, table = batch.header.header, batch.table
         for key, label, column in zip(header.value_keys, header.value_labels, values, strict=True):
@@ -159,7 +167,7 @@ class RowParser:
                 lines.append(plain)
             else:
                 batch.table.note_damage(self._spellings[prefix] + batch.rests[at], None if name < 0 else name)
-        return kept, names, _parse_repaired(b"".join(lines), batch) if kept else []
+        return kept, names, _parse_repaired(b"".join(lines), batch.header.header) if kept else []
 
     def _split_rows(self, batch: Batch, keep_plain: bool) -> SplitRows:
         header, rows = batch.header.header, SplitRows()
@@ -202,16 +210,9 @@ def _numeric_cells(rows: SplitRows, header: MetricHeader) -> list[str]:
     return [cell for row in split for cell, free in zip(row, header.free_text, strict=True) if not free]
 
 
-def _fractional(batch: Batch) -> list[bool]:
-    return [unit_of(label) in ("%", "gbps") for label in batch.header.header.value_labels]
-
-
-def _parse_repaired(text: bytes, batch: Batch) -> list[Column]:
-    fractional, trailing = _fractional(batch), batch.header.header.trailing
-    if len(text) >= columns.ARROW_FROM_BYTES:
-        table = columns.parse_in_arrow(text, fractional, trailing)
-        if table is not None:
-            return columns.from_arrow(table, len(fractional))
-    values = columns.parse_in_python(text, len(fractional), trailing)
+def _parse_repaired(text: bytes, header: Header) -> list[Column]:
+    if len(text) >= columns.ARROW_FROM_BYTES and (table := columns.parse_in_arrow(text, header)) is not None:
+        return columns.from_arrow(table, len(header.value_labels))
+    values = columns.parse_in_python(text, len(header.value_labels), header.trailing)
     assert values is not None, "every repaired row is plain"
     return values

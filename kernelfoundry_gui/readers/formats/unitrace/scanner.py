@@ -5,9 +5,6 @@ import re
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
-from itertools import compress, count, repeat
-
-import numpy as np
 
 from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.blocks import LONGEST_HEADER, is_overlong_header, lines_with, overlong_header
@@ -22,6 +19,7 @@ from kernelfoundry_gui.readers.formats.unitrace.headers import (
     read_header,
 )
 from kernelfoundry_gui.readers.formats.unitrace.rows import WHOLE_LINE, Batch, RawTable, RowParser, is_plain
+from kernelfoundry_gui.readers.formats.unitrace.stretches import Stretch, parsed_ahead
 from kernelfoundry_gui.readers.formats.unitrace.tables import device_tables, is_oneprof
 from kernelfoundry_gui.readers.formats.unitrace.timing import Summaries
 from kernelfoundry_gui.readers.runs.contents import NO_GROUP, Contents, UnreadableTimes
@@ -69,9 +67,10 @@ def read(blocks: Iterable[bytes], origin: str) -> Contents:
     with closing(RowParser(origin, style)) as parser:
         scanner, timeline = _Scanner(origin, parser), TimelineLines(origin)
         try:
-            for block in blocks:
-                if rest := timeline.take_from(block):
-                    scanner.feed(rest)
+            for some, stretch in parsed_ahead(blocks, scanner.plain_header, parser.pool):
+                if not (stretch and scanner.take_stretch(stretch)):
+                    for rest in filter(None, map(timeline.take_from, some)):
+                        scanner.feed(rest)
             scanner.flush()
             parser.drain()
             contents = timeline.added_to(_contents(scanner, tuple(parser.names), origin, style))
@@ -128,8 +127,7 @@ class _Scanner:
         return next((group for _, group in self.tables), NO_GROUP if self.summaries.seen else None)
 
     def feed(self, block: bytes) -> None:
-        if not (self._batch and not self._identity and self._take_block(block, self._batch)):
-            self._take_lines(block)
+        self._take_lines(block)
         self._unflushed += len(block)
         if self._batch and (len(self._batch.rests) >= _BATCH_ROWS or self._unflushed >= _BATCH_BYTES):
             self.flush()
@@ -137,25 +135,25 @@ class _Scanner:
     def flush(self) -> None:
         self._start_batch(self._batch and Batch(self._batch.table, self._batch.header))
 
-    def _take_block(self, block: bytes, batch: Batch) -> bool:
-        """Take a block at once, if it holds nothing but rows of known kernels in quotes, and blank lines."""
-        start = block.find(b'"')
-        if not 0 <= start <= 1 or block[:start].strip(b"\n") or block[-1] != _LINE_FEED:
+    def plain_header(self) -> Header | None:
+        """Return the current table's header, if each of its rows is a line that starts with its name."""
+        header = self._batch.header.header if self._batch and not self._identity else None
+        return header if header and not header.name_at and self._parser.is_native(header) else None
+
+    def take_stretch(self, stretch: Stretch) -> bool:
+        """Take rows that were parsed ahead, unless the lines before them began another kind of table."""
+        self.flush()
+        self._parser.drain()
+        header, known = stretch.header, self._parser.known
+        if not self._batch or header is not self.plain_header():
             return False
-        pieces = block.split(b'"')
-        rests = pieces[2::2]
-        prefixes = list(map(self._parser.quoted.get, pieces[1::2], repeat(WHOLE_LINE)))
-        if len(prefixes) != len(rests) or WHOLE_LINE in prefixes:
+        prefixes = [
+            known.get(spelling) or self._prefix(spelling, header.name_in(spelling.decode()) or "", header)
+            for spelling in stretch.spellings
+        ]
+        if WHOLE_LINE in prefixes:
             return False
-        blanks = list(map(bytes.endswith, rests, repeat(b"\n\n")))
-        line_count = np.count_nonzero(np.frombuffer(block, np.uint8) == _LINE_FEED)
-        if line_count != start + len(rests) + sum(blanks) or not all(
-            map(bytes.endswith, rests, repeat(b"\n"))
-        ):
-            return False
-        batch.breaks.update(compress(count(len(batch.rests)), [start, *blanks]))
-        batch.prefixes += prefixes
-        batch.rests += rests
+        self._parser.add_stretch(stretch, prefixes, self._batch)
         return True
 
     def _take_lines(self, block: bytes) -> None:
