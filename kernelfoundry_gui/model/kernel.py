@@ -88,11 +88,13 @@ def parse_kernel(printed: str) -> Kernel:
     printed = printed.strip()
     match = _SHAPE.search(printed)
     base = demangle(printed[: match.start()].strip() if match else printed) or UNNAMED
-    if not match:
-        return Kernel(base, "", None)
-    width, grid, local = match.groups()
+    return Kernel(base, match.group(), _shape(*match.groups())) if match else Kernel(base, "", None)
+
+
+@lru_cache(maxsize=4096)
+def _shape(width: str, grid: str | None, local: str | None) -> Shape:
     simd = int(width) if width.isdigit() else 1 if width == "_ANY" else None
-    return Kernel(base, match.group(), Shape(simd, _sizes(grid), _sizes(local)))
+    return Shape(simd, _sizes(grid), _sizes(local))
 
 
 def _sizes(triple: str | None) -> tuple[int, ...] | None:

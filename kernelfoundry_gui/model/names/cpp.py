@@ -62,6 +62,8 @@ def without_namespaces(text: str) -> str:
 @lru_cache(maxsize=4096)
 def parse_cpp_name(name: str) -> CppName:
     """Take a name apart, looking through the templates that only launch another function or class."""
+    if name.isidentifier():
+        return CppName(name, (), name, "", "", "", is_wrapped=False)
     whole = name.replace("(anonymous namespace)::", "")
     parsed = _parse(whole, whole, is_wrapped=False)
     for _ in range(_DEEPEST_WRAPPING):
