@@ -14,7 +14,7 @@ from kernelfoundry_gui.model.operators import NO_OPERATOR, Operator
 from kernelfoundry_gui.model.places import NOWHERE, Place
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Launchers, Timeline
-from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints, count_by
+from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints, constant, count_by
 from kernelfoundry_gui.support.groups import grouped
 
 
@@ -38,7 +38,7 @@ class KernelNames:
     @cached_property
     def short_names(self) -> dict[str, str]:
         """Return a distinct short name for each function."""
-        return distinct_names({parse_kernel(kernel.base_name) for kernel in self.kernels})
+        return distinct_names(Kernel(name, "", None) for name in self._shapes)
 
     @cached_property
     def functions(self) -> Ints:
@@ -109,13 +109,13 @@ class Events:
         names = names if table is first else KernelNames(map(names.shaped, kernels_in(table)))
         numbers = names.of_rows(table)
         rows = np.flatnonzero(numbers != NONE)
-        none = np.full(len(rows), NONE)
+        none = constant(NONE, len(rows))
         return cls(
             *(run, timeline, names, [table]),
             name=numbers[rows],
             time_ns=table.launch_times()[rows],
             calls=table.calls_of(rows),
-            table=np.zeros(len(rows), np.int64),
+            table=constant(0, len(rows)),
             row=rows,
             counter_row=rows if run.groups and table is first else none,
             slice=none,
@@ -190,10 +190,12 @@ class Events:
     @cached_property
     def operator_index(self) -> Ints:
         """Return each event's index among the launchers' operators, or `NO_OPERATOR`."""
-        indices = np.full(len(self), NO_OPERATOR)
-        if self.launchers:
-            indices[: self.ordered] = self.launchers.operator_index
-        return indices
+        return self._padded(self.launchers.operator_index if self.launchers else None, NO_OPERATOR)
+
+    def _padded(self, of_ordered: Ints | None, filler: int) -> Ints:
+        """Return a value for each event, given those of the ordered ones if they have any."""
+        rest = constant(filler, len(self))
+        return rest if of_ordered is None else np.concatenate([of_ordered, rest[self.ordered :]])
 
     @property
     def places(self) -> tuple[Place, ...]:
@@ -202,10 +204,8 @@ class Events:
 
     @cached_property
     def place_index(self) -> Ints:
-        indices = np.zeros(len(self), np.int64)
-        if self.launchers and self.launchers.stacks:
-            indices[: self.ordered] = self.launchers.stacks.place_index
-        return indices
+        stacks = self.launchers.stacks if self.launchers else None
+        return self._padded(stacks.place_index if stacks else None, 0)
 
     @cached_property
     def has_shapes(self) -> Flags:

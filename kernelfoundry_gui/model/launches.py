@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kernelfoundry_gui.model.quantities import DISTURBANCES, SPELLINGS, Spelling, column_key
-from kernelfoundry_gui.support.arrays import Floats, Ints, taken
+from kernelfoundry_gui.support.arrays import Floats, Ints, constant, taken
 
 Column = NDArray[Any]
 
@@ -69,7 +69,7 @@ class Launches:
         return np.where(times > 0, times, np.nan)
 
     def calls_of(self, rows: Ints) -> Ints:
-        return np.ones(len(rows), np.int64) if self.calls is None else self.calls[rows]
+        return constant(1, len(rows)) if self.calls is None else self.calls[rows]
 
     @cached_property
     def quantities(self) -> Mapping[str, tuple[str, Spelling]]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from kernelfoundry_gui.model.kernel import parse_kernel
 from kernelfoundry_gui.model.launches import NO_ID, Launches
-from kernelfoundry_gui.support.arrays import NONE, Flags, Ints, look_up, occurrences
+from kernelfoundry_gui.support.arrays import NONE, Flags, Ints, count_by, look_up, occurrences
 from kernelfoundry_gui.support.units import plural
 
 
@@ -22,18 +22,20 @@ def matching_rows(launches: Launches, others: Launches) -> Ints:
     if not len(others) or (launches.calls is not None and others.calls is None):
         return np.full(len(launches), NONE)
     ours, theirs = _kernel_numbers(launches.names, others.names)
+    kernels = len(ours) + len(theirs)
     ours, theirs = ours[launches.name_index], theirs[others.name_index]
     if others.calls is not None:
         return look_up(ours, theirs)
     ids, their_ids = launches.instance_id, others.instance_id
     by_id = np.where(ids == NO_ID, NONE, look_up(*_paired((ours, ids), (theirs, their_ids))))
-    by_turn = look_up(*_paired((ours, occurrences(ours)), (theirs, occurrences(theirs))))
+    turns_shared = np.minimum(count_by(ours, kernels), count_by(theirs, kernels)).sum()
     is_found = np.isin(np.arange(len(others)), by_id)
     # A row that was discarded shifts the turns of those after it, which then seem to fit as well.
     found = np.count_nonzero(is_found) + sum(others.discarded.values())
     is_anothers = np.isin(their_ids[~is_found], ids[ids != NO_ID]).any()
-    ids_fit = is_found.any() and not is_anothers and found >= np.count_nonzero(by_turn != NONE)
-    return by_id if ids_fit else by_turn
+    if is_found.any() and not is_anothers and found >= turns_shared:
+        return by_id
+    return look_up(*_paired((ours, occurrences(ours)), (theirs, occurrences(theirs))))
 
 
 def part_of(group: Launches, launches: Launches, rows: Ints, inside: Flags) -> Launches:

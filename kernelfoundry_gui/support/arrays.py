@@ -13,6 +13,11 @@ NONE = -1
 _Table = TypeVar("_Table")
 
 
+def constant(value: int, length: int) -> Ints:
+    """Return a read-only column of one value, which takes no memory."""
+    return np.broadcast_to(np.int64(value), length)
+
+
 def count_by(groups: Ints, size: int, weights: Ints | Flags | None = None) -> Ints:
     """Return how many members each of `size` groups has, or the sum of their whole `weights`."""
     return np.bincount(groups, weights, size).astype(np.int64)
@@ -50,18 +55,31 @@ def median_by(groups: Ints, size: int, values: Floats, *preferences: Flags) -> I
     """
     eligible = np.ones(len(groups), np.bool_)
     for preferred in preferences:
-        eligible &= preferred | (count_by(groups, size, eligible & preferred) == 0)[groups]
+        if not preferred.all():
+            eligible &= preferred | (count_by(groups, size, eligible & preferred) == 0)[groups]
     members = np.flatnonzero(eligible)
-    order = members[np.lexsort((values[members], groups[members]))]
-    counts = count_by(groups[members], size)
-    middle = np.cumsum(counts) - counts + counts // 2
-    return np.where(counts > 0, np.append(order, NONE)[middle], NONE)
+    own, counts = groups[members], count_by(groups[members], size)
+    # A sort that keeps equal values in order is several times slower, so only each median's equals get one.
+    keys = own * len(members) + np.unique(values[members], return_inverse=True)[1]
+    medians = np.append(np.sort(keys), NONE)[np.cumsum(counts) - counts + counts // 2]
+    equals = np.flatnonzero(keys == medians[own])
+    equals = equals[np.argsort(own[equals], kind="stable")]
+    among_equals = counts // 2 - count_by(own, size, keys < medians[own])
+    middle = np.searchsorted(own[equals], np.arange(size)) + among_equals
+    return np.where(counts > 0, np.append(members[equals], NONE)[middle], NONE)
 
 
 def at(values: Floats, indices: Ints) -> Floats:
     """Return the values at `indices`, with NaN where the index is `NONE`."""
-    picked: Floats = np.append(values, np.nan)[indices]
-    return picked
+    found: Floats = np.append(values, np.nan)[indices]
+    return found
+
+
+def picked(values: Ints, indices: Ints, missing: int) -> Ints:
+    """Return the values at `indices`, with `missing` where the index is `NONE`. The values are not copied."""
+    found, is_known = np.full(len(indices), missing), indices != NONE
+    found[is_known] = values[indices[is_known]]
+    return found
 
 
 def renumbered(*labels: Ints) -> Ints:

@@ -24,7 +24,18 @@ _BATCH_EVENTS = 2000
 # The host's slices, the device's that the total leaves out, and those that it counts.
 _CATEGORIES = "cpu_op", "gpu_other", "gpu_op"
 
-_Event = dict[str, Any]
+
+class _Slice(msgspec.Struct, tag_field="ph", tag="X", gc=False):
+    pid: int
+    tid: int
+    name: str
+    cat: str
+    ts: msgspec.Raw
+    dur: msgspec.Raw
+    args: dict[str, Any]
+
+
+_Event = dict[str, Any] | _Slice
 
 
 @dataclass(frozen=True)
@@ -73,16 +84,15 @@ def _process(side: TraceSide, slices: Slices, pid: int, thread_ids: Iterator[int
         rows = order[done : done + _BATCH_EVENTS]
         columns = (timeline.name_index, category, tids, start, timeline.duration_ns, timeline.instance_id)
         yield [
-            {
-                "ph": "X",
-                "pid": pid,
-                "tid": tid,
-                "name": names[name],
-                "cat": _CATEGORIES[kind],
-                "ts": _microseconds(begin),
-                "dur": _microseconds(duration),
-                "args": args if instance == NO_ID else {"id": instance, **args},
-            }
+            _Slice(
+                pid,
+                tid,
+                names[name],
+                _CATEGORIES[kind],
+                _microseconds(begin),
+                _microseconds(duration),
+                args if instance == NO_ID else {"id": instance, **args},
+            )
             for name, kind, tid, begin, duration, instance, args in zip(
                 *(column[rows].tolist() for column in columns),
                 counters.args(rows),

@@ -45,7 +45,7 @@ def join(run: Run) -> Events:
         events = _with_later_group(events, group, may_count=not is_complete)
     if not is_complete and first is not None and clocks:
         events = _with_what_counters_miss(events, clocks[0])
-    if events.tables[0] is not traced:
+    if len(traced) and events.tables[0] is not traced:
         events = replace(events, slice=np.append(slices, NONE)[events.rows_in(traced)])
     return replace(events, clocks=clocks, is_timed_apart=is_timed_apart, in_trace=in_trace)
 

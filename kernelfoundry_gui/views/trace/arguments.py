@@ -14,7 +14,7 @@ from kernelfoundry_gui.model.operators import NO_OPERATOR, Operator
 from kernelfoundry_gui.model.places import Place, path_text
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.quantities import DATA_TYPES, LEVELS, PIPES, STALL_REASONS, unit_name
-from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints
+from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints, constant, picked
 from kernelfoundry_gui.views.trace.slices import Slices
 
 # Perfetto reads a dot in a name as nesting, so none has one.
@@ -47,19 +47,22 @@ class SliceArguments:
             quantities = [name for name in _SHOWN if name not in shown and group.table.find(name)]
             self._groups.append((group.table, np.append(group.of_events, NONE)[slices.event], quantities))
         self._operators = [*map(_operator_args, self._events.operators), {}]
-        self._operator_index = np.append(self._events.operator_index, NO_OPERATOR)[slices.event]
         self._places = [*map(_place_args, self._events.places)]
-        self._place_index = np.append(self._events.place_index, 0)[slices.event]
 
         loads = _loads(analysis.run, analysis.gpu) if self._groups else {}
         self._loads = {name if name == _DRAM_RATE else f"{name} % of peak": loads[name] for name in loads}
         self._tracks = [name for name in self._loads if name != _DRAM_RATE or "DRAM" not in loads]
         self.percent_tracks = [name for name in self._tracks if name != _DRAM_RATE]
-        self._rows = self._groups[0][1] if self._tracks else np.full(len(slices.event), NONE)
+        self._rows = self._groups[0][1] if self._tracks else constant(NONE, len(slices.event))
         self.has_load: Flags = self._rows != NONE
 
     def args(self, slices: Ints) -> list[dict[str, Any]]:
-        origins = zip(self._operator_index[slices].tolist(), self._place_index[slices].tolist(), strict=True)
+        event = self._slices.event[slices]
+        origins = zip(
+            picked(self._events.operator_index, event, NO_OPERATOR).tolist(),
+            picked(self._events.place_index, event, 0).tolist(),
+            strict=True,
+        )
         args: list[dict[str, Any]] = [self._operators[call] | self._places[place] for call, place in origins]
         trace, calls = self._events.timeline, self._slices.calls
         in_trace = np.flatnonzero(slices < len(trace))

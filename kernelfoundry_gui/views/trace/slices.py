@@ -9,7 +9,7 @@ from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.model.events import Events
 from kernelfoundry_gui.model.launches import NO_ID, Launches
 from kernelfoundry_gui.model.timeline import Timeline, Track
-from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints
+from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints, constant
 from kernelfoundry_gui.support.units import plural
 from kernelfoundry_gui.workspace.pair import Pair, Side
 from kernelfoundry_gui.workspace.selection import run_label
@@ -61,11 +61,9 @@ def slices_of(analysis: RunAnalysis) -> Slices:
         event == NONE, trace.duration_ns, np.rint(np.append(times, 0)[event]).astype(np.int64)
     )
     starts = trace.start_ns - (trace.start_ns.min() if len(trace) else 0)
-    slices = Slices(
-        replace(trace, start_ns=starts, duration_ns=durations), event, np.ones(len(trace), np.int64)
-    )
+    slices = Slices(replace(trace, start_ns=starts, duration_ns=durations), event, constant(1, len(trace)))
 
-    rest = events.counts & ~np.isin(np.arange(len(events)), event)
+    rest = events.counts & ~np.isin(np.arange(len(events)), event, kind="table")
     is_timed = (times > 0) & (np.cumsum(times * events.calls) < _LATEST_NS)
     if untimed := int(events.calls[rest & ~is_timed].sum()):
         warnings.append(f"The timeline leaves out {plural(untimed, 'launch')} with no usable time.")
