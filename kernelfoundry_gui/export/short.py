@@ -69,7 +69,8 @@ def without_names_in_advice(value: Any) -> Any:
 def answer_json(answer: Answer, narrowing: Narrowing) -> Json:
     """Return the verdict, why, and the findings. They stand for the Next line, which has names in its advice."""
     side = answer.pair.left
-    found = side_findings(side, narrowing) if side and side in answer.pair.profiled_sides else []
+    is_worth_tuning = side in answer.pair.profiled_sides and answer.pair.item.entry.correct is not False
+    found = side_findings(side, narrowing) if side and is_worth_tuning else []
     keys = f"{_FINDING} evidence" if narrowing.name else _FINDING
     why = " ".join(filter(None, [answer.why, answer.speedup.beside]))
     failure = answer.pair.item.entry.failure

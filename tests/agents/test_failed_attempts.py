@@ -54,6 +54,7 @@ def test_a_wrong_attempt_with_a_profile_is_told_to_be_right_first(agent):
     assert [*answer][:4] == ["verdict", "why", "advice", "log"]
     assert answer["advice"].startswith("Make it correct")
     assert answer["log"] == MISMATCH
+    assert "findings" not in answer
 
 
 def test_an_unprofiled_attempt_is_sent_to_compare_only_if_it_was_timed(agent):
