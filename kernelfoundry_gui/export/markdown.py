@@ -229,7 +229,7 @@ def _line_each(kernels: Sequence[_Kernel], warnings: Sequence[str], most_bytes: 
     return text
 
 
-def summary_markdown(runs: SelectedRuns, summary: Summary, narrowing: Narrowing = EVERYTHING) -> str:
+def summary_markdown(runs: SelectedRuns, summary: Summary, narrowing: Narrowing) -> str:
     """Return the three lines, the findings with their places, and the largest kernels. Many runs get a row each."""
     jobs, sets = _jobs(runs.pairs, MOST_BYTES // 3), detailed_sets(runs.pairs)
     answer = leading_answer(sets[0], runs.scopes) if len(sets) == 1 else None

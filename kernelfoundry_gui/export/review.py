@@ -18,14 +18,12 @@ _MODEL_KEYS = ("efficiency", "reference_efficiency", "worst_operator", "worst_op
 
 
 def review_json(
-    views: Sequence[TaskView],
-    source_warnings: Sequence[str] = (),
-    code: Mapping[str, str | None] | None = None,
+    views: Sequence[TaskView], source_warnings: Sequence[str], code: Mapping[str, str | None]
 ) -> Json:
     return {
         "schema": SCHEMA,
         "warnings": review_warnings(views, source_warnings),
-        "tasks": [_task(view, code or {}) for view in views],
+        "tasks": [_task(view, code) for view in views],
         "targets": [
             {"name": one.name, "models": [view.name for view in one.models], "saving_ns": one.saving_ns}
             for one in Suite(views).targets

@@ -21,6 +21,7 @@ from kernelfoundry_gui.views.model import text_tables
 from kernelfoundry_gui.views.narrowing import Narrowing, narrowed
 from kernelfoundry_gui.views.outline import groupings
 from kernelfoundry_gui.views.speedup import SpeedupView
+from kernelfoundry_gui.views.summary import pair_warnings
 from kernelfoundry_gui.views.targets import (
     TARGETS_HEADER,
     TARGETS_TITLE,
@@ -86,19 +87,15 @@ def command(
     with opened(sources, reference, device, reference_id) as workspace:
         runs, checks = checked_runs(workspace, selection, row_id, min_speedup, max_slowdown, strict)
     narrowing = narrowed(runs.pairs, top, kernel)
-    document = compare_json(
-        runs.pairs, [*runs.warnings, *comparison.losing_scopes(runs.scopes)], checks, narrowing
-    )
+    notes = [*runs.warnings, *comparison.losing_scopes(runs.scopes)]
     failures = failures_of(checks)
     for failure in failures:
         output.tell("failed", failure)
-    output.warn(document["warnings"])
+    output.warn(warnings := pair_warnings(runs.pairs, notes))
     if form == "json":
-        output.write_json(document)
+        output.write_json(compare_json(runs.pairs, notes, checks, narrowing))
     elif form == "markdown":
-        output.write(
-            compare_markdown(runs.pairs, document["warnings"], failures=failures, narrowing=narrowing)
-        )
+        output.write(compare_markdown(runs.pairs, warnings, failures=failures, narrowing=narrowing))
     else:
         terminal = Terminal()
         terminal.jobs(job_views(runs.pairs), other_ranks_hint(runs.pairs))

@@ -14,6 +14,7 @@ from kernelfoundry_gui.export.review import (
     failures_table,
     review_json,
     review_rows,
+    review_warnings,
     tasks_table,
     winners_table,
 )
@@ -42,15 +43,15 @@ def command(
 ) -> None:
     with opened(sources, device=device) as workspace:
         views = reviewed(workspace, nesting)
-        code = winners_code(workspace, views) if form == "json" else None
-        document = review_json(views, workspace.sources.warnings(), code)
-    output.warn(document["warnings"])
+        warnings = review_warnings(views, workspace.sources.warnings())
+        code = winners_code(workspace, views) if form == "json" else {}
+    output.warn(warnings)
     if form == "json":
-        output.write_json(document)
+        output.write_json(review_json(views, warnings, code))
     elif form == "csv":
         output.write_csv(review_rows(views))
     elif form == "markdown":
-        output.write(review_markdown(views, failure_rows(views), document["warnings"], suite=Suite(views)))
+        output.write(review_markdown(views, failure_rows(views), warnings, suite=Suite(views)))
     else:
         _print_tables(views)
 
