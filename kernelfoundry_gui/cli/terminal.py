@@ -14,9 +14,10 @@ from rich.text import Text
 from kernelfoundry_gui.analysis.findings import Finding
 from kernelfoundry_gui.cli.output import write
 from kernelfoundry_gui.support.text import inert
-from kernelfoundry_gui.support.units import DASH, duration
+from kernelfoundry_gui.support.units import DASH
 from kernelfoundry_gui.views.answer import Answer
 from kernelfoundry_gui.views.job import JobView
+from kernelfoundry_gui.views.words import winnable_words
 
 _UNLIMITED = 1_000_000
 _NARROWEST_TEXT = 20
@@ -41,8 +42,8 @@ class Terminal:
     def answer(self, answer: Answer) -> None:
         """Print the three lines that the window leads with."""
         self.line(answer.how_much, "bold")
-        if why := " ".join(filter(None, [answer.why, answer.speedup.beside])):
-            self.line(f"Why: {why}")
+        if answer.why_line:
+            self.line(f"Why: {answer.why_line}")
         if answer.next_step:
             self.line(f"Next: {answer.next_step}")
 
@@ -58,9 +59,7 @@ class Terminal:
             self.line()
 
     def finding(self, finding: Finding) -> None:
-        gain = f" Could be {finding.gain_words}." if finding.gain else ""
-        saving = f" Could save {duration(finding.saving_ns)}." if finding.saving_ns else ""
-        self.line(f"{finding.id}: {finding.message}{gain}{saving}", "yellow", indent=2)
+        self.line(f"{finding.id}: {finding.message}{winnable_words(finding)}", "yellow", indent=2)
         self.line(finding.advice, indent=4)
         for place in finding.where:
             self.line(place, "dim", indent=4)

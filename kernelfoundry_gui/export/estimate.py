@@ -40,12 +40,12 @@ def projection_json(view: ProjectionView, warnings: Sequence[str]) -> dict[str, 
     }
 
 
-def estimate_json(result: Estimate | Schedule) -> dict[str, Any]:
+def estimate_json(result: Estimate | Schedule, warnings: Sequence[str] = ()) -> dict[str, Any]:
     estimate = result if isinstance(result, Estimate) else None
     schedule = result if isinstance(result, Schedule) else None
     return {
         "schema": SCHEMA,
-        "warnings": list(result.warnings),
+        "warnings": [*result.warnings, *warnings],
         "source": result.graph.source if isinstance(result, Estimate) else result.source,
         "format": estimate.graph.format if estimate else "TVMScript",
         **{name: getattr(estimate, name) if estimate else None for name in _FIGURES},

@@ -32,6 +32,7 @@ from kernelfoundry_gui.views.targets import (
     targets_note,
     text_rows,
 )
+from kernelfoundry_gui.views.words import winnable_words
 from kernelfoundry_gui.workspace.choose import SelectedRuns
 from kernelfoundry_gui.workspace.pair import Pair, mean_speedup
 from kernelfoundry_gui.workspace.selection import run_label
@@ -163,13 +164,11 @@ def _findings(found: Sequence[PlacedFinding], detail: _Detail, narrowing: Narrow
 
 def _finding(placed: PlacedFinding, detail: _Detail) -> str:
     finding = placed.finding
-    gain = f" Could be {finding.gain_words}." if finding.gain else ""
-    gain += f" Could save {duration(finding.saving_ns)}." if finding.saving_ns else ""
     message, advice = (_text(text, detail.text_length) for text in (finding.message, finding.advice))
     places = [*(line.label for line in finding.lines), *finding.where[:1]]
     lines = listed([_text(place, detail.text_length) for place in places], _MOST_SOURCE_LINES)
     subject = _text(placed.place, detail.name_length)
-    return f"{', at '.join(filter(None, [subject, lines]))}: {message}{gain} {advice}"
+    return f"{', at '.join(filter(None, [subject, lines]))}: {message}{winnable_words(finding)} {advice}"
 
 
 def compare_markdown(
@@ -240,10 +239,7 @@ def summary_markdown(runs: SelectedRuns, summary: Summary, narrowing: Narrowing)
         blocks, length = [], detail.text_length
         if answer:
             title = comparison.comparison_title([answer.pair], detail.name_length)
-            lines = {
-                "Why": " ".join(filter(None, [answer.why, answer.speedup.beside])),
-                "Next": answer.next_step,
-            }
+            lines = {"Why": answer.why_line, "Next": answer.next_step}
             blocks += [f"**{_text(answer.how_much, length)}** · {_text(title)}"]
             blocks += [f"{name}: {_text(line, length)}" for name, line in lines.items() if line]
             blocks += _some(comparison.doubt_lines(benchmarks), "doubt", detail.lines, length)

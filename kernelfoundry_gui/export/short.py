@@ -72,11 +72,10 @@ def answer_json(answer: Answer, narrowing: Narrowing) -> Json:
     is_worth_tuning = side in answer.pair.profiled_sides and answer.pair.item.entry.correct is not False
     found = side_findings(side, narrowing) if side and is_worth_tuning else []
     keys = f"{_FINDING} evidence" if narrowing.name else _FINDING
-    why = " ".join(filter(None, [answer.why, answer.speedup.beside]))
     failure = answer.pair.item.entry.failure
     return {
         "verdict": answer.how_much,
-        "why": f"{FAILURE_SENTENCES[failure]}." if failure else why,
+        "why": f"{FAILURE_SENTENCES[failure]}." if failure else answer.why_line,
         "advice": failure and FAILURE_REMEDIES[failure],
         "log": list(answer.pair.log),
         "doubts": doubts_words(answer.pair.doubts),

@@ -179,9 +179,7 @@ class Tools:
                 *projected(self._workspaces.get(source), path, devices, selection, strict)
             )
         else:
-            result, warnings = estimated(path, devices, selection, strict)
-            document = estimate_json(result)
-            document["warnings"] += warnings
+            document = estimate_json(*estimated(path, devices, selection, strict))
         return document if format == "json" else _short(document, top)
 
 

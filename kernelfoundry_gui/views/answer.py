@@ -144,6 +144,11 @@ class Answer:
             return by_category
         return f"{main.kernel.name} takes {percent(100 * (main.share or 0), 0)} of the time."
 
+    @property
+    def why_line(self) -> str:
+        """The second line as plain text, with the reading that stands beside the verdict."""
+        return " ".join(filter(None, [self.why, self.speedup.beside]))
+
     @cached_property
     def next_step(self) -> str | None:
         pair, main, found = self.pair, self.main, self._finding

@@ -1,5 +1,6 @@
 """Wording that several views share."""
 
+from kernelfoundry_gui.analysis.findings.finding import Finding
 from kernelfoundry_gui.analysis.timing.account import RunTime
 from kernelfoundry_gui.analysis.timing.iterations import NO_LOOP
 from kernelfoundry_gui.model.catalog import FAILURE_SENTENCES, Failure
@@ -46,6 +47,12 @@ def failure_words(side: Side) -> str:
     meaning = "it has no speed-up" if side.failure == "timed out" else "its speed means little"
     reason = f" The log says: {side.failure_reason}" if side.failure_reason else ""
     return f"{FAILURE_SENTENCES[side.failure]}, so {meaning}.{reason}"
+
+
+def winnable_words(finding: Finding) -> str:
+    """Return what could be won, as sentences to add to the finding's message."""
+    gain = f" Could be {finding.gain_words}." if finding.gain else ""
+    return gain + (f" Could save {duration(finding.saving_ns)}." if finding.saving_ns else "")
 
 
 def with_failure(label: str, failure: Failure | None) -> str:

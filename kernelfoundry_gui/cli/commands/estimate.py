@@ -63,8 +63,7 @@ def _print_projection(view: ProjectionView, warnings: list[str], form: str) -> N
 def _print_estimate(
     result: Estimate | Schedule, warnings: list[str], device: AnyDevice | None, form: str
 ) -> None:
-    document = estimate_json(result)
-    document["warnings"] += warnings
+    document = estimate_json(result, warnings)
     output.warn(document["warnings"])
     if form == "json":
         output.write_json(document)
