@@ -56,9 +56,8 @@ def _print_run(terminal: Terminal, view: RunView) -> None:
     analysis, run = view.side.analysis, view.side.run
     where = ", ".join(filter(None, (analysis.gpu.name, (run.benchmark or run.unit) and run_label(run))))
     time = f"Run time {duration(analysis.time_ns)} {time_words(analysis.time)}"
-    terminal.line(
-        time + f" ({where})" * bool(where) + " [modelled, not measured]" * view.pair.modelled, "bold"
-    )
+    time += f" ({where})" if where else ""
+    terminal.line(f"{time} [modelled, not measured]" if view.pair.modelled else time, "bold")
     for kernel in (kernel for kernel in view.kernels if kernel.kernel is analysis.main_kernel):
         bound = f" Bound: {kernel.bound}." if kernel.metrics.bound else ""
         terminal.line(f"Largest kernel: {kernel.metrics.name}, with {kernel.share_text} of that.{bound}")

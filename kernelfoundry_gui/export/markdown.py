@@ -147,7 +147,7 @@ class _Kernel:
         mean, worst = mean_speedup(self.pairs), self._worst_first[0]
         return [
             comparison.comparison_title(self.pairs, _DETAILS[-3].name_length, is_short=True),
-            ratio(mean) + ", in doubt" * self.is_doubted if mean else DASH,
+            ratio(mean) + (", in doubt" if self.is_doubted else "") if mean else DASH,
             ratio(worst.speedup) if worst.speedup else DASH,
         ]
 
@@ -220,7 +220,7 @@ def _line_each(kernels: Sequence[_Kernel], warnings: Sequence[str], most_bytes: 
     rows = [kernel.row() for kernel in in_order]
     notes = _bullets(_some(warnings, "warning", 2, _DETAILS[-3].text_length // 2))
     for count in range(len(rows), -1, -1):
-        more = f"And {plural(len(rows) - count, 'more kernel')}. " * (count < len(rows))
+        more = f"And {plural(len(rows) - count, 'more kernel')}. " if count < len(rows) else ""
         table = _table(("Kernel", "Speed-up", "Worst benchmark"), rows[:count], 200, 200)
         text = _joined([table, f"{more}For one kernel's details, give {option('id')} or its file.", notes])
         if _fits(text, most_bytes):
@@ -267,24 +267,15 @@ def _kernel_blocks(run: RunView, detail: _Detail) -> list[str]:
     return [table, f"And {plural(more, 'more kernel')}. {option('kernel')} shows one." if more else ""]
 
 
+def _run_row(view: RunView) -> list[str]:
+    side, run = view.side, view.side.run
+    where = f" · {run_label(run)}" if run.benchmark or run.unit else ""
+    failure = f", {side.failure}" if side.failure else ""
+    return [view.pair.item.entry.label + where, side.role, duration(side.analysis.time_ns) + failure]
+
+
 def _run_blocks(runs: Sequence[RunView], detail: _Detail, has_details: bool) -> list[str]:
-    rows = [
-        [
-            " · ".join(
-                filter(
-                    None,
-                    [
-                        run.pair.item.entry.label,
-                        (side.run.benchmark or side.run.unit) and run_label(side.run),
-                    ],
-                )
-            ),
-            side.role,
-            ", ".join(filter(None, [duration(side.analysis.time_ns), side.failure])),
-        ]
-        for run in runs[: detail.benchmarks * (1 if has_details else 3)]
-        for side in [run.side]
-    ]
+    rows = [*map(_run_row, runs[: detail.benchmarks * (1 if has_details else 3)])]
     if not rows:
         return []
     more = f"And {plural(len(runs) - len(rows), 'more run')}. " if len(runs) > len(rows) else ""
@@ -312,7 +303,9 @@ def review_markdown(
         if winners:
             count = detail.benchmarks if detail else len(winners)
             blocks.append(_table(header, winners[:count], length, length))
-            blocks.append(f"And {plural(len(winners) - count, 'more benchmark')}." * (len(winners) > count))
+            blocks.append(
+                f"And {plural(len(winners) - count, 'more benchmark')}." if len(winners) > count else ""
+            )
     if suite and suite.sentence:
         blocks += [f"**{SUITE_TITLE}**", _text(suite.sentence, 1000)]
         blocks.append(_table(SUITE_HEADER, suite.rows(), length, length) if suite.targets else "")
@@ -332,7 +325,7 @@ def review_summary(
     tries = [(detail, len(views)) for detail in _DETAILS[:-2]]
     tries += [(_DETAILS[-3], count) for count in range(len(views) - 1, 0, -1)]
     for detail, count in [*tries, (_DETAILS[-1], 1)]:
-        more = f"\nAnd {plural(len(views) - count, 'more task')}.\n" * (count < len(views))
+        more = f"\nAnd {plural(len(views) - count, 'more task')}.\n" if count < len(views) else ""
         text = review_markdown(views[:count], failed, warnings, detail, suite) + more
         if _fits(text, most_bytes):
             break

@@ -84,7 +84,7 @@ def summarise(
 
 def pair_warnings(pairs: Sequence[Pair], source_warnings: Sequence[str] = ()) -> list[str]:
     """Return the sources' warnings and then the pairs', each once, with the run that it is about."""
-    warnings = [MODELLED_WARNING] * any(pair.modelled for pair in pairs)
+    warnings = [MODELLED_WARNING] if any(pair.modelled for pair in pairs) else []
     runs = Counter(pair.item.id for pair in pairs)
     noted = Counter((pair.item.id, note) for pair in pairs for note in set(pair.notes))
     for pair in pairs:
@@ -110,9 +110,8 @@ def _about_recordings(pair: Pair) -> Iterator[str]:
         if side and side.run.recording and len(recordings) > 1:
             which = "an earlier one" if side.run.recording.age else "the newest"
             others = [f"'{one.name}'" for one in recordings if one != side.run.recording]
-            choice = f" For another, give {option('unit')} {listed(others, 3, between=' or ')}." * (
-                side is pair.custom
-            )
+            names = listed(others, 3, between=" or ")
+            choice = f" For another, give {option('unit')} {names}." if side is pair.custom else ""
             used = f"{which} is used ({file_time(side.run.recording.ended_ns)})"
             yield f"{side.label} was profiled {len(recordings):,} times, and {used}.{choice}"
 

@@ -90,8 +90,9 @@ def _print_check(request: CollectRequest) -> bool:
         mark = "ok" if need.cure is None else "note" if is_ready else "FAILED"
         lines = [f"{mark:<8}{need.finding}", *(f"{'':<10}{line}" for line in (need.cure or "").splitlines())]
         output.write("\n".join(map(output.one_line, lines)) + "\n")
-    has_notes = any(need.cure for need in requirements)
-    ready = "Ready to collect." + " unitrace answers, so the notes matter only if a pass fails." * has_notes
+    ready = "Ready to collect."
+    if any(need.cure for need in requirements):
+        ready += " unitrace answers, so the notes matter only if a pass fails."
     output.write(f"{ready if is_ready else 'Not ready to collect.'}\n")
     return is_ready
 
@@ -128,4 +129,6 @@ def _window_command(folder: Path) -> str:
     """Return the command that opens the folder, with its other side if it has one."""
 
     path = str(folder.parent if _other_side(folder) else folder)
-    return shlex.join(["kernelfoundry-gui", "./" * (path in COMMANDS or path.startswith("-")) + path])
+    return shlex.join(
+        ["kernelfoundry-gui", f"./{path}" if path in COMMANDS or path.startswith("-") else path]
+    )

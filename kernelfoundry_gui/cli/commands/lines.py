@@ -65,7 +65,8 @@ def _print_kernel(terminal: Terminal, view: CodeView) -> None:
     side, code, found = view.side, view.code, view.found
     owner = side.label if side.role == "custom" else f"reference of {side.item.entry.label}"
     # Several files that were given together bear the name of one, which need not be this kernel's.
-    terminal.line(view.title + f" · {owner}" * (not owner.endswith(".asm") or side.role != "custom"), "bold")
+    is_a_file = owner.endswith(".asm") and side.role == "custom"
+    terminal.line(view.title if is_a_file else f"{view.title} · {owner}", "bold")
     terminal.line(" · ".join(view.facts))
     terminal.line("From " + ", ".join([*([found.dump.name] if found.dump else []), *found.sampled_in]), "dim")
     for finding in view.findings:
@@ -84,9 +85,8 @@ def _print_kernel(terminal: Terminal, view: CodeView) -> None:
 
 
 def _where(view: CodeView, step: CodeStep) -> str:
-    return f"the {step_noun(step)} at {step.offset:#x}" + f" ({view.place_label(step.place)})" * bool(
-        step.place.file
-    )
+    place = f" ({view.place_label(step.place)})" if step.place.file else ""
+    return f"the {step_noun(step)} at {step.offset:#x}{place}"
 
 
 def _print_listing(terminal: Terminal, listing: CodeListing) -> None:
@@ -94,7 +94,7 @@ def _print_listing(terminal: Terminal, listing: CodeListing) -> None:
     title = ["Whole kernel"]
     if loop:
         label, offsets = view.loop_label(loop), "{:#x} to {:#x}".format(*view.offsets(loop))
-        title = [label, offsets * (offsets not in label), view.loop_nesting(loop)]
+        title = [label, "" if offsets in label else offsets, view.loop_nesting(loop)]
     terminal.line(", ".join(filter(None, title)), "bold")
     header = ["Line", *_cells(view, listing.tally), "Source"]
     rows = [

@@ -99,10 +99,10 @@ def _print_run(terminal: Terminal, view: RunView) -> bool:
     device = analysis.gpu.name or "unknown device"
     terminal.line(" · ".join(part for part in (title, where, device, run.profiler) if part), "bold")
     marks = [side.failure.upper()] if side.failure else []
-    marks += ["modelled, not measured"] * pair.modelled
+    marks += ["modelled, not measured"] if pair.modelled else []
     terminal.line(
         f"Run time {duration(analysis.time_ns)} {time_words(analysis.time)}"
-        + f"; {duration(analysis.time.ledger.total_ns)} in all" * analysis.time.has_loop
+        + (f"; {duration(analysis.time.ledger.total_ns)} in all" if analysis.time.has_loop else "")
         + "".join(f" [{mark}]" for mark in marks),
         "red" if side.failure else "",
     )
@@ -161,7 +161,7 @@ def _row(view: KernelView) -> list[str]:
     assert view.kernel
     metrics, known = view.metrics, view.metrics.loads
     loads = [
-        "≥" * (name in PIPES and metrics.pipes[name].is_lower_bound) + percent(known[name])
+        ("≥" if name in PIPES and metrics.pipes[name].is_lower_bound else "") + percent(known[name])
         if name in known
         else DASH
         for name in (*PIPES, "DRAM")
@@ -231,7 +231,7 @@ def _figures(view: KernelView) -> Iterator[tuple[str, str]]:
             text = f"{size(level.read.bytes)} read, {size(level.write.bytes)} written"
             text += f", {bandwidth(level.gb_per_s)}" if level.gb_per_s is not None else ""
             if level.roof and level.utilization.value is not None:
-                text += f", {'~' * level.roof.estimate}{percent(level.utilization.value)}"
+                text += f", {'~' if level.roof.estimate else ''}{percent(level.utilization.value)}"
             if name == "SLM" and metrics.slm_conflict.value is not None:
                 text += f", bank conflicts {percent(metrics.slm_conflict.value)}"
             yield name, text
