@@ -16,7 +16,7 @@ from kernelfoundry_gui.cli.output import write
 from kernelfoundry_gui.support.text import inert
 from kernelfoundry_gui.support.units import DASH
 from kernelfoundry_gui.views.answer import Answer
-from kernelfoundry_gui.views.job import JobView
+from kernelfoundry_gui.views.job import JobView, has_its_jobs_verdict
 from kernelfoundry_gui.views.words import winnable_words
 
 _UNLIMITED = 1_000_000
@@ -40,8 +40,9 @@ class Terminal:
             self._show(Padding(Text(_one_line(text), style), (0, 0, 0, indent), expand=False), self._width)
 
     def answer(self, answer: Answer) -> None:
-        """Print the three lines that the window leads with."""
-        self.line(answer.how_much, "bold")
+        """Print the three lines that the window leads with, but not a verdict that the job's line gave."""
+        if answer.losses or not has_its_jobs_verdict(answer.pair):
+            self.line(answer.how_much, "bold")
         if answer.why_line:
             self.line(f"Why: {answer.why_line}")
         if answer.next_step:

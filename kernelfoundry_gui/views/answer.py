@@ -7,13 +7,14 @@ from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.differences import SAME
 from kernelfoundry_gui.analysis.timing.speedup import faster_or_slower
+from kernelfoundry_gui.analysis.verdict import explain_bound
+from kernelfoundry_gui.model.catalog import FAILURE_REMEDIES
 from kernelfoundry_gui.support.units import duration, percent, ratio
 from kernelfoundry_gui.views.categories import largest_categories
-from kernelfoundry_gui.views.changes import change_rows
+from kernelfoundry_gui.views.changes import winnable_rows
 from kernelfoundry_gui.views.job import step_while_waiting
 from kernelfoundry_gui.views.kernel import Focus, KernelFinding, KernelView, focused
 from kernelfoundry_gui.views.lines.changes import leading_change
-from kernelfoundry_gui.views.operators import operator_rows
 from kernelfoundry_gui.views.reasons import SAME_FIGURE, lead_words, no_reason
 from kernelfoundry_gui.views.speedup import SpeedupView, unprofiled_words
 from kernelfoundry_gui.views.targets import gpu_names, next_across
@@ -142,6 +143,8 @@ class Answer:
             return self._words(self._finding)
         if by_category := largest_categories(pair):
             return by_category
+        if main.is_nearly_all and (bound := explain_bound(main.metrics)):
+            return bound
         return f"{main.kernel.name} takes {percent(100 * (main.share or 0), 0)} of the time."
 
     @property
@@ -152,10 +155,10 @@ class Answer:
     @cached_property
     def next_step(self) -> str | None:
         pair, main, found = self.pair, self.main, self._finding
-        if not self.has_times or pair.left is None or self.is_timed_out:
+        if failure := pair.left.failure if pair.left else pair.item.entry.failure:
+            return FAILURE_REMEDIES[failure]
+        if not self.has_times:
             return None
-        if pair.left.failure:
-            return "Make it correct before making it fast."
         if pair.too_good and not pair.swapped:
             return "Check that it does the work."
         if scopes := [loss.name for loss in self.losses if loss.choice == "scope"]:
@@ -173,17 +176,10 @@ class Answer:
             return self._step(self._unfinished(found))
         if (row := why_row(pair)) and row.change and row.change.delta_ns > 0 and len(pair.joined_changes) > 1:
             return "Start with that change."
-        rows = [row for row in change_rows(pair) if row.winnable_ns]
-        if best := max(rows, key=lambda row: row.winnable_ns or 0, default=None):
-            return (
-                f"The most to win is in {best.label}: {duration(best.winnable_ns)} {best.winnable_condition}."
-            )
-        operators = [row for row in operator_rows(pair) if row.side.role == main.role and row.saving_ns]
-        if worst := max(operators, key=lambda row: row.saving_ns or 0, default=None):
-            name = f"{worst.name} ({worst.shapes})"
-            return (
-                f"The most to win is in {name}: {duration(worst.saving_ns)} {main.side.analysis.gpu.at_best}."
-            )
+        rows = winnable_rows(pair, main.side)
+        if best := next((row for row in rows if row.winnable_ns), None):
+            most = "The most to win" if best is rows[0] else "Of what can be judged, the most to win"
+            return f"{most} is in {best.label}: {duration(best.winnable_ns)} {best.winnable_condition}."
         if main.metrics.has_counters:
             return "Nothing stands out in the counters that were collected."
         if main.side.analysis.events.timeline.is_other_vendor:
@@ -206,7 +202,7 @@ class Answer:
             action = "It is at its roof, so do as little work as the reference does"
         elif finding.gain and found.kernel and not found.is_done:
             subject = "it" if (found.share or 0) > 1 - _LARGE_SHARE else "that kernel"
-            action += f": {subject} could be {finding.gain_words}"
+            action += f": {'they' if finding.is_shared else subject} could be {finding.gain_words}"
         elif finding.saving_ns and finding.saving_ns != finding.time_ns:
             action += f", which could save {duration(finding.saving_ns)}"
         is_stated = found == self._finding and self._why_states(found)
@@ -252,9 +248,8 @@ class Answer:
         assert self.main
         finding, kernel, *_ = found
         sentence = _first_sentence(finding.message)
-        return (
-            f"{kernel.name}: {sentence}" if kernel and len(self.main.side.analysis.counted) > 1 else sentence
-        )
+        is_named = len(self.main.side.analysis.counted) > 1 and not finding.is_shared
+        return f"{kernel.name}: {sentence}" if kernel and is_named else sentence
 
 
 def leading_answer(pairs: Sequence[Pair], scopes: Mapping[Pair, Sequence[Pair]]) -> Answer:

@@ -21,7 +21,7 @@ def caption(pair: Pair, views: Sequence[KernelView], floor: Estimate | None = No
     )
     run = views[0].side.run
     parts = [sides, run_label(run) if run.benchmark or run.scope or len(pair.runs) > 1 else ""]
-    parts += [f"floor of {floor.graph.source}" if floor else "", "modelled data" * pair.modelled]
+    parts += [f"floor of {floor.graph.source}" if floor else "", "modelled data" if pair.modelled else ""]
     return drawable("; ".join(filter(None, parts)))
 
 
@@ -46,7 +46,7 @@ def _with_facts(rows: Iterable[Row], facts: Mapping[str, Row], modelled: bool) -
 def _profile(side: Side) -> str:
     """Return the side's title. A stored reference is named after the item that holds it."""
     is_stored = side.label != side.item.entry.label
-    return with_failure(side.title + f" of {side.item.entry.label}" * is_stored, side.failure)
+    return with_failure(f"{side.title} of {side.item.entry.label}" if is_stored else side.title, side.failure)
 
 
 def _run_facts(side: Side) -> Row:

@@ -243,10 +243,10 @@ def change_rows(pair: Pair) -> list[ChangeRow]:
     """Return the rows of the run time: the largest change first or, without changes, the most to win."""
     if pair.changes:
         return [ChangeRow(pair, change.twins, change) for change in pair.joined_changes]
-    return [row for side in pair.profiled_sides for row in _winnable_rows(pair, side)]
+    return [row for side in pair.profiled_sides for row in winnable_rows(pair, side)]
 
 
-def _winnable_rows(pair: Pair, side: Side) -> list[ChangeRow]:
+def winnable_rows(pair: Pair, side: Side) -> list[ChangeRow]:
     changing = varying(side.analysis)
 
     def series(row: ChangeRow) -> object:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from kernelfoundry_gui.analysis.ideal import floor_under_roofs
+from kernelfoundry_gui.analysis.ideal import floor_under_roofs, one_iteration
 from kernelfoundry_gui.estimate import Estimate, Graph
 from kernelfoundry_gui.figures.bars import alu_bars, bar_scale
 from kernelfoundry_gui.figures.diagram import LinkUnit, Templates, difference_diagram, memory_diagram
@@ -51,12 +51,13 @@ def columns(
 ) -> list[ChartColumn]:
     """Return a column of charts per side, with shared axes and scales, or one for both if overlaid."""
     metrics = {one.role: one.metrics for one in shown}
-    floors = {role: floor_under_roofs(own, graph) for role, own in metrics.items()} if graph else {}
-    floors |= {"both": floors[shown[0].role]} if floors else {}
+    # The floor is the whole computation's, and says nothing of one kernel among several.
+    floors = {one.role: floor_under_roofs(one.metrics, graph) for one in shown if graph and one.is_nearly_all}
+    floors |= {"both": floors[shown[0].role]} if len(floors) == 2 else {}
     plots, scale = side_plots(metrics, options), bar_scale(metrics.values())
     if overlay and len(shown) == 2:
         plots = {"both": overlay_plot(*plots.values())}
-    plots = {side: with_ideal(plot, floors.get(side)) for side, plot in plots.items()}
+    plots = {side: with_ideal(plot, floors.get(side), _times_ns(shown)) for side, plot in plots.items()}
     axes, is_wide, made = fit_axes(plots.values()), len(plots) == 1, []
     for side, plot in plots.items():
         views = [one for one in shown if side in (one.role, "both")]
@@ -74,6 +75,10 @@ def columns(
     return made
 
 
+def _times_ns(views: Sequence[KernelView]) -> dict[str, float | None]:
+    return {view.role: one_iteration(view.side.analysis).time_ns for view in views}
+
+
 def launches_chart(pair: Pair, shown: KernelView, series: Mapping[str, LaunchSeries]) -> Figure:
     return captioned(launches_figure(series, shown.role), caption(pair, [shown]))
 
@@ -83,7 +88,7 @@ def floor_roofline(pair: Pair, floor: Estimate) -> Figure:
     views = [KernelView(side, None) for side in pair.profiled_sides]
     metrics = {view.role: view.metrics for view in views}
     plots = list(side_plots(metrics, RooflineOptions("ops", levels=("DRAM",))).values())
-    plot = with_ideal(overlay_plot(*plots) if len(plots) == 2 else plots[0], floor)
+    plot = with_ideal(overlay_plot(*plots) if len(plots) == 2 else plots[0], floor, _times_ns(views))
     return captioned(
         roofline_figure(plot, fit_axes([plot]), _WIDE_ROOFLINE_HEIGHT), caption(pair, views, floor)
     )

@@ -8,7 +8,7 @@ from kernelfoundry_gui.model.names.cpp import clipped
 from kernelfoundry_gui.support.units import DASH, duration, plural, ratio, signed_duration
 from kernelfoundry_gui.views.changes import change_rows
 from kernelfoundry_gui.views.doubts import doubts_words
-from kernelfoundry_gui.views.kernel import KernelFinding, KernelView
+from kernelfoundry_gui.views.kernel import KernelFinding, KernelView, said_once
 from kernelfoundry_gui.views.lines.code_view import kernel_title, kernels_with_code
 from kernelfoundry_gui.views.narrowing import EVERYTHING, Narrowing
 from kernelfoundry_gui.views.operators import floor_sentence
@@ -190,7 +190,7 @@ def side_findings(side: Side, narrowing: Narrowing) -> list[KernelFinding]:
     analysis = side.analysis
     largest = sorted(analysis.kernels, key=lambda kernel: -(analysis.share(kernel) or 0))
     kernels = narrowing.kept(largest, lambda kernel: [kernel])
-    return [one for kernel in kernels for one in KernelView(side, kernel).findings]
+    return said_once(one for kernel in kernels for one in KernelView(side, kernel).findings)
 
 
 def _findings_of(pair: Pair, narrowing: Narrowing) -> Iterator[tuple[str, Finding]]:

@@ -54,19 +54,27 @@ class JobView:
         """A sentence for each side that has a straggler. Without one, it names the rank that gives the time."""
         ours, theirs = _straggler_words(self.job.custom), _straggler_words(self.job.reference)
         slowest = self.job.custom.slowest
-        said = [ours or f"Its time is that of the slowest, {slowest.name}."] * (
-            len(self.job.custom.ranks) > 1
+        said = (
+            [ours or f"Its time is that of the slowest, {slowest.name}."]
+            if len(self.job.custom.ranks) > 1
+            else []
         )
         return [*said, *([f"In the reference, {theirs[0].lower()}{theirs[1:]}"] if theirs else [])]
 
     @property
     def above_a_rank(self) -> list[str]:
-        """What to say above one rank's page. A straggler's own page has its finding, which is not said twice."""
+        """What to say above one rank's page, without the verdict or the straggler's finding that it has too."""
         job = self.job.custom
         shown = job.by_unit[self.pair.sides[0].run.unit]
-        if shown in job.stragglers:
-            return [*self.stragglers[1:], f"Below is the straggler, {shown.name}."]
-        return [*self.stragglers, *([f"Below is {shown.name}."] if len(job.ranks) > 1 else [])]
+        is_late = shown in job.stragglers
+        name, others = (
+            (f"the straggler, {shown.name}", self.stragglers[1:])
+            if is_late
+            else (shown.name, self.stragglers)
+        )
+        if has_its_jobs_verdict(self.pair):
+            return [f"{self.title} has the same result as {name}, below.", *others]
+        return [self.sentence, *others, *([f"Below is {name}."] if len(job.ranks) > 1 else [])]
 
     def table(self) -> tuple[list[str], list[list[str]]]:
         """Return the header, and a row for each rank or, of many, for the stragglers and the slowest."""
@@ -86,6 +94,16 @@ class JobView:
         times |= {"Own work": rank.own_ns, "Collectives": rank.collective_ns, "Waiting": rank.waiting_ns}
         name = rank.name + (" (straggler)" if rank in self.job.custom.stragglers else "")
         return {"Rank": name} | {heading: duration(ns) if ns else DASH for heading, ns in times.items()}
+
+
+def has_its_jobs_verdict(pair: Pair) -> bool:
+    """Return whether a rank's headline would read as its job's does."""
+    job = pair.job
+    if job is None or job.is_doubted != bool(pair.doubts):
+        return False
+    if job.reference:
+        return pair.comparison is not None and pair.comparison.verdict == job.verdict
+    return duration(job.custom.time_ns) == duration(SpeedupView(pair).times_ns[0])
 
 
 def job_views(pairs: Sequence[Pair]) -> list[JobView]:

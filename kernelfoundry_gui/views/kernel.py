@@ -1,13 +1,15 @@
 """One side's kernel, launch or whole run: its figures, findings and warnings, with their wording."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
 
 from kernelfoundry_gui.analysis.findings import Diagnosis, Finding, diagnose, run_findings, run_gain
+from kernelfoundry_gui.analysis.findings.floor import NEARLY_ALL
 from kernelfoundry_gui.analysis.findings.model import saving_of
 from kernelfoundry_gui.analysis.geometry import describe_launch
+from kernelfoundry_gui.analysis.ideal import one_iteration
 from kernelfoundry_gui.analysis.metrics import KernelMetrics
 from kernelfoundry_gui.analysis.operators import OperatorTime, operator_of
 from kernelfoundry_gui.analysis.quality import kernel_notes, kernel_warnings
@@ -15,6 +17,7 @@ from kernelfoundry_gui.analysis.timing.kernels import RunKernel
 from kernelfoundry_gui.analysis.verdict import describe_bound
 from kernelfoundry_gui.model.quantities import unit_name
 from kernelfoundry_gui.support import units
+from kernelfoundry_gui.support.groups import grouped
 from kernelfoundry_gui.support.text import name_id
 from kernelfoundry_gui.views.words import time_words
 from kernelfoundry_gui.workspace.pair import Side
@@ -52,6 +55,26 @@ class KernelFinding(NamedTuple):
     @property
     def run_gain(self) -> float | None:
         return run_gain(self.finding, self.share)
+
+
+def said_once(found: Iterable[KernelFinding]) -> list[KernelFinding]:
+    """Return the findings, with each repeat moved into the evidence of the first."""
+    return [_with_its_repeats(*same) for same in grouped(found, _what_it_says).values()]
+
+
+def _what_it_says(found: KernelFinding) -> object:
+    """Return what is the same for a kernel's launch shapes, and for the kernels that exceed one floor."""
+    finding = found.finding
+    if finding.is_shared:
+        return finding.message
+    return found.kernel and found.kernel.kernel.base_name, finding.id, finding.action
+
+
+def _with_its_repeats(first: KernelFinding, *repeats: KernelFinding) -> KernelFinding:
+    others = (one for one in repeats if one.finding.message != first.finding.message)
+    lines = [f"Likewise {one.kernel.display_name()}: {one.finding.message}" for one in others if one.kernel]
+    evidence = "\n".join([first.finding.evidence, *lines])
+    return first._replace(finding=replace(first.finding, evidence=evidence))
 
 
 @dataclass(frozen=True)
@@ -108,6 +131,12 @@ class KernelView:
         return self.side.analysis.share(self.kernel) if self.kernel else None
 
     @property
+    def is_nearly_all(self) -> bool:
+        """Whether its kernels take nearly all of the run time."""
+        shares = map(one_iteration(self.side.analysis).share, self.kernels)
+        return self.is_whole_run or sum(filter(None, shares)) >= NEARLY_ALL
+
+    @property
     def share_text(self) -> str:
         if self.share:
             return units.percent(100 * self.share, 0)
@@ -121,7 +150,7 @@ class KernelView:
         if self.kernel and self.kernel.kernel.is_remainder:
             return units.DASH
         calls, launched = (self.kernel.calls, self.kernel.launched) if self.kernel else (0, 0)
-        return f"{calls:,}" + f" of {launched:,}" * (launched > calls)
+        return f"{calls:,} of {launched:,}" if launched > calls else f"{calls:,}"
 
     @property
     def shape(self) -> str | None:
@@ -187,14 +216,7 @@ class KernelView:
         )
         found = [one for view in views for one in view.findings]
         found.sort(key=lambda one: (not one.finding.explains_bound, -one.finding.weight * (one.share or 0)))
-        # Kernels that share a floor all have the same excess over it.
-        excess = next((one for one in found if one.finding.id == "extra-traffic"), None)
-        return [
-            one
-            for one in found
-            if (one.finding.explains_bound or not one.finding.is_symptom)
-            and (excess is None or one is excess or one.finding.message != excess.finding.message)
-        ]
+        return said_once(one for one in found if one.finding.explains_bound or not one.finding.is_symptom)
 
     @property
     def findings_with_the_runs(self) -> list[KernelFinding]:

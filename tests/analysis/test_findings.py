@@ -600,3 +600,11 @@ def test_the_gain_for_the_run_follows_amdahls_law():
     finding = findings(shaped(32, 999, 8))["partial-simd"]
     assert run_gain(finding, 0.5) == approx(1.6)
     assert run_gain(finding, None) is None
+
+
+def test_groups_of_one_item_are_tiny_groups_even_where_dispatch_is_not_all_of_the_time():
+    # 855,000 groups in 2,850,000 clocks: dispatch explains 30 %, and the empty lanes more.
+    found = diagnosed(shaped(16, 855_000, 1, ns=1_000_000)).findings
+    assert found[0].id == "tiny-groups" and "dispatch could take 30 %" in found[0].message
+    assert "use 6 % of their SIMD16 lanes" in found[0].evidence
+    assert "partial-simd" not in [one.id for one in found]

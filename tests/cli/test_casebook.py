@@ -7,6 +7,7 @@ from kernelfoundry_gui.support.bundled import SAMPLES
 from kernelfoundry_gui.support.units import ratio
 from kernelfoundry_gui.views.answer import Answer
 from kernelfoundry_gui.views.changes import change_rows
+from kernelfoundry_gui.views.kernel import KernelView
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.summaries import finding_ids, main_kernel
@@ -74,3 +75,45 @@ def test_a_finished_kernel_is_told_to_stop_unless_its_reference_is_faster(shared
 
     assert step("maxpool-scalar/before").startswith("Stop, unless fewer bytes will do")
     assert step("batchnorm-gather/after").startswith("It is at its roof, so do as little work")
+
+
+def test_a_far_limit_promises_nothing_where_no_finding_explains_the_time(shared):
+    pair = alone(shared / "casebook/mxfp4-spill/after")
+    answer = Answer(pair)
+    assert answer.why.startswith("No unit is saturated") and answer.next_step.startswith("Nothing stands out")
+    assert change_rows(pair)[0].winnable_ns is None
+
+
+def test_a_kernels_launch_shapes_share_one_finding(shared, cli):
+    path = shared / "traces/b580-attention/before.json.gz"
+    found = [one for one in KernelView(alone(path).left, None).findings if one.finding.id == "small-grid"]
+    assert [one.kernel.name for one in found] == ["XeFMHAFwdSplitKVKernel", "ReduceSplitK"]
+    assert "{2; 2; 4} {64; 1; 1}]: 16 work-groups with 64 threads" in found[0].finding.evidence
+    assert cli("summary", path).out.count("small-grid:") == 1
+
+
+def test_the_most_to_win_is_not_claimed_beside_a_larger_unknown(shared):
+    step = Answer(alone(shared / "traces/mi300-resnet-stacks/trace.json.gz")).next_step
+    assert step.startswith("Of what can be judged, the most to win is in aten::")
+
+
+def sample(name, label, **choices):
+    workspace = Workspace([str(SAMPLES / name)])
+    [item] = [one for one in workspace.sources.page(limit=20)[0] if one.entry.label.endswith(label)]
+    return workspace.pair(Selection(item.id, **choices))
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "step"),
+    [("rmsnorm", "#11", "Check that each loop ends"), ("softmax", "#5", "Fix the compiler's first error")],
+)
+def test_a_failed_attempt_has_a_next_step(name, label, step):
+    assert Answer(sample(name, label)).next_step.startswith(step)
+
+
+def test_kernels_that_share_a_floor_have_one_gain():
+    # 442 us against the 164 us that the needed 67.1 MB take at 410 GB/s.
+    step = Answer(sample("softmax", "#7", swapped=True)).next_step
+    assert step.startswith(
+        "Fuse the kernels: they could be 2.70× faster with only the needed bytes. The 3 kernels"
+    )

@@ -147,7 +147,8 @@ def test_a_near_miss_is_no_named_chain(found, calls):
 
 def chain_names(findings):
     chains = (one for one in findings if one["id"] == "unfused-chain")
-    return [one["message"].removeprefix("Unfused ").partition(" takes")[0] for one in chains]
+    names = (one["message"].removeprefix("Unfused ").partition(" take")[0] for one in chains)
+    return ["elementwise work" if "seem to feed" in name else name for name in names]
 
 
 def in_module(name, *calls, function="a.py(1): forward"):
@@ -204,6 +205,15 @@ def test_a_result_in_place_is_still_written(found):
             ],
             id="other sizes",
         ),
+        pytest.param(
+            [*GELU[:2], *(elementwise(name, tensor(1024, 4096)) for name in ("exp", "sin"))],
+            id="as many elements",
+        ),
+        pytest.param(
+            [*GELU[:2], *(elementwise(name, replace(X, dtype=FLOAT)) for name in ("exp", "sin"))],
+            id="another type",
+        ),
+        pytest.param([*GELU[:2], elementwise("exp", WIDE), elementwise("sin", WIDE)], id="two pairs"),
     ],
 )
 def test_calls_that_only_follow_each_other_are_no_chain(found, calls):
@@ -287,6 +297,7 @@ def test_a_weights_cast_is_apart_from_an_activations_but_not_in_training(found):
     ]
     [both] = found(*layer, Call("autograd::engine::evaluate_function: MmBackward0"))
     assert both["message"].startswith("Casts take")
+    assert (both["time_ns"], both["saving_ns"]) == (approx(ns(*casts), rel=0.002), None)
 
 
 def test_only_a_copy_that_reorders_a_whole_tensor_on_the_gpu_is_a_layout_copy(found):
@@ -332,3 +343,13 @@ def test_a_finding_with_a_place_is_not_also_said_to_be_of_the_whole_run(cli):
 def test_a_helper_librarys_work_is_its_callers(found, helper):
     [finding] = found(in_module("Mixer", Frame(helper, [aten.copy(X, tensor(1024, 4096).transposed())])))
     assert finding["where"] == ["Mixer, forward in a.py:1"]
+
+
+def test_a_count_that_differs_between_steps_is_given_for_all_of_them(as_json, tmp_path):
+    trace = Trace(noise=0)
+    for calls in (40, 41, 41):
+        with trace.step():
+            trace.run(*[elementwise("exp", tensor(64))] * calls)
+            trace.synchronize()
+    [run] = as_json("summary", trace.write(tmp_path / "t.json"))["runs"]
+    assert run["findings"][-1]["evidence"].startswith("122 launches in 3 iterations")

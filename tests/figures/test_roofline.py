@@ -175,7 +175,17 @@ def test_a_side_without_flops_keeps_both_in_slots(analyse):
 def test_a_floor_stands_under_the_roof_of_its_own_type(analyse, dtype, name, per_clock):
     analysis = analyse(ALU0_ALL=16_000_000)
     floor = estimate_graph(manual_graph(1e12, dtype, 1e6, matrix=True), analysis.gpu, 2.0)
-    plot = with_ideal(plot_of(analysis, OPS), floor)
+    plot = with_ideal(plot_of(analysis, OPS), floor, {"custom": analysis.time_ns})
     highest = max((c for c in plot.ceilings if not c.is_memory), key=lambda ceiling: ceiling.roof.per_ns)
     assert (highest.name, highest.roof.per_ns) == (name, 160 * 2 * per_clock)
     assert plot.points[-1].per_ns == pytest.approx(160 * 2 * per_clock)
+
+
+def test_the_star_is_above_a_point_by_the_runs_distance_from_its_floor(analyse):
+    analysis = analyse(ALU0_ALL=16_000_000)
+    plot, time_ns = plot_of(analysis, OPS), analysis.time_ns
+    # Far fewer FLOPs than were executed, and bytes that take 80 % of the time at 456 GB/s.
+    floor = estimate_graph(manual_graph(1000, "f32", round(0.8 * 456 * time_ns), False), analysis.gpu, 2.0)
+    *points, star = with_ideal(plot, floor, {"custom": time_ns}).points
+    assert star.per_ns == pytest.approx(points[0].per_ns / 0.8)
+    assert star.per_ns / star.intensity == pytest.approx(456)

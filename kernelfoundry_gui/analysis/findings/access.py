@@ -172,6 +172,6 @@ def atomics(subject: Subject) -> Finding | None:
         f"{ATOMIC_CLOCKS} clocks each.\nThreshold: {ATOMIC_TIME_PCT} % of the time, and {ATOMIC_ACCESS_PCT} % of "
         "L3's reads and writes.",
         advice,
-        *subject.stake(share),
+        *subject.stake(share, "without the atomics, if they do meet"),
         action=action,
     )

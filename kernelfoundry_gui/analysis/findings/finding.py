@@ -61,6 +61,8 @@ class Finding:
     """The modules and functions that hold most of that time, or without stacks the operators."""
     is_ceiling: bool = False
     """The gain comes from a floor of needed work, so that no change can pass it."""
+    is_shared: bool = False
+    """It is about several kernels together, each of which has it."""
     quoted: str = ""
     """The name from the profile that the advice holds, if it holds one."""
 

@@ -13,7 +13,7 @@ from kernelfoundry_gui.estimate import Estimate, Graph
 
 # Work beyond this factor of what is needed is an excess, and no longer the counters' or the floor's error.
 EXCESS = 1.15
-_NEARLY_ALL = 0.95
+NEARLY_ALL = 0.95
 # The floor of more kernels than could be fused, such as a model's, says nothing of any one of them.
 _MOST_SHARING = 8
 
@@ -81,5 +81,5 @@ def floor_of(analysis: RunAnalysis, kernel: RunKernel, graph: Graph | None) -> F
         return None
     if not share or any(one.partial or not one.floor_ns or not calls for one, calls in estimates):
         return None
-    sharing = 1 if share >= _NEARLY_ALL else len(kernels)
+    sharing = 1 if share >= NEARLY_ALL else len(kernels)
     return Floor(estimates, counted, sharing) if sharing <= _MOST_SHARING else None

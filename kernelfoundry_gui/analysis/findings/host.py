@@ -75,7 +75,7 @@ def _gaps_between_launches(analysis: RunAnalysis) -> Finding | None:
         return None
     # Counters widen the gaps only in a trace that was taken with them.
     has_counters = bool(analysis.run.groups) and not analysis.run.is_timed_apart
-    caveat = " Collecting counters widens gaps." * has_counters
+    caveat = " Collecting counters widens gaps." if has_counters else ""
     graph = "" if analysis.replays_a_graph else "record a SYCL graph, "
     first = "Confirm it on a trace without counters. Then wait" if has_counters else "Wait"
     return Finding(

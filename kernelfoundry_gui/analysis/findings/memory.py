@@ -1,6 +1,7 @@
 """Findings about memory."""
 
 import math
+from dataclasses import replace
 
 from kernelfoundry_gui.analysis.costs import CONFLICT_CLOCKS
 from kernelfoundry_gui.analysis.findings.finding import NOTABLE, Finding, Subject
@@ -114,14 +115,19 @@ def extra_traffic(subject: Subject) -> Finding | None:
             "Keep what is used again in registers or in a local_accessor (__local in OpenCL); in Triton, raise the "
             "block sizes. Merge passes over the same data, and start rows on 256 bytes."
         )
+    needless, condition = 1 - 1 / excess, "with only the needed bytes"
+    stake = subject.stake_of_work("DRAM", needless, condition)
+    if floor.kernels > 1 and "DRAM" in floor.counted.attained:
+        together = replace(subject, metrics=floor.counted).stake_of_work("DRAM", needless, condition)
+        stake = stake._replace(gain=together.gain)
     return Finding(
         "extra-traffic",
         f"{who} {ratio(excess)} the DRAM bytes that the work needs: {' and '.join(beyond)}.",
-        f"{dram.read.explanation}\n{dram.write.explanation}\nThreshold: {EXCESS}× the floor's bytes, where DRAM "
-        "is the nearest limit.",
+        f"{dram.read.explanation}\n{dram.write.explanation}\nThreshold: {EXCESS}× the floor's bytes.",
         advice,
-        *subject.stake_of_work("DRAM", 1 - 1 / excess, "with only the needed bytes"),
+        *stake,
         action=action,
+        is_shared=floor.kernels > 1,
     )
 
 

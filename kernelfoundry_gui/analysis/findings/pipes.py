@@ -50,7 +50,7 @@ def _integer_advice(subject: Subject) -> str:
         division = " If an index takes a division or modulo by a run-time value, multiply and shift instead."
     return (
         f"{first} load blocks: sycl::vec, intel_sub_group_block_read in OpenCL, or tensor descriptors in Triton."
-        f"{division}{' A compiler dump would name the lines.' * (found is None)}"
+        f"{division}{'' if found else ' A compiler dump would name the lines.'}"
     )
 
 

@@ -87,10 +87,10 @@ def _with_figure(subject: Subject, ranked: list[Finding], is_done: bool | None) 
     floor_gain = subject.floor.gain if subject.floor else None
     if floor_gain:
         gain, condition = floor_gain, AT_THE_FLOOR
-    elif is_done or subject.metrics.bound is None:
+    elif is_done or lead is None or subject.metrics.bound is None:
         gain, condition = None, ""
     else:
-        gain, condition = (lead.gain, lead.gain_reason) if lead and lead.gain else subject.headroom()
+        gain, condition = (lead.gain, lead.gain_reason) if lead.gain else subject.headroom()
     findings = [replace(one, gain=None, gain_reason="") for one in ranked]
     if lead:
         has_clock_finding = any(one.id == "throttled-clock" for one in ranked)

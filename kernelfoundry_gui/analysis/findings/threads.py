@@ -103,20 +103,22 @@ def tiny_groups(subject: Subject) -> Finding | None:
     metrics, shape, groups = subject.metrics, subject.kernel.kernel.shape, work_groups(subject.kernel)
     if not (groups and shape and shape.group_size and metrics.bound and metrics.time_ns and metrics.roof_ghz):
         return None
-    threads = math.ceil(shape.group_size / (shape.simd or subject.properties.simd or 16))
+    simd = shape.simd or subject.properties.simd or 16
+    threads = math.ceil(shape.group_size / simd)
     clocks = metrics.time_ns * metrics.roof_ghz
     share = GROUP_CLOCKS * groups / clocks
     if threads > TINY_THREADS or groups <= _thread_slots(subject) or 100 * share < DISPATCH_PCT:
         return None
     return Finding(
         "tiny-groups",
-        f"Dispatch takes the time: {groups:,} work-groups of {plural(threads, 'thread')} start, one every "
-        f"{clocks / groups:.2g} clocks.",
+        f"{groups:,} work-groups of {plural(threads, 'thread')} start, one every {clocks / groups:.2g} clocks, so "
+        f"dispatch could take {percent(100 * min(share, 1), 0)} of the time.",
         f"{subject.kernel.kernel.suffix}: {groups:,} groups in {clocks:,.0f} clocks, at an estimated one clock each.\n"
         f"Threshold: at most {TINY_THREADS} threads a group, and {DISPATCH_PCT} % of the time.",
         "Launch only groups that have work, and give each more: a larger local range in SYCL and OpenCL, larger "
         "blocks and num_warps in Triton, or a fixed grid that loops over the work.",
-        *subject.stake(share),
+        # Larger groups would also fill the lanes that these leave empty.
+        *subject.stake(max(share, 1 - shape.group_size / (threads * simd))),
         action="Launch fewer, larger work-groups",
     )
 
@@ -212,10 +214,10 @@ def stalls(subject: Subject) -> Finding | None:
     lead = "Reasons overlap and do not add up" if len(reasons) > 1 else "The reason"
     return Finding(
         "stalls",
-        f"XVEs are stalled {percent(stalled.value, 0)} of the time." + f" {lead}: {listed}." * bool(listed),
+        f"XVEs are stalled {percent(stalled.value, 0)} of the time."
+        + (f" {lead}: {listed}." if listed else ""),
         f"{stalled.explanation} = {percent(stalled.value)}\nThreshold: {STALLED_PCT} %."
-        + " Each reason is a share of all the time. An XVE's threads can wait for different ones at once."
-        * bool(listed),
+        + (" Each reason is a share of all the time." if listed else ""),
         advice,
         min(stalled.value / 100, subject.slack),
         # The nearest limit's advice answers only waits for the memory that feeds DRAM's or XMX's work.

@@ -142,12 +142,17 @@ def _print_run(terminal: Terminal, view: RunView) -> bool:
     terminal.table(_HEADER, map(_row, largest), text_columns=(0, 1))
     _print_rest(terminal, len(kernels) - most)
     terminal.line()
+    detailed = set[str]()
     for one in () if analysis.gpu.is_other_vendor else kernels:
+        # Without counters, a kernel's other launch shapes would only repeat the first.
+        if one.metrics.name in detailed and not (one.metrics.has_counters or view.narrowing.name):
+            continue
         if one.kernel is analysis.main_kernel or (
             ((one.share or 0) >= DETAILED_SHARE or (view.narrowing.name and one in largest))
             and one.kernel
             and one.kernel.kernel.is_launch
         ):
+            detailed.add(one.metrics.name)
             _print_details(terminal, one)
     return True
 

@@ -9,7 +9,7 @@ from kernelfoundry_gui.estimate import Estimate
 from kernelfoundry_gui.figures.roofline.series import RateUnit, Series, pipe_series, type_name
 from kernelfoundry_gui.hardware.gpu import Roof
 from kernelfoundry_gui.model.quantities import LEVELS, PIPES, unit_name
-from kernelfoundry_gui.support.units import bandwidth, percent, size
+from kernelfoundry_gui.support.units import bandwidth, percent, ratio, size
 
 BUSY_PCT = 2
 DRAM_IDLE_PCT = 5
@@ -215,12 +215,26 @@ def overlay_plot(custom: Plot, reference: Plot) -> Plot:
     )
 
 
-def with_ideal(plot: Plot, floor: Estimate | None) -> Plot:
-    """Add the computation's floor to a plot in operations."""
-    if plot.unit != "ops" or floor is None or not (floor.intensity and floor.floor_gflops):
+def with_ideal(plot: Plot, floor: Estimate | None, times_ns: Mapping[str, float | None]) -> Plot:
+    """Add the computation's floor to a plot in operations. `times_ns` has each role's time for all of it.
+
+    Points count executed FLOPs, which can be many times the needed ones. Where DRAM sets the floor they would
+    fit in its time too, so the star carries them, and lies under a point only if the floor is beaten.
+    """
+    if plot.unit != "ops" or floor is None or not (floor.intensity and floor.floor_gflops and floor.floor_ns):
         return plot
+    at_the_floor = [
+        one.per_ns * min((times_ns[one.role] or 0) / floor.floor_ns, 100 / one.roof_pct)
+        for one in plot.points
+        if one.roof_pct and floor.bound == "DRAM"
+    ]
+    per_ns = max([floor.floor_gflops, *at_the_floor])
     how = f"The whole computation's {floor.floor_flops:,} FLOPs over its {floor.compulsory_bytes:,} compulsory bytes"
-    point = Point("ideal", "Floor", "", "DRAM", floor.intensity, floor.floor_gflops, None, how)
+    if (factor := per_ns / floor.floor_gflops) > 1:
+        how += (
+            f"\nDrawn with {ratio(factor)} those FLOPs, since the run executes more and they fit in this time"
+        )
+    point = Point("ideal", "Floor", "", "DRAM", floor.intensity * factor, per_ns, None, how)
     ceilings = list(plot.ceilings)
     # A reference that leaves XMX idle has no roof that high.
     below = all(c.is_memory or c.roof.per_ns < 0.99 * point.per_ns for c in ceilings)

@@ -222,6 +222,7 @@ class Panel:
         self._trace.set_enabled(bool(self.view and self.view.pair.profiled_sides))
         # This lets a script tell when the page has caught up with its URL.
         self.element.props["data-shows"] = self.state.query()
+        self._tab_bar.options["changes"] = "Changes" if self.view and self.view.pair.changes else "Kernels"
         self._tab_bar.show([name] if name else None, among=self.tabs)
         for tab_name, (holder, _) in self._tabs.items():
             holder.set_visibility(tab_name == name)

@@ -114,7 +114,7 @@ class Choice(Fragment):
     """A row of buttons, of which one or several are pressed."""
 
     def __init__(self, label: str, options: Mapping[Any, str], on_choice: Callable[[Any], object]) -> None:
-        self._options = dict(options)
+        self.options = dict(options)
         self.pressed: Collection[object] = ()
         by_text = {str(value): value for value in options}
         super().__init__(lambda _, text: on_choice(by_text[text]) if text in by_text else None)
@@ -125,7 +125,7 @@ class Choice(Fragment):
         self.set_visibility(pressed is not None)
         self.pressed = values = pressed or ()
         button = '<button data-act="choose" data-arg="{}" aria-pressed="{}">{}</button>'
-        shown = ((value, text) for value, text in self._options.items() if among is None or value in among)
+        shown = ((value, text) for value, text in self.options.items() if among is None or value in among)
         super().show(
             "".join(button.format(value, str(value in values).lower(), text) for value, text in shown)
         )

@@ -138,3 +138,12 @@ def test_a_replayed_graph_without_kernels_is_lost_time(tmp_path, call):
     assert "no kernel for 1 graph launch" in gap
     (whole,) = runs_of(saved(tmp_path / "whole.json", [*relu(), replay, kernel("gemm", 210, 5, 8)]))
     assert not whole.trace.read().gaps
+
+
+@pytest.mark.parametrize(
+    ("call", "is_replay"), [("zeCommandListAppendGraphExp", True), ("urGraphInstantiateGraphExp", False)]
+)
+def test_only_a_graphs_launch_is_a_replay(tmp_path, call, is_replay):
+    events = [event("xpu_runtime", call, 200, 1, {"correlation": 8}), kernel("gemm", 210, 5, 8)]
+    (run,) = runs_of(saved(tmp_path / "t.json", events))
+    assert run.trace.read().launchers.is_replayed.any() == is_replay

@@ -12,7 +12,7 @@ from kernelfoundry_gui.analysis.run import RunAnalysis
 from kernelfoundry_gui.analysis.timing.activity import is_collective
 from kernelfoundry_gui.model.operators import NO_OPERATOR, Operator
 from kernelfoundry_gui.support.arrays import NONE, Flags, Floats, Ints, count_by, renumbered, sum_by
-from kernelfoundry_gui.support.units import duration, percent, plural, significant
+from kernelfoundry_gui.support.units import duration, percent, plural
 
 LEAST_PCT = 1
 _MOST_PLACES = 3
@@ -85,8 +85,9 @@ class Calls:
     def counted(self, count: float, noun: str) -> str:
         """Return a count over the loop in words, as that of one iteration."""
         each = count / self.analysis.iterations
-        text = plural(round(each), noun) if each.is_integer() else f"{significant(each)} {noun}s"
-        return f"{text} an iteration" if self.analysis.time.has_loop else text
+        if not each.is_integer():
+            return f"{plural(round(count), noun)} in {self.analysis.iterations:,} iterations"
+        return plural(round(each), noun) + (" an iteration" if self.analysis.time.has_loop else "")
 
     def outer_name(self, call: int) -> str:
         """Return the name of the operator that the program itself called."""

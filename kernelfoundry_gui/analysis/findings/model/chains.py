@@ -79,7 +79,9 @@ def named_chains(calls: Calls) -> Iterator[Finding]:
     text = calls.spelled(_LETTERS)
     for kind in KINDS:
         if found := list(_chains_of(kind, calls, text)):
-            yield from chain_finding(kind.name, kind.advice, calls, found)
+            yield from chain_finding(
+                f"Unfused {kind.name} takes", f"Fuse {kind.name}", kind.advice, calls, found
+            )
 
 
 def _chains_of(kind: ChainKind, calls: Calls, text: str) -> Iterator[Chains]:
@@ -130,7 +132,9 @@ def _traffic(kind: ChainKind, operators: tuple[Operator, ...], ends_with_gap: bo
     return ChainBytes(sum(one.bytes for one in moved), sum(one.bytes for one in (*inputs, *tables, whole)))
 
 
-def chain_finding(name: str, advice: str, calls: Calls, found: list[Chains]) -> Iterator[Finding]:
+def chain_finding(
+    subject: str, action: str, advice: str, calls: Calls, found: list[Chains]
+) -> Iterator[Finding]:
     gpu, iterations = calls.analysis.gpu, calls.analysis.iterations
     roof, attainable = gpu.memory_roof("DRAM", None), gpu.attainable("DRAM")
     rate = roof.per_ns * (attainable.share if attainable else 1) if roof else None
@@ -149,12 +153,12 @@ def chain_finding(name: str, advice: str, calls: Calls, found: list[Chains]) -> 
     yield from calls.claim(
         np.concatenate([one.calls.ravel() for one in found]),
         "unfused-chain",
-        f"Unfused {name} takes",
+        subject,
         saving_ns=saving_ns,
         evidence=f"{calls.counted(sum(len(one.calls) for one in found), 'chain')}: {', '.join(names)}. They move "
         f"{unfused}, and fused would move {fused}. The saving takes those bytes at {speed}.\n"
-        "Data flow is inferred from order, shapes and types.",
-        action=f"Fuse {name}",
+        "It holds if the calls feed each other. A trace shows only that their order, shapes and types fit.",
+        action=action,
         advice=advice,
         removed_by="fused",
         placed_at=np.concatenate([np.repeat(one.calls[:, -1], one.calls.shape[1]) for one in found]),

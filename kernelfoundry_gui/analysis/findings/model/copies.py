@@ -18,6 +18,18 @@ _OF_WEIGHTS = " Each has the shape and type of the weight that a GEMM or convolu
 
 
 def casts(calls: Calls) -> Iterator[Finding]:
+    if calls.is_training:
+        yield from _claim(
+            calls,
+            np.flatnonzero(calls.having(is_cast)),
+            "casts",
+            "Casts take",
+            "Fuse the casts that mixed precision does not need",
+            "Those of weights and their gradients stay while the weights are kept in the wider type. "
+            "torch.compile can fuse most others into their neighbours.",
+            can_all_go=False,
+        )
+        return
     yield from _claim(
         calls,
         _of_weights(calls, calls.having(is_cast)),
@@ -90,7 +102,14 @@ def _largest(calls: Calls, rows: Ints) -> list[int]:
 
 
 def _claim(
-    calls: Calls, rows: Ints, id: str, subject: str, action: str, advice: str, remark: str = ""
+    calls: Calls,
+    rows: Ints,
+    id: str,
+    subject: str,
+    action: str,
+    advice: str,
+    remark: str = "",
+    can_all_go: bool = True,
 ) -> Iterator[Finding]:
     if not len(rows):
         return
@@ -99,9 +118,13 @@ def _claim(
         rows,
         id,
         subject,
-        saving_ns=float(calls.time_ns[rows].sum()),
+        saving_ns=float(calls.time_ns[rows].sum()) if can_all_go else None,
         evidence=f"{calls.counted(len(rows), 'call')}, above all: {largest}.{remark}\n"
-        "The saving is all of their time, and holds if none is needed.",
+        + (
+            "The saving is all of their time, and holds if none is needed."
+            if can_all_go
+            else "A trace does not show how many can go."
+        ),
         action=action,
         advice=advice,
         removed_by="removed",

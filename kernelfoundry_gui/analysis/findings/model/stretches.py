@@ -10,7 +10,7 @@ from kernelfoundry_gui.analysis.findings.finding import Finding
 from kernelfoundry_gui.analysis.findings.model.calls import Calls
 from kernelfoundry_gui.analysis.findings.model.chains import ChainBytes, Chains, chain_finding
 from kernelfoundry_gui.analysis.findings.model.tensors import is_cast, operands, result
-from kernelfoundry_gui.estimate.program import Unusable
+from kernelfoundry_gui.estimate.program import Tensor, Unusable
 from kernelfoundry_gui.model.operators import Operator
 from kernelfoundry_gui.support.groups import grouped
 
@@ -27,14 +27,15 @@ def unfused_stretch(calls: Calls) -> Iterator[Finding]:
     stretches = grouped(_stretches(calls), lambda span: calls.operator_index[slice(*span)].tobytes())
     for spans in stretches.values():
         indices = calls.operator_index[slice(*spans[0])].tolist()
-        linked, traffic = _linked([calls.operators[at] for at in indices])
-        # One or two operators over and over are a loop over other tensors.
-        names = {calls.operators[indices[at]].name for at in linked}
-        if len(linked) >= FEWEST_CALLS and len(names) >= FEWEST_NAMES:
-            rows = np.array(spans)[:, :1] + linked
-            found.append(Chains(rows, *(np.full(len(rows), float(moved)) for moved in traffic)))
+        for linked, traffic in _linked([calls.operators[at] for at in indices]):
+            # One or two operators over and over are a loop over other tensors.
+            names = {calls.operators[indices[at]].name for at in linked}
+            if len(linked) >= FEWEST_CALLS and len(names) >= FEWEST_NAMES:
+                rows = np.array(spans)[:, :1] + linked
+                found.append(Chains(rows, *(np.full(len(rows), float(moved)) for moved in traffic)))
     if found:
-        yield from chain_finding("elementwise work", _ADVICE, calls, found)
+        subject = "Elementwise calls that seem to feed each other take"
+        yield from chain_finding(subject, "Try fusing the elementwise calls", _ADVICE, calls, found)
 
 
 def _stretches(calls: Calls) -> list[tuple[int, int]]:
@@ -64,23 +65,27 @@ def _can_fuse(operator: Operator) -> bool:
         return False
 
 
-def _linked(operators: list[Operator]) -> tuple[list[int], ChainBytes]:
-    """Return the calls that seem to pass a tensor on, and their bytes.
+def _linked(operators: list[Operator]) -> Iterator[tuple[list[int], ChainBytes]]:
+    """Yield each group of calls that seem to pass a tensor on, with its bytes.
 
-    A result is taken to feed one later operand of its size. Every other operand is still read when they are
-    fused, and a result in place is still written, since it may be state.
+    A result is taken to feed one later operand of its shape and type. Every other operand is still read when
+    they are fused, and a result in place is still written, since it may be state.
     """
     dtype = next((one.dtype for one in operators if one.dtype), "f32")
     reads, results = [operands(one, dtype) for one in operators], [result(one, dtype) for one in operators]
-    unread: dict[int, list[int]] = {}
-    linked, spared = set[int](), 0
+    unread: dict[Tensor, list[int]] = {}
+    reader: dict[int, int] = {}
     for at, (read, made) in enumerate(zip(reads, results, strict=True)):
-        for operand in read:
-            if makers := unread.get(operand.elements):
-                maker = makers.pop()
-                is_kept = operators[maker].name.endswith("_") and not is_cast(operators[maker])
-                spared += operand.bytes + (0 if is_kept else results[maker].bytes)
-                linked |= {maker, at}
-        unread.setdefault(made.elements, []).append(at)
-    moved = sum(one.bytes for at in linked for one in (*reads[at], results[at]))
-    return sorted(linked), ChainBytes(moved, moved - spared)
+        reader |= {unread[operand].pop(): at for operand in read if unread.get(operand)}
+        unread.setdefault(made, []).append(at)
+    last = list(range(len(operators)))
+    for maker in sorted(reader, reverse=True):
+        last[maker] = last[reader[maker]]
+    for group in grouped(range(len(operators)), last.__getitem__).values():
+        moved = sum(one.bytes for at in group for one in (*reads[at], results[at]))
+        spared = sum(results[at].bytes * (1 if _is_in_place(operators[at]) else 2) for at in group[:-1])
+        yield group, ChainBytes(moved, moved - spared)
+
+
+def _is_in_place(operator: Operator) -> bool:
+    return operator.name.endswith("_") and not is_cast(operator)

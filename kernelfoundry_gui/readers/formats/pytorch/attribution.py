@@ -22,7 +22,8 @@ from kernelfoundry_gui.support.arrays import Floats, Ints, look_up
 
 _NO_ROW = -1
 _BYTES_PER_GB = 1e9
-_GRAPH_LAUNCH = re.compile(r"Graph(?:Launch|Exp)|Enqueue(?:Graph|CommandBuffer)|CommandBufferEnqueue")
+# SYCL replays a graph natively or as a command buffer, whose call has had two names. Level Zero appends it.
+GRAPH_LAUNCH = re.compile(r"GraphLaunch|AppendGraph|Enqueue(?:Graph|CommandBuffer)|CommandBufferEnqueue")
 # A launch on two tiles can have a kernel for each.
 _MOST_KERNELS_OF_A_LAUNCH = 2
 _Arguments = Callable[[int], tuple[Argument, ...] | None]
@@ -44,7 +45,7 @@ def launchers_of(slices: SliceColumns) -> Launchers:
     innermost[is_launched] = nesting.around(slices.spans.take(launch[is_launched]))
 
     # A graph's kernels were launched by none of the operators or regions that are open when it is replayed.
-    is_graph = slices.per_row([bool(_GRAPH_LAUNCH.search(kind.name)) for kind in slices.kinds])[launch] > 0
+    is_graph = slices.per_row([bool(GRAPH_LAUNCH.search(kind.name)) for kind in slices.kinds])[launch] > 0
     kernels = np.bincount(launch + 1, slices.role[events] == Role.KERNEL, len(slices.kind) + 1)
     is_replayed = np.zeros(len(slices.kind), np.bool_)
     is_replayed[events] = is_launched & (is_graph | (kernels[launch + 1] > _MOST_KERNELS_OF_A_LAUNCH))

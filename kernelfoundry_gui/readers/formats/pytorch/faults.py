@@ -6,6 +6,7 @@ import numpy as np
 
 from kernelfoundry_gui.model.launches import NO_ID
 from kernelfoundry_gui.readers.formats.chrome_trace.columns import untimed_faults
+from kernelfoundry_gui.readers.formats.pytorch.attribution import GRAPH_LAUNCH
 from kernelfoundry_gui.readers.formats.pytorch.events import DEVICE_ROLES, Role
 from kernelfoundry_gui.readers.formats.pytorch.slices import SliceColumns
 from kernelfoundry_gui.readers.runs.contents import Absence
@@ -13,9 +14,7 @@ from kernelfoundry_gui.support.arrays import NONE, look_up
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.units import plural
 
-# SYCL replays a graph natively or as a command buffer, whose call has had two names.
-_GRAPH_LAUNCH = re.compile(r"Enqueue(?:Graph|CommandBuffer)|CommandBufferEnqueue|GraphLaunch")
-_LAUNCH = re.compile(rf"KernelLaunch|Launch\w*Kernel|{_GRAPH_LAUNCH.pattern}")
+_LAUNCH = re.compile(rf"KernelLaunch|Launch\w*Kernel|{GRAPH_LAUNCH.pattern}")
 _LOST_KERNELS = (
     "Known causes are graph replay before PyTorch 2.15, PTI 0.17 on Battlemage, the LTS2 driver with "
     "oneAPI 2026.1, and old IPEX without IPEX_ZE_TRACING=1"
@@ -25,7 +24,7 @@ _LOST_KERNELS = (
 def faults_of(slices: SliceColumns) -> dict[str, bool]:
     """Return each fault as the rest of a sentence about the trace, with whether it may have cost time."""
     faults = {}
-    lost, graphs = _launches_without_events(slices), _launches_without_events(slices, _GRAPH_LAUNCH)
+    lost, graphs = _launches_without_events(slices), _launches_without_events(slices, GRAPH_LAUNCH)
     if lost and not len(slices.rows(Role.KERNEL)):
         faults[f"has {plural(lost, 'launch')} but no kernel. {_LOST_KERNELS}"] = True
     elif lost:
