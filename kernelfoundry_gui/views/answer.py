@@ -27,7 +27,7 @@ _AT_THE_FLOOR = 1.25
 _NO_TIMES = (
     "There is no profile, so there are no times. Open one as well, and its kernels are matched by name."
 )
-_LARGE_SHARE = 0.1
+_LARGE_SHARE, _WORTH_A_STEP = 0.1, 0.01
 _AT_A_ROOF = ("dram-saturated", "pipe-saturated")
 
 
@@ -177,7 +177,8 @@ class Answer:
         if (row := why_row(pair)) and row.change and row.change.delta_ns > 0 and len(pair.joined_changes) > 1:
             return "Start with that change."
         rows = winnable_rows(pair, main.side)
-        if best := next((row for row in rows if row.winnable_ns), None):
+        least_ns = _WORTH_A_STEP * (main.side.analysis.time_ns or 0)
+        if best := next((row for row in rows if (row.winnable_ns or 0) > least_ns), None):
             most = "The most to win" if best is rows[0] else "Of what can be judged, the most to win"
             return f"{most} is in {best.label}: {duration(best.winnable_ns)} {best.winnable_condition}."
         if main.metrics.has_counters:

@@ -54,7 +54,7 @@ class KernelFinding(NamedTuple):
 
     @property
     def run_gain(self) -> float | None:
-        return run_gain(self.finding, self.share)
+        return None if self.finding.is_shared else run_gain(self.finding, self.share)
 
 
 def said_once(found: Iterable[KernelFinding]) -> list[KernelFinding]:

@@ -8,6 +8,8 @@ from kernelfoundry_gui.support.units import ratio
 from kernelfoundry_gui.views.answer import Answer
 from kernelfoundry_gui.views.changes import change_rows
 from kernelfoundry_gui.views.kernel import KernelView
+from kernelfoundry_gui.views.outline import Line
+from kernelfoundry_gui.views.page import Page
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 from tests.cli.summaries import finding_ids, main_kernel
@@ -97,23 +99,8 @@ def test_the_most_to_win_is_not_claimed_beside_a_larger_unknown(shared):
     assert step.startswith("Of what can be judged, the most to win is in aten::")
 
 
-def sample(name, label, **choices):
-    workspace = Workspace([str(SAMPLES / name)])
-    [item] = [one for one in workspace.sources.page(limit=20)[0] if one.entry.label.endswith(label)]
-    return workspace.pair(Selection(item.id, **choices))
-
-
-@pytest.mark.parametrize(
-    ("name", "label", "step"),
-    [("rmsnorm", "#11", "Check that each loop ends"), ("softmax", "#5", "Fix the compiler's first error")],
-)
-def test_a_failed_attempt_has_a_next_step(name, label, step):
-    assert Answer(sample(name, label)).next_step.startswith(step)
-
-
-def test_kernels_that_share_a_floor_have_one_gain():
-    # 442 us against the 164 us that the needed 67.1 MB take at 410 GB/s.
-    step = Answer(sample("softmax", "#7", swapped=True)).next_step
-    assert step.startswith(
-        "Fuse the kernels: they could be 2.70× faster with only the needed bytes. The 3 kernels"
-    )
+def test_a_finished_kernel_could_win_nothing(shared):
+    pair = alone(shared / "casebook/maxpool-scalar/after")
+    page = Page(pair, [pair], {})
+    table = page.changes_table([*map(Line.of, page.changes)])
+    assert 'title="since it is done">nothing<' in table and "0 ns" not in table

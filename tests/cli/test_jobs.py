@@ -76,7 +76,12 @@ def test_the_summary_its_csv_and_the_report_name_the_straggler(cli, slow, tmp_pa
     }
     cli("report", *slow, "-o", tmp_path / "r.html")
     page = (tmp_path / "r.html").read_text(encoding="utf-8")
-    assert "The job of 4 ranks: 1.25× slower" in page and 'data-finding="straggler"' in page
+    assert "The job of 4 ranks has the same result as the straggler, rank 2" in page
+    assert "1.25× slower" in page and 'data-finding="straggler"' in page
+
+
+def test_the_terminal_gives_a_jobs_verdict_once(cli, slow):
+    assert cli("compare", *slow).out.count("1.25× slower in GPU time") == 1
 
 
 def test_a_rank_that_waits_is_not_blamed_for_its_collective(cli, slow):

@@ -4,8 +4,12 @@ import json
 
 import pytest
 
+from kernelfoundry_gui.figures.diagram import Templates
+from kernelfoundry_gui.figures.roofline.plot import RooflineOptions
 from kernelfoundry_gui.support.bundled import SAMPLES
 from kernelfoundry_gui.views.answer import Answer
+from kernelfoundry_gui.views.charts import columns
+from kernelfoundry_gui.views.kernel import Focus, focused
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -58,3 +62,30 @@ def test_a_loss_at_the_same_roof_is_not_blamed_on_the_amount_of_work(shared):
 def test_the_next_line_does_not_repeat_the_figure_of_the_why_line(sample, figure, step):
     found = answer_of(SAMPLES / sample)
     assert figure in found.why and figure not in found.next_step and found.next_step.startswith(step)
+
+
+@pytest.mark.parametrize(
+    ("name", "label", "step"),
+    [("rmsnorm", "#11", "Check that each loop ends"), ("softmax", "#5", "Fix the compiler's first error")],
+)
+def test_a_failed_attempt_has_a_next_step(name, label, step):
+    assert answer_of(SAMPLES / name, label).next_step.startswith(step)
+
+
+def test_kernels_that_share_a_floor_have_one_gain():
+    # 442 us against the 164 us that the needed 67.1 MB take at 410 GB/s.
+    step = answer_of(SAMPLES / "softmax", "#7", swapped=True).next_step
+    assert step.startswith(
+        "Fuse the kernels: they could be 2.70× faster with only the needed bytes. The 3 kernels"
+    )
+
+
+def test_one_kernel_of_several_is_not_set_against_the_whole_floor():
+    pair = answer_of(SAMPLES / "softmax", "#7").pair
+
+    def has_star(view):
+        [column] = columns(pair, [view], Templates(), RooflineOptions("ops"), graph=view.side.graph)
+        return any(point.role == "ideal" for point in column.plot.points)
+
+    assert has_star(focused(pair.left, Focus())) and has_star(focused(pair.right, Focus("all")))
+    assert not has_star(focused(pair.right, Focus()))

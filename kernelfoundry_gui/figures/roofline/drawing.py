@@ -89,8 +89,8 @@ def roofline_figure(
     _keep_clear(arrows, axes, inner, placer)
     labels += [_corner_label(text, inner, placer) for text in crowded_out]
     # The first places lie under the roof, so the floor, which is above its points, chooses last.
-    in_turn = sorted(plot.points[::-1], key=lambda point: point.role == "ideal")
-    labels += [_point_label(point, plot, axes, inner, placer) for point in in_turn]
+    in_turn = sorted(plot.points, key=lambda point: point.role != "ideal")
+    labels += [_point_label(point, plot, axes, inner, placer) for point in reversed(in_turn)]
     noun = "slots" if plot.unit == "slots" else "FLOPs"
     return figure(
         [

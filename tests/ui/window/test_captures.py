@@ -81,7 +81,7 @@ def test_vtune(capture):
     assert "423.6 GB/s" in page.text(in_diagram("custom", "DRAM.rate"))
     assert "34.2 %" in page.text(in_diagram("custom", "ALU1"))
     assert "1.7 %" in page.text(in_diagram("custom", "ALU2"))
-    page.press("Changes")
+    page.press("Kernels")
     page.click(".kf-kernel", "k_group")
     assert "never sampled" in page.text(".kf-key-figures")
 

@@ -47,7 +47,7 @@ def test_a_swap_shows_and_ends_with_its_kernel(samples):
     page = samples.open("?id=7")
     page.key("s")
     assert "this is reference against softmax #7" in page.text(".kf-swapped")
-    assert "was Reference" in page.text(".kf-side-title")
+    assert "was Reference" in page.text(".kf-body")
     assert "slower" in page.text(".kf-verdict")
     page.pick("softmax #4")
     assert "#4" in page.text(".kf-title")
