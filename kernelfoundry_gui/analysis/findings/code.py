@@ -73,7 +73,7 @@ class _Named:
         files = {line.file for line in self.lines}
         if len(files) == 1 and all(line.line for line in self.lines):
             numbers = [str(line.line) for line in self.lines] + [f"{self.more:,} more"] * bool(self.more)
-            return f"line{'s' * (len(numbers) > 1)} {_joined(numbers)} of {files.pop()}"
+            return f"{'lines' if len(numbers) > 1 else 'line'} {_joined(numbers)} of {files.pop()}"
         if not any(files):
             return f"instructions from {self.lines[0].offset:#x}"
         return _joined(

@@ -15,21 +15,10 @@ from kernelfoundry_gui.support.arrays import Flags, Ints
 _CALLS_TO_ITS_USE = 3
 _WEIGHT_POSITIONS = {"aten::mm": 1, "aten::addmm": 2}
 _OF_WEIGHTS = " Each has the shape and type of the weight that a GEMM or convolution reads next."
+_IN_TRAINING = "Mixed-precision training needs those of the weights and their gradients, so not all can go."
 
 
 def casts(calls: Calls) -> Iterator[Finding]:
-    if calls.is_training:
-        yield from _claim(
-            calls,
-            np.flatnonzero(calls.having(is_cast)),
-            "casts",
-            "Casts take",
-            "Fuse the casts that mixed precision does not need",
-            "Those of weights and their gradients stay while the weights are kept in the wider type. "
-            "torch.compile can fuse most others into their neighbours.",
-            can_all_go=False,
-        )
-        return
     yield from _claim(
         calls,
         _of_weights(calls, calls.having(is_cast)),
@@ -102,31 +91,21 @@ def _largest(calls: Calls, rows: Ints) -> list[int]:
 
 
 def _claim(
-    calls: Calls,
-    rows: Ints,
-    id: str,
-    subject: str,
-    action: str,
-    advice: str,
-    remark: str = "",
-    can_all_go: bool = True,
+    calls: Calls, rows: Ints, id: str, subject: str, action: str, advice: str, remark: str = ""
 ) -> Iterator[Finding]:
     if not len(rows):
         return
     largest = "; ".join(dict.fromkeys(_described(calls, call) for call in _largest(calls, rows)))
+    some_stay = id == "casts" and calls.is_training
     yield from calls.claim(
         rows,
         id,
         subject,
-        saving_ns=float(calls.time_ns[rows].sum()) if can_all_go else None,
-        evidence=f"{calls.counted(len(rows), 'call')}, above all: {largest}.{remark}\n"
-        + (
-            "The saving is all of their time, and holds if none is needed."
-            if can_all_go
-            else "A trace does not show how many can go."
-        ),
+        saving_ns=None if some_stay else float(calls.time_ns[rows].sum()),
+        evidence=f"{calls.counted(len(rows), 'call')}, above all: {largest}.{remark}"
+        + ("" if some_stay else "\nThe saving is all of their time, and holds if none is needed."),
         action=action,
-        advice=advice,
+        advice=f"{advice} {_IN_TRAINING}" if some_stay else advice,
         removed_by="removed",
     )
 
