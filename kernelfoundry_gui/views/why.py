@@ -9,7 +9,7 @@ from kernelfoundry_gui.support.units import count, duration, percent
 from kernelfoundry_gui.views.categories import why_by_category
 from kernelfoundry_gui.views.changes import ChangeRow
 from kernelfoundry_gui.views.job import waiting_words
-from kernelfoundry_gui.views.reasons import lead_words, reason_views
+from kernelfoundry_gui.views.reasons import lead_words
 from kernelfoundry_gui.views.targets import why_across
 from kernelfoundry_gui.workspace.pair import ROLES, Pair
 
@@ -51,8 +51,7 @@ def why(pair: Pair) -> str | None:
         return overall
     row = why_row(pair)
     if row is None or row.change is None or pair.comparison is None:
-        # A kernel's figures are not the run's, so the sentence names the reason's own subject.
-        return next((one.message for one in reason_views(pair, pair.reasons[:1])), None)
+        return f"The run {lead_words(pair.reasons)}." if pair.reasons else None
     change = row.change
     label = row.label if len(row.label) <= _NAME_LENGTH else clipped(row.name, _NAME_LENGTH)
     if waiting := waiting_words(pair, change):

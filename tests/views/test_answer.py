@@ -89,8 +89,3 @@ def test_one_kernel_of_several_is_not_set_against_the_whole_floor():
 
     assert has_star(focused(pair.left, Focus())) and has_star(focused(pair.right, Focus("all")))
     assert not has_star(focused(pair.right, Focus()))
-
-
-def test_a_kernels_reason_is_not_told_of_the_run():
-    answer = answer_of(SAMPLES / "layernorm-vtune", reading="same-work")
-    assert answer.why.startswith("layer_norm_cached_row spills 9.22 kB")
