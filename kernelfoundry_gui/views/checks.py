@@ -80,9 +80,10 @@ def _uncheckable(pair: Pair, selection: Selection) -> Iterator[str]:
         yield f"{_where(pair)} has no speed-up to check."
     # A check must not pass on the run before the one that it was meant for, or on a part of a run's time.
     lost = [one for one in pair.doubts if one.kind == "lost-time" and ("side", "custom side") in one.facts]
-    # Work that only one side ran has no figure that could pass, unless the user chose another part.
+    # Work that only one side ran, or may have run, has no figure that could pass, unless the user chose another part.
     is_of_concern = {
         "nothing-shared": True,
+        "unchecked": True,
         "lone-benchmarks": not (selection.benchmark or selection.scope),
         "unit-counts": not selection.unit,
     }

@@ -68,7 +68,7 @@ _SENTENCES: dict[Kind, str] = {
     "{floor_ns:duration}, and no warm cache explains it. Check its output, its iterations, and that the graph is "
     "this benchmark's.",
     "unchecked": "Its lead is large enough to be skipped work, and no counters show that it does the work. "
-    "Check its output on fresh random inputs, or profile the reference.",
+    "Check its output on fresh random inputs, or profile both sides.",
     "not-compared": "It could not be compared with {name}. {error}",
     "slower-than-rival": "Once both sides' iterations are settled together, it is {other}.",
 }

@@ -159,6 +159,13 @@ def test_an_unchecked_hundredfold_speed_up_is_in_doubt_by_itself(as_json, search
     assert [bool(one["doubts"]) for one in comparisons] == [False, True]
 
 
+@pytest.mark.parametrize("check", [("--min-speedup", 1.1), ("--max-slowdown", 5)])
+@pytest.mark.parametrize(("us", "code"), [(3, 1), (40, 0)])
+def test_a_check_fails_an_unchecked_hundredfold_speed_up(cli, search, check, us, code):
+    result = cli("compare", search.add(unprofiled(row(1, us, us))), *check)
+    assert (result.code, "skipped work" in result.err) == (code, bool(code))
+
+
 @pytest.mark.parametrize(("factor", "tied_with"), [(1.003, {"scale #1", "scale #2"}), (1.2, {None})])
 def test_a_runner_up_within_noise_is_named(reviewed, factor, tied_with):
     task = reviewed(row(1, 200, 1600), row(2, 200 * factor, 1600 * factor))
