@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from kernelfoundry_gui.analysis.timing.account import RunTime
+from kernelfoundry_gui.analysis.timing.splitting import WARM_UP_SLOWDOWN
 from kernelfoundry_gui.model.kernel import Kernel
 from kernelfoundry_gui.model.operators import Operator
 from kernelfoundry_gui.model.ranges import OUTSIDE
@@ -32,6 +33,8 @@ _SMALL_TENSOR, _NEARLY_ALL = 0.01, 0.8
 
 class SameWork(NamedTuple):
     times_ns: tuple[float, float]
+    whole_ns: float
+    """Both sides' GPU time before the weighting."""
     more_calls: float = 1
     """How many times as often the custom side calls most of what both run."""
 
@@ -68,16 +71,17 @@ def _extent(kernel: Kernel, operator: Operator | None) -> tuple[int, ...] | int 
 
 
 class Work:
-    """A side's loop, with a row for each task of each iteration."""
+    """A side's loop, with a row for each task of each iteration from the `first` on."""
 
-    def __init__(self, side: RunTime, numbers: _Numbers | None = None) -> None:
+    def __init__(self, side: RunTime, numbers: _Numbers | None = None, first: int = 0) -> None:
         events, numbers = side.ledger.events, numbers or _Numbers()
-        members = np.flatnonzero(side.event_calls)
+        members, iterations = np.flatnonzero(side.event_calls), side.iterations.count - first
         # Without an order, every iteration is taken to be the mean one.
         step = served = np.zeros(len(members), np.int64)
         if side.iteration_of is not None and (side.iteration_of[members] != OUTSIDE).all():
-            step = side.iteration_of[members]
-            served = side.steps.served[step] if side.steps else served
+            members = members[side.iteration_of[members] >= first]
+            step = side.iteration_of[members] - first
+            served = side.steps.served[step + first] if side.steps else served[: len(step)]
         self.steps = int(step.max(initial=0)) + 1
         self.batches = set(np.unique(served[served > 0]).tolist())
 
@@ -94,9 +98,10 @@ class Work:
         pairs, rows = np.unique(np.array(tasks, np.int64)[kind] * self.steps + step, return_inverse=True)
         self.task, self.step = np.divmod(pairs, self.steps)
         self.function = np.array(numbers.function_of, np.int64)[self.task]
-        self.time_ns = sum_by(rows, len(pairs), side.event_ns[members]) / side.iterations.count
+        self.time_ns = sum_by(rows, len(pairs), side.event_ns[members]) / iterations
+        self.recorded_ns = sum_by(rows, len(pairs), side.ledger.times[members]) / iterations
         calls = side.event_calls * ~events.is_remainder
-        self.calls = count_by(rows, len(pairs), calls[members]) / side.iterations.count
+        self.calls = count_by(rows, len(pairs), calls[members]) / iterations
 
     def rates(self, groups: Ints, size: int, rows: Flags | Ints | slice = slice(None)) -> Floats:
         """Return the share of the iterations in which each group occurs. `groups` are those of the `rows`."""
@@ -111,16 +116,29 @@ class Work:
 
 def same_work(custom: RunTime, reference: RunTime) -> SameWork:
     numbers = _Numbers()
-    ours, theirs = Work(custom, numbers), Work(reference, numbers)
+    works = Work(custom, numbers), Work(reference, numbers)
+    size = len(numbers.tasks)
+    ours, theirs = (
+        Work(time, numbers, first=1) if _starts_cold(side, other, size) else side
+        for time, side, other in zip((custom, reference), works, works[::-1], strict=True)
+    )
+    our_ns, their_ns = float(ours.time_ns.sum()), float(theirs.time_ns.sum())
     # A count that the user set says how much work an iteration is.
     is_set = "user" in (custom.iterations.evidence, reference.iterations.evidence)
-    if not is_set and (more := _more_calls(ours, theirs, len(numbers.tasks))):
-        return SameWork(
-            (float(ours.time_ns.sum()) / max(more, 1), float(theirs.time_ns.sum()) * min(more, 1)), more
-        )
+    if not is_set and (more := _more_calls(ours, theirs, size)):
+        return SameWork((our_ns / max(more, 1), their_ns * min(more, 1)), our_ns + their_ns, more)
     sides = (ours, theirs), (theirs, ours)
     times = [float(side.time_ns @ _weights(side, other, numbers)) for side, other in sides]
-    return SameWork((times[0], times[1]))
+    return SameWork((times[0], times[1]), our_ns + their_ns)
+
+
+def _starts_cold(side: Work, other: Work, size: int) -> bool:
+    """Say whether the first iteration is slow, and mostly work that only the other side ran again once warm."""
+    first = side.step == 0
+    ours, theirs = (count_by(one.task[one.step > 0], size)[side.task] > 0 for one in (side, other))
+    known, unknown = first & ours, first & ~ours & theirs
+    is_slow = side.recorded_ns[known].sum() > WARM_UP_SLOWDOWN * side.time_ns[known].sum()
+    return bool(is_slow and 2 * side.time_ns[unknown].sum() > side.time_ns[first].sum())
 
 
 def _more_calls(ours: Work, theirs: Work, size: int) -> float | None:

@@ -68,8 +68,7 @@ class Speedup:
     @property
     def common_share(self) -> float:
         """Return the share of both sides' GPU time that counts as the same work."""
-        whole = (self.custom.time_ns or 0) + (self.reference.time_ns or 0)
-        return sum(self.same_work.times_ns) / whole if self.same_work else 0
+        return sum(self.same_work.times_ns) / self.same_work.whole_ns if self.same_work else 0
 
     @property
     def factor(self) -> float | None:

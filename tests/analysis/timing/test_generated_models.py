@@ -111,3 +111,29 @@ def test_without_sizes_the_same_work_is_as_uncertain_as_gpu_time(compared):
         on(*(Batch(rows, rows) for rows in some)) for some in ([128, 1024, 256, 192, 512], [768, 128] * 3)
     )
     assert replace(compared(FORMS[2], *sides), reading="same-work").verdict == "the runs cannot tell"
+
+
+HOST_BOUND = replace(PLAIN, batches=PLAIN.batches[:5], loading_us=3000, waits_each_step=False)
+
+
+@pytest.mark.parametrize("form", FORMS[:2], ids=str)
+@pytest.mark.parametrize(
+    "model",
+    [
+        replace(HOST_BOUND, warm_up=2),
+        replace(HOST_BOUND, tuning_calls=30),
+        replace(HOST_BOUND, loading_us=0, has_two_queues=True, warm_up=1.5),
+    ],
+    ids=["a host that runs ahead of warm-up", "and of tuning", "warm-up on two queues"],
+)
+def test_elapsed_time_is_that_of_a_run_without_what_is_left_out(compared, form, model):
+    assert compared(form, model, PLAIN).gpu.elapsed_ns[0] == approx(1000 * model.elapsed_us, rel=0.03)
+
+
+@pytest.mark.parametrize("form", SIZED_FORMS, ids=str)
+def test_the_same_work_does_not_set_a_cold_batch_against_a_warm_one(compared, form):
+    sides = (
+        replace(on(*(Batch(rows, rows) for rows in some)), warm_up=1.5)
+        for some in ([768, 256, 512, 256, 384], [256, 768, 256, 128, 512, 768])
+    )
+    assert replace(compared(form, *sides), reading="same-work").speedup.factor == approx(1, rel=0.02)
