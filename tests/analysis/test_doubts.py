@@ -88,6 +88,11 @@ DOUBTED = {
         with_extremes(7, 120, 120, 120),
         {"warm-up": 1.2},
     ),
+    "a slow first launch that costs a tenth": (
+        with_extremes(10, 110, 100, 200),
+        with_extremes(20, 200, 200, 200),
+        {"warm-up": 2},
+    ),
     "commands that counters miss": (with_ids(1), with_ids(2), {"unseen-commands": None}),
     "lost time": (loop(6, K50, gaps=("A row is lost.",)), loop(6, K100), {"lost-time": None}),
     "a kernel with no time": (loop(6, K50, ("j", 0)), loop(6, K100), {"untimed": None}),

@@ -112,6 +112,37 @@ def test_the_largest_kernel_is_not_set_up_but_the_loop_is_a_doubt(compare, table
     assert compare(*sides, "--iterations", 10)["speedup"] == approx(3)
 
 
+@pytest.mark.parametrize(
+    ("name", "reference_row", "speedup"),
+    [
+        ("at::native::xpu::DistributionElementwiseKernelFunctor<float, float, 4>", (2, 9000), 3),
+        ("init_grid", (2, 9000), 3),
+        ("fillRandom", (2, 9000), 3),
+        pytest.param("scale_operand", (2, 9000), 12_000 / 10_000, id="a part of a word"),
+        pytest.param("sort<random_keys>", (2, 9000), 12_000 / 10_000, id="a template's argument"),
+        pytest.param("random_walk", (2, 18_000), 21_000 / 10_000, id="changed"),
+        pytest.param("random_walk", (1, 9000), 12_000 / 10_000, id="other calls"),
+    ],
+)
+def test_the_largest_kernel_is_set_up_where_it_makes_both_sides_inputs(
+    compare, table, name, reference_row, speedup
+):
+    ours, theirs = {name: (2, 9000), "k": (10, 1000)}, {name: reference_row, "k": (10, 3000)}
+    found = compare(table("a", **ours), table("b", **theirs))
+    assert (found["speedup"], bool(found["doubts"])) == (approx(speedup), speedup != 3)
+
+
+def test_a_small_divisor_of_many_calls_is_no_loop(compare, table):
+    ours = table("a", fused=(46, 9000), gemm=(23, 2000))
+    found = compare(ours, table("b", op=(22, 3000), gemm=(12, 1400)))
+    assert (found["speedup"], found["basis"], kinds(found["doubts"])) == (approx(0.4), "total", ["counts"])
+
+
+def test_a_kernel_is_not_set_up_on_one_side_only(compare, table):
+    found = compare(table("a", fused=(80, 8000), gemm=(10, 1000)), table("b", op=(80, 7200), gemm=(90, 2700)))
+    assert (found["speedup"], found["doubts"]) == (approx(1.1), [])
+
+
 def test_set_up_stays_set_up_when_the_loop_gets_faster_than_it(compare, table):
     found = compare(table("a", fill=(1, 2000), k=(10, 1000)), table("b", fill=(1, 2000), k=(10, 5000)))
     assert (found["speedup"], found["basis"]) == (approx(5), "iteration")

@@ -93,7 +93,10 @@ def _allowed_counts(speedup: Speedup) -> Iterator[tuple[int, ...]]:
             own_time(side.ledger, count).calls_by_name() for side, count in zip(sides, busiest, strict=True)
         ]
         depths = [round(count / side.iterations.count) for side, count in zip(sides, busiest, strict=True)]
-        if min(depths) >= FEWEST_CALLS or (finer[0].keys() == finer[1].keys() and depths[0] != depths[1]):
+        is_alike = finer[0].keys() == finer[1].keys()
+        # A kernel that both sides repeat is set-up on both or on neither.
+        is_torn = (finer[0].keys() ^ finer[1].keys()) & calls[0].keys() & calls[1].keys()
+        if not is_torn and (min(depths) >= FEWEST_CALLS or (is_alike and depths[0] != depths[1])):
             yield busiest
 
     # A scope that occurs several times in a step may be meant step by step.

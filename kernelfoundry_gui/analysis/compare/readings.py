@@ -42,12 +42,15 @@ def reading_doubts(speedup: Speedup, factor: float) -> Iterator[Doubt]:
 
 def further_doubts(speedup: Speedup, factor: float) -> Iterator[Doubt]:
     """Yield each guess that would change the result by much, and each other measure that reverses it."""
-    guesses = *counts.other_counts(speedup), *counts.other_splits(speedup), *steps.without_warm_up(speedup)
-    for one in guesses:
+    for one in (*counts.other_counts(speedup), *counts.other_splits(speedup)):
         if one.other and (differs(factor, one.other, _FAR) or contradicts(factor, one.other)):
             yield one
-    for one in (*counts.recorded_counts(speedup), *steps.first_steps(speedup)):
-        if one.other and differs(factor, one.other):
+    for one in (
+        *counts.recorded_counts(speedup),
+        *steps.first_steps(speedup),
+        *steps.without_warm_up(speedup),
+    ):
+        if one.other and (differs(factor, one.other) or contradicts(factor, one.other)):
             yield one
     for one in counts.suggested_counts(speedup):
         if one.other and differs(factor, one.other, _CLEAR_TOTALS):

@@ -1,7 +1,7 @@
 """A run's total, divided into its loop and its set-up."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -104,10 +104,13 @@ class RunTime:
                 calls[name] = calls.get(name, 0) + int(self.loop_calls[kernel.number])
         return calls
 
-    @property
-    def weighty_set_up(self) -> set[str]:
-        """Return the kernels outside the loop, if they include the largest or hold most of the kernels' time."""
-        kernels = sorted(self.ledger.launches, key=lambda kernel: -kernel.total_ns)
+    def weighty_set_up(self, known: Container[str] = ()) -> set[str]:
+        """Return the kernels outside the loop, if they include the largest or hold most of the kernels' time.
+
+        Those that are `known` to be set-up weigh nothing.
+        """
+        kernels = [kernel for kernel in self.ledger.launches if kernel.kernel.full_name not in known]
+        kernels.sort(key=lambda kernel: -kernel.total_ns)
         aside = [kernel for kernel in kernels if not self.loop_calls[kernel.number]]
         is_most = 2 * sum(kernel.total_ns for kernel in aside) > sum(kernel.total_ns for kernel in kernels)
         return {kernel.kernel.base_name for kernel in aside if is_most or kernel is kernels[0]}
@@ -191,7 +194,7 @@ class Ledger:
     def iterations(self) -> Iterations:
         """Return the count of iterations that this run's own evidence gives."""
         if self.has_only_calls:
-            return NO_LOOP if self.run_time(self.suggested).weighty_set_up else self.suggested
+            return NO_LOOP if self.run_time(self.suggested).weighty_set_up() else self.suggested
         guess, repeats = self._guess(is_clear=True)
         if guess == NO_LOOP and self.run.scope is not None:
             return self.one_pass

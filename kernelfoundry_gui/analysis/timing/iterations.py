@@ -67,9 +67,14 @@ def busiest_count(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS) -
 def count_from_calls(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS) -> int | None:
     """Return the iterations that a table's calls suggest, or None.
 
-    The busiest rows may be layers within a step, so their count is lowered to one that the other rows
-    repeat with. Set-up rows have any counts, and some would fit by chance, so most rows must agree.
+    A count that all repeated rows fit comes first. Otherwise the busiest rows may be layers within a step,
+    so their count is lowered to one that most other rows repeat with. A few set-up rows would fit by chance.
     """
+    repeated = calls[calls >= fewest]
+    if len(repeated) and 10 * repeated.min() >= repeated.max():
+        for common in (math.gcd(*repeated.tolist()), int(repeated.min())):
+            if common >= fewest and (repeated % common <= 1).all():
+                return common
     count = busiest_count(calls, is_transfer, fewest)
     if count is None:
         return None
@@ -80,8 +85,7 @@ def count_from_calls(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS
 
     def gain(lower: int) -> int:
         exact = others & (calls % lower == 0)
-        near_enough = count < 1.25 * lower or (exact.sum() >= 2 and 10 * (count % lower) <= count)
-        if not fewest <= lower < count or (count % lower and not near_enough):
+        if not fewest <= lower < count or (count % lower and count >= 1.25 * lower):
             return 0
         most = 3 * exact.sum() >= 2 * others.sum() or 3 * calls[exact].sum() >= 2 * calls[others].sum()
         return int(exact.sum()) if most else 0

@@ -1,5 +1,7 @@
 """Settling both sides' iterations at once, so that they are never divided by different guesses."""
 
+import math
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +16,12 @@ from kernelfoundry_gui.analysis.timing.iterations import (
     count_from_calls,
 )
 
+# PyTorch draws every random tensor with a `Distribution…` kernel.
+_MAKES_INPUTS = re.compile(
+    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:distribution|rand(?:n|om)?|rng|philox|init(?:ialize)?)(?![a-z])"
+)
+_SAME_TIME = 0.1
+
 
 def own_time(ledger: Ledger, count: int | None = None, totals: bool = False) -> RunTime:
     """Return a run's time by its own evidence, unless the user gave a `count` or asked for `totals`."""
@@ -25,10 +33,10 @@ def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
     first, second = _with_shared_first_step(first, second), _with_shared_first_step(second, first)
     if layers.is_open(first, second) or layers.is_open(second, first):
         return layers.settled(first, second), layers.settled(second, first)
-    if (count := _count_of_both_tables(first, second)) is not None:
-        ours, theirs = (side.ledger.run_time(Iterations(count, "calls")) for side in (first, second))
-        if _is_vouched_for(ours, theirs) and _is_vouched_for(theirs, ours):
-            return ours, theirs
+    count = _count_of_both_tables(first, second)
+    ours, theirs = _by_calls(first, count), _by_calls(second, count)
+    if ours.has_loop and theirs.has_loop and _is_vouched_for(ours, theirs) and _is_vouched_for(theirs, ours):
+        first, second = ours, theirs
     first, second = _confirmed(first, second), _confirmed(second, first)
     if _is_whole_run(first, second) or _is_whole_run(second, first):
         return first.ledger.run_time(NO_LOOP), second.ledger.run_time(NO_LOOP)
@@ -73,12 +81,38 @@ def _count_of_both_tables(first: RunTime, second: RunTime) -> int | None:
     return count if count and all(side.ledger.allows(count) for side in sides) else None
 
 
+def _by_calls(side: RunTime, count: int | None) -> RunTime:
+    """Return the side with both tables' count, or else with its own calls' loop, however large its set-up."""
+    if count:
+        return side.ledger.run_time(Iterations(count, "calls"))
+    return side.ledger.run_time(side.ledger.suggested) if side.iterations == NO_LOOP else side
+
+
 def _is_vouched_for(side: RunTime, other: RunTime) -> bool:
     """Say whether a table's set-up is small, or else is what the other side shows to be set-up."""
-    if not (side.ledger.has_only_calls and (names := side.weighty_set_up)):
+    if not (side.ledger.has_only_calls and side.iterations.is_guess):
+        return True
+    inputs = _shared_inputs(side.ledger, other.ledger)
+    if not (names := side.weighty_set_up(inputs)):
         return True
     aside = {kernel.kernel.base_name for kernel in other.ledger.launches} - other.calls_by_name().keys()
-    return names <= aside and not (other.ledger.has_only_calls and other.weighty_set_up)
+    return names <= aside and not (other.ledger.has_only_calls and other.weighty_set_up(inputs))
+
+
+def _shared_inputs(first: Ledger, second: Ledger) -> set[str]:
+    """Return the kernels that are named for making inputs, and that both sides run a few times and alike.
+
+    Being alike is not enough, since so is a main kernel that an edit left alone.
+    """
+    theirs = {kernel.kernel.full_name: kernel for kernel in second.launches}
+    return {
+        ours.kernel.full_name
+        for ours in first.launches
+        if (other := theirs.get(ours.kernel.full_name))
+        and ours.launched == other.launched < FEWEST_CALLS
+        and math.isclose(ours.total_ns, other.total_ns, rel_tol=_SAME_TIME)
+        and _MAKES_INPUTS.search(ours.kernel.short_name.partition("<")[0])
+    }
 
 
 def _main_calls(ledger: Ledger) -> set[tuple[str, int]]:
@@ -91,13 +125,15 @@ def _main_calls(ledger: Ledger) -> set[tuple[str, int]]:
 
 
 def _confirmed(side: RunTime, other: RunTime) -> RunTime:
-    """Give a side the loop that its calls or few repeats suggest, if the other side's loop bears it out."""
+    """Give a side the loop that its few repeats suggest, if the other side's loop bears it out."""
     if side.has_loop or not other.has_loop:
         return side
-    is_faint = side.ledger.suggested == NO_LOOP
-    looped = side.ledger.run_time(side.ledger.faint_iterations if is_faint else side.ledger.suggested)
-    is_unrelated = is_faint and not looped.calls_by_name().keys() & other.calls_by_name().keys()
-    return looped if not is_unrelated and _is_vouched_for(looped, other) else side
+    faint = side.ledger.run_time(side.ledger.faint_iterations)
+    is_related = bool(faint.calls_by_name().keys() & other.calls_by_name().keys())
+    if side.ledger.has_only_calls and _is_whole_run(side, other):
+        # Many calls have a small common divisor by chance.
+        is_related = shared_ratio(faint, other) == 1
+    return faint if is_related and _is_vouched_for(faint, other) else side
 
 
 def _is_whole_run(side: RunTime, other: RunTime) -> bool:

@@ -105,6 +105,8 @@ def test_a_growing_kernel_is_split_until_its_medians_add_up():
         pytest.param({"k": 1000, "s": 1}, 1000, id="one set-up call"),
         pytest.param({"gemm": 78, "norm": 18, "attention": 18, COPY: 6, "s": 1}, 6, id="layers within steps"),
         pytest.param({"a": 20, "b": 30}, 10, id="no kernel once per iteration"),
+        pytest.param({"gemm": 170, "a": 80, "b": 80}, 10, id="a head beside the layers' GEMMs"),
+        pytest.param({"gemm": 47, "a": 23, "b": 23, "s": 3}, 23, id="the busiest has a set-up call"),
         pytest.param({"a": 100, "b": 101}, 100, id="one more call in set-up"),
         pytest.param(
             {"k": 9060, "a": 20, "b": 96, "d": 78, "e": 32, "f": 9}, 9060, id="set-up that fits by chance"
