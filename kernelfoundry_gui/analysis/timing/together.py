@@ -8,13 +8,7 @@ import numpy as np
 
 from kernelfoundry_gui.analysis.timing import layers
 from kernelfoundry_gui.analysis.timing.account import Ledger, RunTime
-from kernelfoundry_gui.analysis.timing.iterations import (
-    FEWEST_CALLS,
-    NO_LOOP,
-    TOTALS,
-    Iterations,
-    count_from_calls,
-)
+from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, TOTALS, Iterations
 
 # PyTorch draws every random tensor with a `Distribution…` kernel.
 _MAKES_INPUTS = re.compile(
@@ -33,8 +27,10 @@ def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
     first, second = _with_shared_first_step(first, second), _with_shared_first_step(second, first)
     if layers.is_open(first, second) or layers.is_open(second, first):
         return layers.settled(first, second), layers.settled(second, first)
-    count = _count_of_both_tables(first, second)
-    ours, theirs = _by_calls(first, count), _by_calls(second, count)
+    ours, theirs = (
+        side.ledger.run_time(side.ledger.suggested) if side.iterations == NO_LOOP else side
+        for side in (first, second)
+    )
     if ours.has_loop and theirs.has_loop and _is_vouched_for(ours, theirs) and _is_vouched_for(theirs, ours):
         first, second = ours, theirs
     first, second = _confirmed(first, second), _confirmed(second, first)
@@ -69,25 +65,6 @@ def _with_shared_first_step(side: RunTime, other: RunTime) -> RunTime:
     return side
 
 
-def _count_of_both_tables(first: RunTime, second: RunTime) -> int | None:
-    """Return one count for two tables without order whose main kernels have the same calls."""
-    sides = (first, second)
-    if any(side.ledger.has_order or side.iterations.evidence not in ("calls", None) for side in sides):
-        return None
-    if first.iterations == second.iterations or not _main_calls(first.ledger) & _main_calls(second.ledger):
-        return None
-    (our_calls, our_transfers), (their_calls, their_transfers) = (side.ledger.call_table for side in sides)
-    count = count_from_calls(np.r_[our_calls, their_calls], np.r_[our_transfers, their_transfers])
-    return count if count and all(side.ledger.allows(count) for side in sides) else None
-
-
-def _by_calls(side: RunTime, count: int | None) -> RunTime:
-    """Return the side with both tables' count, or else with its own calls' loop, however large its set-up."""
-    if count:
-        return side.ledger.run_time(Iterations(count, "calls"))
-    return side.ledger.run_time(side.ledger.suggested) if side.iterations == NO_LOOP else side
-
-
 def _is_vouched_for(side: RunTime, other: RunTime) -> bool:
     """Say whether a table's set-up is small, or else is what the other side shows to be set-up."""
     if not (side.ledger.has_only_calls and side.iterations.is_guess):
@@ -113,15 +90,6 @@ def _shared_inputs(first: Ledger, second: Ledger) -> set[str]:
         and math.isclose(ours.total_ns, other.total_ns, rel_tol=_SAME_TIME)
         and _MAKES_INPUTS.search(ours.kernel.short_name.partition("<")[0])
     }
-
-
-def _main_calls(ledger: Ledger) -> set[tuple[str, int]]:
-    """Return the calls of the repeated kernel that is launched most, and of the one that takes longest."""
-    kernels = [k for k in ledger.launches if k.launched >= FEWEST_CALLS]
-    if not kernels:
-        return set()
-    longest = max(kernels, key=lambda kernel: kernel.total_ns)
-    return {("most", max(kernel.launched for kernel in kernels)), ("longest", longest.launched)}
 
 
 def _confirmed(side: RunTime, other: RunTime) -> RunTime:
