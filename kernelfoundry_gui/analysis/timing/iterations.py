@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
 from typing import Literal
 
 import numpy as np
@@ -17,7 +16,6 @@ _SEGMENT_ITERATIONS = range(5, 21)
 # The host can add this much to an iteration, so a shorter wait says nothing of the launches in it.
 _ORDINARY_HOST_NS = 40_000
 _FILLS_WALL_CLOCK = (0.75, 1.1)
-_CALL_COUNTS_PAIRED = 20
 _LITTLE = 0.1
 
 
@@ -56,10 +54,8 @@ def calls_agree(calls: Ints, times_ns: Floats, unlisted_ns: float, count: int) -
 def busiest_count(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS) -> int | None:
     """Return the largest count of which most kernel launches' rows are whole multiples."""
     launches = calls if is_transfer.all() else calls[~is_transfer]
-    counts = np.unique(launches[launches >= fewest])[::-1].tolist()
-    shared = {math.gcd(*pair) for pair in combinations(counts[:_CALL_COUNTS_PAIRED], 2)}
-    for count in sorted({*counts, *shared}, reverse=True):
-        if count >= fewest and 2 * launches[launches % count == 0].sum() > launches.sum():
+    for count in np.unique(launches[launches >= fewest])[::-1].tolist():
+        if 2 * launches[launches % count == 0].sum() > launches.sum():
             return int(count)
     return None
 
@@ -78,19 +74,16 @@ def count_from_calls(calls: Ints, is_transfer: Flags, fewest: int = FEWEST_CALLS
     count = busiest_count(calls, is_transfer, fewest)
     if count is None:
         return None
-    inside = calls % count == 0
-    others = ~inside & (calls >= fewest)
-    rarer = np.unique(calls[others]).tolist()
-    candidates = {*rarer, *(math.gcd(count, other) for other in rarer if 10 * other >= count)}
+    others = (calls % count > 0) & (calls >= fewest)
 
     def gain(lower: int) -> int:
         exact = others & (calls % lower == 0)
-        if not fewest <= lower < count or (count % lower and count >= 1.25 * lower):
+        if lower >= count or (count % lower and count >= 1.25 * lower):
             return 0
         most = 3 * exact.sum() >= 2 * others.sum() or 3 * calls[exact].sum() >= 2 * calls[others].sum()
         return int(exact.sum()) if most else 0
 
-    best = max(sorted(candidates, reverse=True), key=gain, default=count)
+    best = max(np.unique(calls[others])[::-1].tolist(), key=gain, default=count)
     return int(best) if gain(best) else count
 
 
