@@ -45,12 +45,11 @@ def further_doubts(speedup: Speedup, factor: float) -> Iterator[Doubt]:
     for one in (*counts.other_counts(speedup), *counts.other_splits(speedup)):
         if one.other and (differs(factor, one.other, _FAR) or contradicts(factor, one.other)):
             yield one
-    for one in (
-        *counts.recorded_counts(speedup),
-        *steps.first_steps(speedup),
-        *steps.without_warm_up(speedup),
-    ):
+    for one in steps.without_warm_up(speedup):
         if one.other and (differs(factor, one.other) or contradicts(factor, one.other)):
+            yield one
+    for one in (*counts.recorded_counts(speedup), *steps.first_steps(speedup)):
+        if one.other and differs(factor, one.other):
             yield one
     for one in counts.suggested_counts(speedup):
         if one.other and differs(factor, one.other, _CLEAR_TOTALS):
