@@ -117,7 +117,7 @@ def _unequal_calls(ours: RunTime, theirs: RunTime) -> Iterator[tuple[int, int]]:
 
 
 def _may_be_layers(side: RunTime, other: RunTime) -> bool:
-    return layers.is_open(side, other) and layers.as_loop(side).iterations.count > 1
+    return layers.is_ambiguous(side, other) and layers.as_loop(side).iterations.count > 1
 
 
 def _calls_of_main_kernel(side: RunTime) -> int:

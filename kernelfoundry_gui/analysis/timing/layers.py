@@ -10,7 +10,7 @@ import numpy as np
 from kernelfoundry_gui.analysis.timing.account import RunTime
 
 
-def is_open(side: RunTime, other: RunTime) -> bool:
+def is_ambiguous(side: RunTime, other: RunTime) -> bool:
     """Say whether what repeats on this side may be either layers or iterations."""
     ours, theirs = side.ledger, other.ledger
     if ours.events.launchers is None or ours.run.is_all_loop or side.iterations.evidence == "user":
@@ -32,9 +32,9 @@ def as_loop(side: RunTime) -> RunTime:
 
 def settled(side: RunTime, other: RunTime) -> RunTime:
     """Return the side as a loop only where the other side's iterations bear that out."""
-    if not is_open(side, other) or not (side.has_loop or other.has_loop):
+    if not is_ambiguous(side, other) or not (side.has_loop or other.has_loop):
         return side
-    if is_open(other, side):
+    if is_ambiguous(other, side):
         counts = side.iterations.count, other.iterations.count
         is_alike = counts[0] == counts[1] or _calls_per_iteration(side) == _calls_per_iteration(other)
         is_loop = min(counts) > 1 and is_alike and not (_has_head(side) or _has_head(other))

@@ -25,7 +25,7 @@ def own_time(ledger: Ledger, count: int | None = None, totals: bool = False) -> 
 def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
     """Return both run times, with a guess or a missing loop mended by what the other side shows."""
     first, second = _with_shared_first_step(first, second), _with_shared_first_step(second, first)
-    if layers.is_open(first, second) or layers.is_open(second, first):
+    if layers.is_ambiguous(first, second) or layers.is_ambiguous(second, first):
         return layers.settled(first, second), layers.settled(second, first)
     ours, theirs = (
         side.ledger.run_time(side.ledger.suggested) if side.iterations == NO_LOOP else side
