@@ -36,7 +36,7 @@ from kernelfoundry_gui.ui.window.widgets import (
     box,
     download_csv,
     flat_button,
-    showing,
+    show_all,
 )
 from kernelfoundry_gui.views.fragments import notices
 from kernelfoundry_gui.views.render import render
@@ -257,11 +257,11 @@ class ReviewPage:
         if shown is None or (shown.state.task, shown.state.arch) != (view.state.task, view.state.arch):
             self._show_details(Details())
         self._view = view
-        showing(contents)()
+        show_all(contents)
         self._search.set_visibility(not view.listing.is_one and len(view.listing.every) > 1)
         devices = {device.id: device.name for device in self._context.workspace.devices.values()}
         offered = ({"": "Clear this choice"} if view.state.device else {}) | devices
-        self._device.offer(offered if view.asks_for_device else {}, view.state.device)
+        self._device.show((offered if view.asks_for_device else {}, view.state.device))
 
     def _draw_details(self, view: ReviewView, details: Details) -> None:
         # While a new attempt is being checked, the last best's details stay.

@@ -4,7 +4,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelPicker
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import PagedTable, Update, showing
+from kernelfoundry_gui.ui.window.widgets import Contents, PagedTable
 from kernelfoundry_gui.views.captions import captioned_rows
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.rows import counter_rows
@@ -19,7 +19,7 @@ class CountersTab:
     def has_content(view: View) -> bool:
         return any(side.run.groups for side in view.pair.profiled_sides)
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         rows = counter_rows(view.shown)
         contents = self._table.contents(
             view.state,
@@ -28,4 +28,4 @@ class CountersTab:
             lambda page: render("counters", rows=page, shown=view.shown, any_rows=bool(rows)),
         )
         contents[self._table.csv] = lambda: captioned_rows(rows, view.pair, view.shown)
-        return showing(self._picker.contents(view) | contents)
+        return self._picker.contents(view) | contents

@@ -14,6 +14,7 @@ from kernelfoundry_gui.ui.window.loading import in_thread
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
 from kernelfoundry_gui.ui.window.widgets import Fragment, Section, Select, box, flat_button, text_button
+from kernelfoundry_gui.views.categories import shows_a_model
 from kernelfoundry_gui.views.fragments import notices
 from kernelfoundry_gui.workspace.graphs import Graphs
 from kernelfoundry_gui.workspace.pair import Pair
@@ -55,14 +56,13 @@ class GraphForm:
         self._typed: dict[str, Mapping[str, float | None]] = {}
         """What was typed for each kind, so that a look at another kind loses nothing."""
 
-    def offer(self, files: bool, presets: bool) -> None:
-        """A model is no single GEMM, and one whose operators are costed needs no graph either."""
-        self._section.set_visibility(files)
-        self._presets.set_visibility(presets)
-
-    def show(self, view: View) -> None:
+    def show(self, content: tuple[View, bool]) -> None:
         """Show what was entered for this benchmark. What is being typed stays while neither changes."""
-        self._pair = view.pair
+        view, is_projected = content
+        self._pair, is_model = view.pair, shows_a_model(view.pair)
+        # A model is no single GEMM, and one whose operators are costed needs no graph either.
+        self._section.set_visibility(bool(view.floor) or not (is_model and is_projected))
+        self._presets.set_visibility(not is_model)
         self._invitation.set_visibility(view.floor is None)
         self._detach.set_visibility(self._graphs.was_attached(view.pair))
         subject = view.pair.item.id, view.pair.benchmark, view.pair.scope
@@ -73,8 +73,8 @@ class GraphForm:
         kind = entered.kind if entered else next(iter(PRESETS))
         if entered:
             self._typed[kind] = entered.sizes
-        self._kind.offer({name: name for name in (*PRESETS, _MANUAL)}, kind)
-        self._dtype.offer({entered.dtype: entered.dtype} if entered else {}, entered and entered.dtype)
+        self._kind.show(({name: name for name in (*PRESETS, _MANUAL)}, kind))
+        self._dtype.show(({entered.dtype: entered.dtype} if entered else {}, entered and entered.dtype))
         self._matrix.set_value(bool(entered and entered.matrix))
         self._problem.show("")
         self._choose_kind(kind)
@@ -101,7 +101,7 @@ class GraphForm:
             field.props("dense outlined stack-label").classes("kf-select kf-number")
         dtypes = preset.dtypes if preset else FORM_DTYPES
         chosen = self._dtype.value if self._dtype.value in dtypes else dtypes[0]
-        self._dtype.offer({dtype: dtype for dtype in dtypes}, chosen)
+        self._dtype.show(({dtype: dtype for dtype in dtypes}, chosen))
         self._matrix.set_visibility(preset is None)
 
     def _use(self) -> None:

@@ -16,7 +16,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.window.loading import in_thread, when_idle
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Fragment, Note, Section, Update, box
+from kernelfoundry_gui.ui.window.widgets import Chart, Choice, Contents, Fragment, Note, Section, box
 from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.review.failures import left_out_reasons
 from kernelfoundry_gui.views.review.fragments import parameters_table
@@ -33,6 +33,7 @@ _FEW_ROWS = 16
 _LONGEST_LINEAGE = 12
 _JOBS = {False: "This job", True: "All jobs"}
 _HOW_TO_READ = "Thin lines join parent and child. Click a point to open it."
+_Drawing = tuple[TaskReview, Figure]
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class HistoryTab:
             note,
         )
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         subject, item = self._subject(view), view.pair.item
         progress = self._reviewer.listed(subject.task, subject.choices)
         drawn = self._drawn[0] if self._drawn else None
@@ -102,21 +103,16 @@ class HistoryTab:
         waits = (
             is_same and drawn and drawn.choices == subject.choices and 0 < len(progress.chores) <= _FEW_ROWS
         )
-        draw = None if waits else self._drawing(view, subject, progress)
-        parameters = parameters_table(self._workspace.sources.catalog(item.source_id), item.entry)
+        return {
+            self._jobs: [view.state.all_jobs] if self._has_other_jobs(item) else None,
+            self._parameters: parameters_table(self._workspace.sources.catalog(item.source_id), item.entry),
+            self: (view, subject, progress, None if waits else self._drawing(view, subject, progress)),
+        }
 
-        has_choice = self._has_other_jobs(item)
-
-        def update() -> None:
-            self._view = view
-            self._jobs.show([view.state.all_jobs] if has_choice else None)
-            self._parameters.show(parameters)
-            if draw:
-                draw()
-            self._show_status(subject, progress)
-            background_tasks.create(self._fill_in(view, subject, len(progress.chores)), name="history")
-
-        return update
+    def show(self, content: tuple[View, _Subject, TaskProgress, _Drawing | None]) -> None:
+        self._view, subject, progress, drawing = content
+        self._draw(subject, progress, drawing)
+        background_tasks.create(self._fill_in(self._view, subject, len(progress.chores)), name="history")
 
     def _has_other_jobs(self, item: Item) -> bool:
         """Return whether both the item's job and its task have a history, and the two differ."""
@@ -127,22 +123,21 @@ class HistoryTab:
     def _caption(self, view: View) -> str:
         return view.pair.item.entry.label + (", modelled data" if view.pair.modelled else "")
 
-    def _drawing(self, view: View, subject: _Subject, progress: TaskProgress) -> Update:
+    def _drawing(self, view: View, subject: _Subject, progress: TaskProgress) -> _Drawing:
         arch = view.pair.custom.run.arch if view.pair.custom else view.state.arch
         review = next((review for review in progress.reviews if review.arch == arch), progress.reviews[0])
         against = subject.against + (f", on {review.arch}" if review.arch else "")
         figure = history_figure(
             review.ranking, left_out_reasons(review), view.pair.item.entry, against, review.is_settled
         )
+        return review, captioned(figure, self._caption(view))
 
-        def draw() -> None:
+    def _draw(self, subject: _Subject, progress: TaskProgress, drawing: _Drawing | None) -> None:
+        if drawing:
+            review, figure = drawing
             self._drawn = subject, review
             self._csv.show(lambda: attempt_rows(review.ranking, subject.against))
-            self._chart.show(captioned(figure, self._caption(view)))
-
-        return draw
-
-    def _show_status(self, subject: _Subject, progress: TaskProgress) -> None:
+            self._chart.show(figure)
         loading = f"Reading GPU times: {len(progress.chores):,} to go. " * bool(progress.chores)
         kind = self._drawn[1].ranking.kind if self._drawn else None
         basis = f"Best so far by {'GPU time' if kind == 'gpu' else 'wall clock'}. "
@@ -170,9 +165,7 @@ class HistoryTab:
                 if not waiting or drawn_at - waiting >= step or is_news:
                     draw, drawn_at = await in_thread(partial(self._drawing, view, subject, progress)), waiting
                 if self._is_showing(view):
-                    if draw:
-                        draw()
-                    self._show_status(subject, progress)
+                    self._draw(subject, progress, draw)
         except InputError as error:
             if self._is_showing(view):
                 self._status.set_text(str(error))

@@ -5,17 +5,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.graph_form import GraphForm
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import (
-    Chart,
-    Fragment,
-    PagedTable,
-    Section,
-    Select,
-    Update,
-    links,
-    showing,
-)
-from kernelfoundry_gui.views.categories import shows_a_model
+from kernelfoundry_gui.ui.window.widgets import Chart, Contents, Fragment, PagedTable, Section, Select, links
 from kernelfoundry_gui.views.charts import captioned
 from kernelfoundry_gui.views.projection import PROJECTION_TITLE, projection_of
 from kernelfoundry_gui.views.render import render
@@ -42,7 +32,7 @@ class IdealTab:
     def has_content(view: View) -> bool:
         return bool(view.shown)
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         estimate, picture = view.floor, None
         if estimate and len(estimate.ops) > 1:
             picture = captioned(graph_figure(estimate), estimate.graph.source)
@@ -53,10 +43,13 @@ class IdealTab:
             lambda page: render("ops", ops=page),
         )
         projection = projection_of(view.pair, view.state.onto.split(), self._devices)
+        onto = [device.id for device in projection.devices] if projection else []
         contents |= {
+            self: onto,
+            self._add: ({one.id: one.name for one in self._devices.values() if one.id not in onto}, None),
             self._projection: projection and projection.html(),
             self._projection_csv: projection.csv_rows if projection else tuple,
-            self._form: view,
+            self._form: (view, bool(projection)),
             self._table: view.floor_table(),
             self._roofline: view.floor_roofline(),
             self._schedule: view.schedule_check(),
@@ -64,15 +57,7 @@ class IdealTab:
             self._picture: picture,
             self._ops.csv: lambda: op_rows(estimate) if estimate else (),
         }
-        contents |= dict.fromkeys((self._measured, self._graph_section, self._ops), estimate)
-        is_model = shows_a_model(view.pair)
+        return contents | dict.fromkeys((self._measured, self._graph_section, self._ops), estimate)
 
-        def update() -> None:
-            showing(contents)()
-            self._form.offer(files=bool(estimate) or not (is_model and projection), presets=not is_model)
-            self._onto = [device.id for device in projection.devices] if projection else []
-            self._add.offer(
-                {one.id: one.name for one in self._devices.values() if one.id not in self._onto}, None
-            )
-
-        return update
+    def show(self, onto: list[str]) -> None:
+        self._onto = onto

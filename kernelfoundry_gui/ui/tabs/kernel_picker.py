@@ -45,6 +45,7 @@ class _SidePicker:
         with box("kf-picker-side") as self._box:
             self._title = Fragment()
             self._menu = Select(None, pick, "kf-kernel-menu")
+            self._menu.least = 1
             self._menu.props["aria-label"] = f"The {role} side's kernel"
             self._marks = Fragment(partial(_act_on_side, go, role))
 
@@ -53,7 +54,7 @@ class _SidePicker:
         self.shown = menu.chosen if menu else NO_KERNEL_ID
         if menu:
             self._title.show(menu.title)
-            self._menu.offer(menu.options, menu.chosen, least=1)
+            self._menu.show((menu.options, menu.chosen))
             self._menu.props.update(dict.fromkeys(("hide-dropdown-icon", "readonly"), len(menu.options) < 2))
             self._marks.show(menu.marks)
 

@@ -7,7 +7,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.kernel_picker import KernelFigures, KernelPicker
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import Chart, Note, NumberField, Section, Update, box, showing
+from kernelfoundry_gui.ui.window.widgets import Chart, Contents, Note, NumberField, Section, box
 from kernelfoundry_gui.views.captions import caption, captioned_rows
 from kernelfoundry_gui.views.charts import captioned, launches_chart
 from kernelfoundry_gui.views.kernel import KernelView
@@ -49,7 +49,7 @@ class LaunchesTab:
     def _inspect_number(self, role: str, number: int | None) -> None:
         self._inspect(role, number and number - 1)
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         series, shown = view.launch_series(), {one.role: one for one in view.shown}
         contents = self._picker.contents(view) | self._figures.contents(view)
         contents[self._csv] = lambda: captioned_rows(launch_rows(view.shown), view.pair, view.shown)
@@ -60,7 +60,7 @@ class LaunchesTab:
             contents[self._numbers[role]] = own and own.inspected + 1
             contents[self._notes[role]] = one and _note(one, own)
         both = captioned(distribution_figure(series), caption(view.pair, view.shown)) if series else None
-        return showing(contents | {self._distribution: both})
+        return contents | {self._distribution: both}
 
 
 def _note(shown: KernelView, series: LaunchSeries | None) -> str:

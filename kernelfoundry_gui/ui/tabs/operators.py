@@ -4,7 +4,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.tabs.outline_table import OutlineTable
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import Note, Update, showing
+from kernelfoundry_gui.ui.window.widgets import Contents, Note
 from kernelfoundry_gui.views.captions import rows_of_whole_runs
 from kernelfoundry_gui.views.operators import (
     NEEDED_NOTE,
@@ -26,8 +26,8 @@ class OperatorsTab:
     def has_content(view: View) -> bool:
         return has_operators(view.pair)
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         pair = view.pair
         contents = self._table.outlined(view, operator_twins(pair), by_gap, view.operators_table)
         contents[self._table.csv] = lambda: rows_of_whole_runs(operator_csv_rows(operator_rows(pair)), pair)
-        return showing(contents)
+        return contents

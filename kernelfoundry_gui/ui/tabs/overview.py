@@ -20,11 +20,9 @@ from kernelfoundry_gui.ui.window.widgets import (
     Fragment,
     Note,
     Section,
-    Update,
     box,
     chart_menu,
     links,
-    showing,
     text_button,
 )
 from kernelfoundry_gui.views import fragments, rows
@@ -103,13 +101,13 @@ class OverviewTab:
         chosen = set(self._levels.pressed) ^ {level}
         self._go(levels=".".join(name for name in LEVELS if name in chosen))
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         pair, shown, compared = view.pair, view.shown, view.compared
         operators, notes = operators_roofline(pair, shown)
         contents = self._picker.contents(view) | self._figures.contents(view) | self._chart_contents(view)
         contents.update(zip_longest(self._findings, map(fragments.findings, shown)))
         categories = category_bars(pair, view.changes)
-        contents |= {
+        return contents | {
             self._targets: targets_table(pair),
             self._targets_csv: lambda: rows_of_whole_runs(targets_json(pair), pair),
             self._targets_on_one_gpu: targets_table(pair, across=False),
@@ -127,7 +125,6 @@ class OverviewTab:
             self._benchmarks_csv: lambda: _benchmark_rows(view.benchmarks),
             self._machines: fragments.machines(pair),
         }
-        return showing(contents)
 
     def _chart_contents(self, view: View) -> Contents:
         pair, shown, state = view.pair, view.shown, view.state

@@ -7,7 +7,7 @@ from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.window.links import spotting
 from kernelfoundry_gui.ui.window.state import Go
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import Contents, Fragment, Update, box, showing
+from kernelfoundry_gui.ui.window.widgets import Contents, Fragment, box
 from kernelfoundry_gui.views.code import code_block, diff_block
 from kernelfoundry_gui.views.lines import panes
 from kernelfoundry_gui.views.render import render
@@ -38,14 +38,14 @@ class SourceTab:
     def show(self, pair: Pair) -> None:
         self._is_swapped = pair.swapped
 
-    def prepare(self, view: View) -> Update:
+    def prepare(self, view: View) -> Contents:
         sides = panes.panes(view.pair, view.shown, view.state.spots)
         contents: Contents = {self: view.pair, self._section: sides}
         contents.update(zip_longest(self._summaries, map(panes.summary, sides)))
         contents[self._changes] = panes.changes(view.pair, sides)
         contents.update(zip_longest(self._listings, map(panes.listing, sides)))
         contents[self._content] = self._stored(view) if view.has_code else None
-        return showing(contents)
+        return contents
 
     def _stored(self, view: View) -> str:
         item, other = view.pair.item, view.pair.reference

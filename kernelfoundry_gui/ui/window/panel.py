@@ -30,11 +30,10 @@ from kernelfoundry_gui.ui.window.widgets import (
     Choice,
     Contents,
     Fragment,
-    Update,
     box,
     flat_button,
     links,
-    showing,
+    show_all,
     text_button,
 )
 from kernelfoundry_gui.views.comparison import losing_scopes
@@ -58,7 +57,7 @@ class Panel:
         add_styling()
         self.context, self.state, self._on_change = context, State(), on_change
         self.view: View | None = None
-        self._job: Loading[tuple[View, list[Update]]] | None = None
+        self._job: Loading[tuple[View, Contents]] | None = None
         self._tabs: dict[str, tuple[ui.element, Tab]] = {}
         self.has_problem = self.may_recover = False
         with box("kf kf-panel") as self.element:
@@ -140,18 +139,19 @@ class Panel:
             holder.set_visibility(False)
         return self._tabs[name][1]
 
-    def _prepare(self, state: State, tab_name: str, tab: Tab) -> tuple[View, list[Update]]:
+    def _prepare(self, state: State, tab_name: str, tab: Tab) -> tuple[View, Contents]:
         view = load_view(self.context.workspace, state)
         if _tab_to_show(view) not in (tab_name, None):
-            return view, []
+            return view, {}
         top: Contents = {
             self._headline: view.headline(),
             self._device_question: _device_question(view.pair),
             self._retrying: None,
+            self._error: None,
+            **self._toolbar.contents(view),
             **self._details.contents(view),
         }
-        updates = [self._toolbar.prepare(view), showing(top)]
-        return view, [*updates, tab.prepare(view)] if _tab_to_show(view) else updates
+        return view, top | tab.prepare(view) if _tab_to_show(view) else top
 
     async def _load(self, quietly: bool, problem: InputError | None, tab_name: str | None = None) -> None:
         state = self.state
@@ -192,10 +192,10 @@ class Panel:
         if not quietly:
             self.element.classes("kf-stale")
 
-    def _finish(self, job: Loading[tuple[View, list[Update]]], quietly: bool) -> None:
+    def _finish(self, job: Loading[tuple[View, Contents]], quietly: bool) -> None:
         self.may_recover = False
         try:
-            self.view, updates = job.result.result()
+            self.view, contents = job.result.result()
         except Cancelled:
             self._show_failure("Loading was cancelled.")
         except InputError as error:
@@ -212,9 +212,7 @@ class Panel:
             )
         else:
             self._set_state(self.view.state, is_step=False)
-            self._error.show("")
-            for update in updates:
-                update()
+            show_all(contents)
             self._show_tab(_tab_to_show(self.view))
 
     def _show_tab(self, name: str | None) -> None:
@@ -230,9 +228,8 @@ class Panel:
     def _show_failure(self, message: str) -> None:
         """Show the message and clear the last kernel, which would pass for the one that was asked for."""
         self.view = None
-        self._toolbar.hide()
-        for fragment in (self._headline, self._device_question, self._retrying, self._details):
-            fragment.show(None)
+        top = self._toolbar, self._headline, self._device_question, self._retrying, self._details
+        show_all(dict.fromkeys(top))
         self._error.show(render("failure", message=message))
         self._show_tab(None)
 

@@ -11,7 +11,7 @@ from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.window.state import Go, State
 from kernelfoundry_gui.ui.window.view import View
-from kernelfoundry_gui.ui.window.widgets import Fragment, Select, Update, box, icon_button
+from kernelfoundry_gui.ui.window.widgets import Contents, Fragment, Select, box, icon_button
 from kernelfoundry_gui.views.render import render
 from kernelfoundry_gui.views.words import with_failure
 from kernelfoundry_gui.workspace.pair import Pair, Side
@@ -44,26 +44,20 @@ class Toolbar:
             self._other_device = select(
                 "Reference's device", "reference_device", "kf-wider", reference_last_device=None
             )
-        self.hide()
+        self._reference_run.least = 1
+        self.show(None)
 
-    def hide(self) -> None:
-        self._title.show(None)
-        self._choices.show(None)
+    def show(self, content: tuple[View, dict[str, str]] | None) -> None:
+        view, references = content or (None, {})
+        self._title.show(view and render("title", entry=view.pair.item.entry, modelled=view.pair.modelled))
+        self._choices.show(view and view.pair.custom)
+        if view and view.pair.custom:
+            self._offer_runs(view.pair, view.pair.custom)
+            self._offer_references(view.pair, view.state, references)
+            self._offer_devices(view.pair, view.pair.custom.analysis.gpu, view.state)
 
-    def prepare(self, view: View) -> Update:
-        pair, state = view.pair, view.state
-        references = self._references(view) if pair.custom else {}
-        title = render("title", entry=pair.item.entry, modelled=pair.modelled)
-
-        def update() -> None:
-            self._choices.show(pair.custom)
-            if pair.custom:
-                self._offer_runs(pair, pair.custom)
-                self._offer_references(pair, state, references)
-                self._offer_devices(pair, pair.custom.analysis.gpu, state)
-            self._title.show(title)
-
-        return update
+    def contents(self, view: View) -> Contents:
+        return {self: (view, self._references(view) if view.pair.custom else {})}
 
     def _references(self, view: View) -> dict[str, str]:
         """Return the references on offer: the job's attempts, then other kernels. Any other can be pinned."""
@@ -106,29 +100,29 @@ class Toolbar:
     def _offer_runs(self, pair: Pair, custom: Side) -> None:
         run = custom.run
         same_arch = tuple(other for other in pair.runs if other.arch == run.arch)
-        self._recording.offer(*_recordings(pair.recordings, run.recording))
-        self._benchmark.offer(benchmark_labels(same_arch), run.benchmark)
-        self._scope.offer(
-            {_DEFAULT: "whole run"} | _as_options([*pair.scopes, run.scope]), run.scope or _DEFAULT
+        self._recording.show(_recordings(pair.recordings, run.recording))
+        self._benchmark.show((benchmark_labels(same_arch), run.benchmark))
+        self._scope.show(
+            ({_DEFAULT: "whole run"} | _as_options([*pair.scopes, run.scope]), run.scope or _DEFAULT)
         )
-        self._arch.offer(_as_options(other.arch for other in pair.runs), run.arch)
-        self._unit.offer(_as_options(other.unit for other in same_arch), run.unit)
+        self._arch.show((_as_options(other.arch for other in pair.runs), run.arch))
+        self._unit.show((_as_options(other.unit for other in same_arch), run.unit))
 
     def _offer_references(self, pair: Pair, state: State, references: dict[str, str]) -> None:
         other = pair.reference.run if pair.reference else None
-        self._reference.offer(references, state.reference or _DEFAULT)
+        self._reference.show((references, state.reference or _DEFAULT))
         recordings = () if state.reference == PREVIOUS_RUN else pair.reference_recordings
-        self._reference_recording.offer(*_recordings(recordings, other.recording if other else None))
+        self._reference_recording.show(_recordings(recordings, other.recording if other else None))
         is_own = state.reference == pair.item.id and len(pair.runs) > 1
         by_hand = pair.reference_index is None or state.reference_run is not None or is_own
         runs = dict(enumerate(map(run_label, pair.reference_runs))) if by_hand else {}
-        self._reference_run.offer(runs, pair.reference_index, 1)
+        self._reference_run.show((runs, pair.reference_index))
         self._swap.set_visibility(other is not None)
         self._swap.props["aria-pressed"] = str(pair.swapped).lower()
 
     def _offer_devices(self, pair: Pair, gpu: Gpu, state: State) -> None:
-        self._device.offer(
-            self._devices(gpu, state.device or state.last_device), gpu.listed and gpu.listed.id
+        self._device.show(
+            (self._devices(gpu, state.device or state.last_device), gpu.listed and gpu.listed.id)
         )
         other = pair.reference.analysis.gpu if pair.reference else gpu
         chosen = (state.reference_device or state.reference_last_device) if pair.reference else None
@@ -143,7 +137,7 @@ class Toolbar:
             or other.is_other_vendor != gpu.is_other_vendor
         )
         offered = self._devices(other, chosen) if is_open else {}
-        self._other_device.offer(offered, other.listed and other.listed.id)
+        self._other_device.show((offered, other.listed and other.listed.id))
 
     def _devices(self, gpu: Gpu, chosen: str | None) -> dict[str, str]:
         of_vendor = (other_devices if gpu.is_other_vendor else intel_devices)(self._workspace.devices)

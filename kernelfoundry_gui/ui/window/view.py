@@ -6,7 +6,7 @@ from typing import Protocol
 
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.window.state import Go, State
-from kernelfoundry_gui.ui.window.widgets import Update
+from kernelfoundry_gui.ui.window.widgets import Contents
 from kernelfoundry_gui.views.page import Page
 from kernelfoundry_gui.workspace.selection import NO_REFERENCE, PREVIOUS_RUN, Item
 from kernelfoundry_gui.workspace.workspace import LostReference, Workspace
@@ -28,8 +28,8 @@ class Tab(Protocol):
     def has_content(view: View) -> bool:
         """Return whether the tab has anything to show. It is hidden otherwise."""
 
-    def prepare(self, view: View) -> Update:
-        """Do the slow work in a worker thread, and return the page update to run on the event loop."""
+    def prepare(self, view: View) -> Contents:
+        """Do the slow work in a worker thread, and return what each widget is to show."""
 
 
 def load_view(workspace: Workspace, state: State) -> View:

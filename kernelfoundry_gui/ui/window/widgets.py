@@ -38,17 +38,12 @@ class Widget(Protocol):
 
 Contents = dict[Widget, Any]
 """What each widget is to show. None is nothing."""
-Update = Callable[[], None]
 
 
-def showing(contents: Contents) -> Update:
-    """Return the update that puts contents, which a worker thread has worked out, on the page."""
-
-    def update() -> None:
-        for widget, content in contents.items():
-            widget.show(content)
-
-    return update
+def show_all(contents: Contents) -> None:
+    """Put contents, which a worker thread has worked out, on the page."""
+    for widget, content in contents.items():
+        widget.show(content)
 
 
 class Box(ui.element):
@@ -132,17 +127,19 @@ class Choice(Fragment):
 
 
 class Select(ui.select):
-    """A drop-down that calls `on_choice` for the user's choices, but not for values that `offer` sets."""
+    """A drop-down that calls `on_choice` for the user's choices, but not for values that `show` sets."""
 
+    least = 2
     _offering = False
 
     def __init__(self, label: str | None, on_choice: Callable[[Any], object], classes: str = "") -> None:
         super().__init__({}, label=label, on_change=lambda event: self._offering or on_choice(event.value))
         self.props("dense outlined options-dense stack-label").classes(f"kf-select {classes}")
 
-    def offer(self, options: Mapping[Any, str], value: object, least: int = 2) -> None:
-        """Set the options and the value, and hide the drop-down if it has fewer than `least` options."""
-        self.set_visibility(len(options) >= least)
+    def show(self, menu: tuple[Mapping[Any, str], object]) -> None:
+        """Set the options and the value. With fewer options than `least`, the drop-down is hidden."""
+        options, value = menu
+        self.set_visibility(len(options) >= self.least)
         if (list(options.items()), value) != (list(dict(self.options).items()), self.value):
             self._offering = True
             self.set_options(dict(options), value=value if value in options else None)
