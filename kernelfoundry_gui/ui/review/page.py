@@ -95,14 +95,14 @@ class ReviewPage:
         with box("kf-section", "section") as self._tasks_section:
             self._tasks = Fragment(self._act_on_tasks).classes("kf-scrolls")
         with box("kf-runs") as self._runs:
-            self._matrix = Section("Runs", Fragment(self._act_on_matrix))
+            self._nesting = Choice("How the folders are nested", _NESTINGS, lambda to: self._go(nesting=to))
+            self._device = Select("Device", lambda device: self._go(device=device or None), "kf-wide")
+            self._matrix = Section(
+                "Runs", Fragment(self._act_on_matrix), self._nesting, self._device, csv="runs"
+            )
             self._steps = Section("How it got there", Fragment()).classes("kf-lineage")
             with Section("Roofline") as self._roofline_section:
                 self._roofline, self._roofline_notes = Chart("column-roofline", self._open_link), Note()
-        with self._matrix.header:
-            self._nesting = Choice("How the folders are nested", _NESTINGS, lambda to: self._go(nesting=to))
-            self._device = Select("Device", lambda device: self._go(device=device or None), "kf-wide")
-        self._matrix_csv = self._matrix.csv_button("runs")
         self._parameters = Section("By template parameters", Fragment())
         self._failures = Section("Common failures", Fragment(lambda _, failed: self._go(failed=failed)))
         for element in (self._search, self._tasks_section, self._runs, self._parameters, self._failures):
@@ -246,7 +246,7 @@ class ReviewPage:
             self._tasks: view.tasks_html(),
             self._runs: matrix or (task and task.best and not state.failed),
             self._matrix: matrix,
-            self._matrix_csv: lambda: matrix_rows(task) if task else (),
+            self._matrix.csv: lambda: matrix_rows(task) if task else (),
             self._nesting: [state.nesting] if task and task.review.task.has_sizes else None,
             self._failures.header: not state.failed,
             self._failures: view.failures_html(),

@@ -34,10 +34,9 @@ class GraphForm:
         self._shown: object = None
         self._sizes: dict[str, ui.number] = {}
         self._sizes_kind = ""
-        with Section("Computation") as self._section:
+        self._detach = text_button("Remove", "Remove what was attached here", lambda: self._attach(None))
+        with Section("Computation", None, self._detach) as self._section:
             self._invitation, form, self._problem = ui.label(_INVITATION), box("kf-form"), Fragment()
-        with self._section.header:
-            self._detach = text_button("Remove", "Remove what was attached here", lambda: self._attach(None))
         with form:
             upload = ui.upload(on_upload=self._read, auto_upload=True, max_file_size=_LARGEST_UPLOAD)
             upload.on("rejected", lambda: self._refuse("The file is over 4 GiB."))

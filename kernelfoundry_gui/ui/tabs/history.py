@@ -51,17 +51,15 @@ class HistoryTab:
         self._workspace, self._reviewer, self._go = context.workspace, context.reviewer, go
         self._view: View | None = None
         self._drawn: tuple[_Subject, TaskReview] | None = None
+        self._jobs = Choice("Whose attempts", _JOBS, lambda all_jobs: go(all_jobs=all_jobs))
         with box("kf-stacks-when-narrow"), box("kf-columns kf-cards"):
-            with Section("Attempts") as section:
+            with Section("Attempts", None, self._jobs, csv="attempts") as self._attempts:
                 self._chart = Chart("history", self._open)
                 self._status = Note()
             with Section("Lineage on the roofline"):
                 self._lineage = Chart("lineage", self._open)
                 self._lineage_notes = Note()
         self._parameters = Section("By template parameters", Fragment())
-        with section.header:
-            self._jobs = Choice("Whose attempts", _JOBS, lambda all_jobs: go(all_jobs=all_jobs))
-        self._csv = section.csv_button("attempts")
 
     @staticmethod
     def has_content(view: View) -> bool:
@@ -136,7 +134,7 @@ class HistoryTab:
         if drawing:
             review, figure = drawing
             self._drawn = subject, review
-            self._csv.show(lambda: attempt_rows(review.ranking, subject.against))
+            self._attempts.csv.show(lambda: attempt_rows(review.ranking, subject.against))
             self._chart.show(figure)
         loading = f"Reading GPU times: {len(progress.chores):,} to go. " * bool(progress.chores)
         kind = self._drawn[1].ranking.kind if self._drawn else None

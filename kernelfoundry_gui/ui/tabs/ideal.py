@@ -15,10 +15,8 @@ from kernelfoundry_gui.views.rows import op_rows
 class IdealTab:
     def __init__(self, context: AppContext, go: Go) -> None:
         self._devices, self._onto = context.workspace.devices, list[str]()
-        self._projection = Section(PROJECTION_TITLE, links(go))
-        with self._projection.header:
-            self._add = Select("Add a GPU", lambda new: go(onto=" ".join([*self._onto, new])), "kf-wide")
-        self._projection_csv = self._projection.csv_button("projection")
+        self._add = Select("Add a GPU", lambda new: go(onto=" ".join([*self._onto, new])), "kf-wide")
+        self._projection = Section(PROJECTION_TITLE, links(go), self._add, csv="projection")
         self._measured = Section("Measured against the floor").classes("kf-stacks-when-narrow")
         with self._measured.columns():
             self._table, self._roofline = Fragment(), Chart("ideal-roofline")
@@ -48,7 +46,7 @@ class IdealTab:
             self: onto,
             self._add: ({one.id: one.name for one in self._devices.values() if one.id not in onto}, None),
             self._projection: projection and projection.html(),
-            self._projection_csv: projection.csv_rows if projection else tuple,
+            self._projection.csv: projection.csv_rows if projection else tuple,
             self._form: (view, bool(projection)),
             self._table: view.floor_table(),
             self._roofline: view.floor_roofline(),

@@ -19,10 +19,8 @@ class LaunchesTab:
     def __init__(self, _context: AppContext, go: Go) -> None:
         self._go = go
         self._picker = KernelPicker(go)
-        self._section = Section("Time and clock of each launch")
-        with self._section.header:
-            Note("Click a launch to inspect it in every tab.")
-        self._csv = self._section.csv_button("launches")
+        hint = Note("Click a launch to inspect it in every tab.")
+        self._section = Section("Time and clock of each launch", None, hint, csv="launches")
         self._cells, self._charts, self._numbers, self._notes = {}, {}, {}, {}
         with self._section.columns():
             for role in ROLES:
@@ -52,7 +50,7 @@ class LaunchesTab:
     def prepare(self, view: View) -> Contents:
         series, shown = view.launch_series(), {one.role: one for one in view.shown}
         contents = self._picker.contents(view) | self._figures.contents(view)
-        contents[self._csv] = lambda: captioned_rows(launch_rows(view.shown), view.pair, view.shown)
+        contents[self._section.csv] = lambda: captioned_rows(launch_rows(view.shown), view.pair, view.shown)
         for role in ROLES:
             one, own = shown.get(role), series.get(role)
             contents[self._cells[role]] = one

@@ -44,8 +44,7 @@ class OverviewTab:
     def __init__(self, context: AppContext, go: Go) -> None:
         self._templates, self._go = context.templates, go
         operators = Chart("operators", lambda key: go(**picking_one(str(key))))
-        self._targets = Section(TARGETS_TITLE, links(go))
-        self._targets_csv = self._targets.csv_button("targets")
+        self._targets = Section(TARGETS_TITLE, links(go), csv="targets")
         with box("kf-model") as self._model:
             self._categories = Section("Time by category", links(go))
             self._operators = Section("Operators on the roofline, sized by time", operators)
@@ -60,13 +59,10 @@ class OverviewTab:
             self._findings = [links(go) for _ in ROLES]
         self._targets_on_one_gpu = Section(TARGETS_TITLE, links(go))
         self._scopes = Section("Scopes", links(go))
-        self._activity = Section("Busy and idle", links(go))
-        self._differences = Section("Differences", links(go))
-        self._benchmarks = Section("Benchmarks", links(go))
+        self._activity = Section("Busy and idle", links(go), csv="steps")
+        self._differences = Section("Differences", links(go), csv="differences")
+        self._benchmarks = Section("Benchmarks", links(go), csv="benchmarks")
         self._machines = Section("Machine and profiler", links(go))
-        self._activity_csv = self._activity.csv_button("steps")
-        self._differences_csv = self._differences.csv_button("differences")
-        self._benchmarks_csv = self._benchmarks.csv_button("benchmarks")
 
     @staticmethod
     def has_content(view: View) -> bool:
@@ -109,7 +105,7 @@ class OverviewTab:
         categories = category_bars(pair, view.changes)
         return contents | {
             self._targets: targets_table(pair),
-            self._targets_csv: lambda: rows_of_whole_runs(targets_json(pair), pair),
+            self._targets.csv: lambda: rows_of_whole_runs(targets_json(pair), pair),
             self._targets_on_one_gpu: targets_table(pair, across=False),
             self._model: categories or operators,
             self._categories: categories,
@@ -118,11 +114,11 @@ class OverviewTab:
             self._findings_section: shown,
             self._scopes: view.scopes_table(),
             self._activity: activity_table(pair),
-            self._activity_csv: lambda: rows_of_whole_runs(activity_rows(pair), pair),
+            self._activity.csv: lambda: rows_of_whole_runs(activity_rows(pair), pair),
             self._differences: fragments.difference_table(compared, view.reasons),
-            self._differences_csv: lambda: captioned_rows(rows.difference_rows(compared), pair, compared),
+            self._differences.csv: lambda: captioned_rows(rows.difference_rows(compared), pair, compared),
             self._benchmarks: fragments.benchmarks(view.benchmarks, pair.benchmark),
-            self._benchmarks_csv: lambda: _benchmark_rows(view.benchmarks),
+            self._benchmarks.csv: lambda: _benchmark_rows(view.benchmarks),
             self._machines: fragments.machines(pair),
         }
 

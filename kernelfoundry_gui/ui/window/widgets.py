@@ -207,12 +207,21 @@ class CsvButton:
 
 
 class Section(Box):
-    """A titled box, which passes what it is to show on to its `body`, if it has one."""
+    """A titled box, which passes what it is to show on to its `body`, if it has one.
 
-    def __init__(self, title: str, body: Fragment | Chart | None = None) -> None:
+    The `controls` stand beside the title. Then comes a button for the rows, if their `csv` file has a name.
+    """
+
+    def __init__(
+        self, title: str, body: Fragment | Chart | None = None, *controls: ui.element, csv: str = ""
+    ) -> None:
         super().__init__("section")
         with self.classes("kf-section"), box(tag="header") as self.header:
             self.title = Fragment(tag="h3")
+            for control in controls:
+                control.move(self.header)
+            if csv:
+                self.csv = CsvButton(csv)
         self.title.show(title)
         self._body = body
         if body:
@@ -222,10 +231,6 @@ class Section(Box):
         super().show(content)
         if self._body:
             self._body.show(content)
-
-    def csv_button(self, name: str) -> CsvButton:
-        with self.header:
-            return CsvButton(name)
 
     @contextmanager
     def columns(self) -> Iterator[None]:
@@ -273,12 +278,9 @@ class PagedTable(Section):
     """A searchable table that sends the browser only one page of rows at a time."""
 
     def __init__(self, title: str, search_label: str, csv_name: str, go: Go) -> None:
-        super().__init__(title)
-        with self.header:
-            self._search = SearchBox(search_label, lambda text: go(search=text))
-            self.csv = CsvButton(csv_name)
-        with self:
-            self._table = links(go)
+        self._search, self._table = SearchBox(search_label, lambda text: go(search=text)), links(go)
+        super().__init__(title, None, self._search, csv=csv_name)
+        self._table.move(self)
 
     def contents(
         self,
