@@ -79,7 +79,7 @@ class ReviewPage:
 
     def _build_header(self) -> None:
         with box("kf-toolbar kf-review-top", "header"):
-            self._title = Fragment(self._act_on_title).classes("kf-title")
+            self._title = self._links().classes("kf-title")
             self._search = SearchBox("Search tasks", lambda text: self._go(search=text))
             self._status = Note("Reading profiles…").classes("kf-review-status", remove="kf-small")
             with box("kf-actions"):
@@ -90,21 +90,19 @@ class ReviewPage:
                 ThemeButton()
 
     def _build_sections(self) -> None:
-        self._targets = Section(SUITE_TITLE, Fragment(lambda _, target: self._go(target=target)))
+        self._targets = Section(SUITE_TITLE, self._links())
         self._targets.set_visibility(False)
         with box("kf-section", "section") as self._tasks_section:
-            self._tasks = Fragment(self._act_on_tasks).classes("kf-scrolls")
+            self._tasks = self._links().classes("kf-scrolls")
         with box("kf-runs") as self._runs:
             self._nesting = Choice("How the folders are nested", _NESTINGS, lambda to: self._go(nesting=to))
             self._device = Select("Device", lambda device: self._go(device=device or None), "kf-wide")
-            self._matrix = Section(
-                "Runs", Fragment(self._act_on_matrix), self._nesting, self._device, csv="runs"
-            )
+            self._matrix = Section("Runs", self._links("rows"), self._nesting, self._device, csv="runs")
             self._steps = Section("How it got there", Fragment()).classes("kf-lineage")
             with Section("Roofline") as self._roofline_section:
                 self._roofline, self._roofline_notes = Chart("column-roofline", self._open_link), Note()
         self._parameters = Section("By template parameters", Fragment())
-        self._failures = Section("Common failures", Fragment(lambda _, failed: self._go(failed=failed)))
+        self._failures = Section("Common failures", self._links())
         for element in (self._search, self._tasks_section, self._runs, self._parameters, self._failures):
             element.set_visibility(False)
 
@@ -135,22 +133,11 @@ class ReviewPage:
         self._state = from_query(ReviewState, dict(parse_qsl(str(event.args)[1:], keep_blank_values=True)))
         self._reload()
 
-    def _act_on_title(self, action: str, _argument: str) -> None:
-        self._go(task=self._state.task if action == "task" else None, failed=None)
-
-    def _act_on_tasks(self, action: str, argument: str) -> None:
-        if action == "page":
-            self._go(page=int(argument))
-        else:
-            task, arch, failed = json.loads(argument)
-            self._go(task=task, arch=arch, failed=failed)
-
-    def _act_on_matrix(self, action: str, argument: str) -> None:
-        if action == "page":
-            self._go(rows=int(argument))
-        else:
-            column, picked = json.loads(argument)
-            self._go(column=column, picked=picked)
+    def _links(self, pager: str = "page") -> Fragment:
+        """Add a fragment whose buttons hold their changes to the state. `pager` is the choice that it pages."""
+        return Fragment(
+            lambda act, arg: self._go(**({pager: int(arg)} if act == "page" else json.loads(arg)))
+        )
 
     def _open_link(self, link: object) -> None:
         if str(link).startswith("./?"):

@@ -1,6 +1,5 @@
 """Review's views as HTML."""
 
-import json
 from collections.abc import Sequence
 
 from markupsafe import Markup
@@ -46,7 +45,6 @@ def tasks_table(
         marks_modelled=not all(view.modelled for view in views),
         outcomes=[outcome for outcome in OUTCOMES if any(view.by_outcome[outcome] for view in views)],
         tone=speedup_tone,
-        argument=_argument,
     )
 
 
@@ -72,7 +70,6 @@ def matrix_table(
         winners={winner.benchmark: winner.one for winner in view.winners},
         marks=matrix.marks(rows),
         compiled=compiled if any(compiled.values()) else {},
-        argument=_argument,
     )
 
 
@@ -104,7 +101,3 @@ def failures_table(rows: Sequence[FailureRow], in_full: bool = False) -> Markup:
     if not (rows or in_full):
         return Markup()
     return render("review_failures", rows=rows[:most], rest=rows[most:], in_full=in_full, every=EVERY_FAILURE)
-
-
-def _argument(*values: str | None) -> str:
-    return json.dumps(values)
