@@ -7,25 +7,16 @@ from kernelfoundry_gui.ui.window.view import View
 from kernelfoundry_gui.ui.window.widgets import Choice, Contents, Note, PagedTable
 from kernelfoundry_gui.views.changes import ChangeRow
 from kernelfoundry_gui.views.model import stacks_hint
-from kernelfoundry_gui.views.outline import Grouping, Line, Outline, Rank, groupings
+from kernelfoundry_gui.views.outline import Line, Outline, Rank, groupings
 
 _GROUPINGS = {"category": "By category", "module": "By module", "none": "List"}
-
-
-class _GroupingChoice:
-    def __init__(self, go: Go) -> None:
-        self.choice = Choice("Grouping", _GROUPINGS, lambda group: go(group=group, search=""))
-
-    def show(self, content: tuple[Grouping, Sequence[Grouping]]) -> None:
-        chosen, offered = content
-        self.choice.show([chosen] if len(offered) > 1 else None, among=offered)
 
 
 class OutlineTable(PagedTable):
     def __init__(self, title: str, search_label: str, csv_name: str, go: Go) -> None:
         super().__init__(title, search_label, csv_name, go)
-        self._grouping = _GroupingChoice(go)
-        self._grouping.choice.move(self.header, 1)
+        self._grouping = Choice("Grouping", _GROUPINGS, lambda group: go(group=group, search=""))
+        self._grouping.move(self.header, 1)
         with self:
             self._hint = Note()
 
@@ -41,4 +32,5 @@ class OutlineTable(PagedTable):
             if grouping == "none"
             else {self._search: "", self._table: table(lines)}
         )
-        return contents | {self._grouping: (grouping, offered), self._hint: stacks_hint(view.pair)}
+        pressed = {one: one == grouping for one in offered} if len(offered) > 1 else None
+        return contents | {self._grouping: pressed, self._hint: stacks_hint(view.pair)}

@@ -221,7 +221,7 @@ class Panel:
         # This lets a script tell when the page has caught up with its URL.
         self.element.props["data-shows"] = self.state.query()
         self._tab_bar.options["changes"] = "Changes" if self.view and self.view.pair.changes else "Kernels"
-        self._tab_bar.show([name] if name else None, among=self.tabs)
+        self._tab_bar.show({tab: tab == name for tab in self.tabs} if name else None)
         for tab_name, (holder, _) in self._tabs.items():
             holder.set_visibility(tab_name == name)
 

@@ -115,15 +115,14 @@ class Choice(Fragment):
         super().__init__(lambda _, text: on_choice(by_text[text]) if text in by_text else None)
         self.classes("kf-choice").props.update({"role": "group", "aria-label": label, "title": label})
 
-    def show(self, pressed: Collection[object] | None, among: Collection[object] | None = None) -> None:
-        """Draw the buttons, or only those `among` the given ones, with these values pressed. None hides them."""
+    def show(self, pressed: Collection[object] | None) -> None:
+        """Draw the buttons with these values pressed. None hides them all, and a dict those that it lacks."""
         self.set_visibility(pressed is not None)
         self.pressed = values = pressed or ()
+        states = values if isinstance(values, dict) else {value: value in values for value in self.options}
         button = '<button data-act="choose" data-arg="{}" aria-pressed="{}">{}</button>'
-        shown = ((value, text) for value, text in self.options.items() if among is None or value in among)
-        super().show(
-            "".join(button.format(value, str(value in values).lower(), text) for value, text in shown)
-        )
+        shown = ((value, text) for value, text in self.options.items() if value in states)
+        super().show("".join(button.format(value, str(states[value]).lower(), text) for value, text in shown))
 
 
 class Select(ui.select):
