@@ -2,9 +2,8 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Mapping
-from html import escape
-from xml.etree.ElementTree import Element
+from collections.abc import Mapping
+from xml.etree.ElementTree import Element, tostring
 
 from kernelfoundry_gui.figures.diagram.allowed import PROPERTIES, declarations, safe_value
 from kernelfoundry_gui.figures.diagram.document import read_document
@@ -57,9 +56,12 @@ class Template:
         styles = [_LAYOUT, f"max-width: {width * _LARGEST_SCALE:g}px", own_style]
         if not self._follows_theme:
             styles.append(_WHITE_PAGE)
-        style = escape("; ".join(filter(None, styles)))
-        frame = f'xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height:g}" style="{style}"'
-        return drawable("".join(_markup(root, ids, f" {frame}")))
+        for element in root.iter():
+            safe = {name: safe_value(name, value, ids) for name, value in element.items()}
+            element.attrib = {name: value for name, value in safe.items() if value is not None}
+        frame = {"xmlns": "http://www.w3.org/2000/svg", "width": f"{width:g}", "height": f"{height:g}"}
+        root.attrib = frame | {"style": "; ".join(filter(None, styles))} | root.attrib
+        return drawable(tostring(root, "unicode", short_empty_elements=False))
 
     def _frame(self, root: Element) -> None:
         styles = declarations(root.get("style", "")).items()
@@ -81,7 +83,8 @@ def _filled(element: Element, values: Mapping[str, object]) -> Element:
     copy = Element(element.tag, {name: fill_text(value, values) for name, value in element.items()})
     copy.text, copy.tail = (fill_text(text or "", values) for text in (element.text, element.tail))
     if copy.attrib.pop("data-if", "1").strip() in _FALSE:
-        copy.tag, copy.attrib, copy.text = "", {}, ""
+        # Of an element without a tag, only the text after it is written.
+        copy.tag, copy.attrib, copy.text = None, {}, ""  # type: ignore[assignment]
     else:
         copy.extend([_filled(child, values) for child in element])
     return copy
@@ -110,14 +113,3 @@ def _unique_ids(root: Element) -> dict[str, str]:
     content = ascii([(element.attrib, element.text, element.tail) for element in root.iter()])
     digest = hashlib.sha256(content.encode()).hexdigest()[:12]
     return {name: f"diagram-{digest}-{index}" for index, name in enumerate(names)}
-
-
-def _markup(element: Element, ids: dict[str, str], extra: str = "") -> Iterator[str]:
-    if element.tag:
-        safe = ((name, safe_value(name, value, ids)) for name, value in element.items())
-        attributes = "".join(f' {name}="{escape(value)}"' for name, value in safe if value is not None)
-        yield f"<{element.tag}{extra}{attributes}>{escape(element.text or '', quote=False)}"
-        for child in element:
-            yield from _markup(child, ids)
-        yield f"</{element.tag}>"
-    yield escape(element.tail or "", quote=False)
