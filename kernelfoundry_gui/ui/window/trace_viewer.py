@@ -67,22 +67,17 @@ def trace_buttons(sides: Callable[[], Sequence[TraceSide]], name: Callable[[], s
         link.on_click(lambda: run.io_bound(native.open_window, "Trace", url))
     else:
         link.props.update(href=url, target="_blank", rel="noopener")
-    save = ui.button(icon="download", on_click=lambda: _download(button)).classes("kf-download-trace")
+    save = ui.button(icon="download", on_click=lambda: _download(_Trace(sides(), name()))).classes(
+        "kf-download-trace"
+    )
     save.props('flat dense aria-label="Download the trace"').tooltip("Download the trace, as Perfetto JSON")
     save.bind_enabled_from(link)
     return link
 
 
-async def _download(button: _Button) -> None:
-    client, current = button
-    try:
-        trace = current()
-    except InputError as error:
-        ui.notify(str(error), type="negative", multi_line=True)
-    else:
-        await download(trace.name, trace.write)
-        with client:
-            trace.tell_what_is_left_out()
+async def _download(trace: _Trace) -> None:
+    await download(trace.name, trace.write)
+    trace.tell_what_is_left_out()
 
 
 async def _open(button: _Button, _request: Request) -> Response:
