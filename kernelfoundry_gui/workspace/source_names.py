@@ -4,21 +4,18 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
+from kernelfoundry_gui.support.groups import numbered
+
 
 def short_names(paths: Mapping[str, str]) -> dict[str, str]:
     """Return the shortest ending of each path or URL that no other has. Equal ones are numbered."""
     steps = {key: _steps(path) for key, path in paths.items()}
     endings = Counter(parts[start:] for parts in set(steps.values()) for start in range(len(parts)))
-    names: dict[str, str] = {}
-    for key, parts in steps.items():
+    names = []
+    for parts in steps.values():
         unique = (parts[start:] for start in reversed(range(len(parts))) if endings[parts[start:]] == 1)
-        name = plain = PurePath(*next(unique, parts)).as_posix()
-        number = 1
-        while name in names.values():
-            number += 1
-            name = f"{plain} ({number})"
-        names[key] = name
-    return names
+        names.append(PurePath(*next(unique, parts)).as_posix())
+    return dict(zip(steps, numbered(names, " ({})"), strict=True))
 
 
 def origins(labels: Sequence[tuple[str, str]], names: Mapping[str, str]) -> list[str]:

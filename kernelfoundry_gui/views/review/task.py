@@ -1,13 +1,11 @@
 """One task's row: its best attempt, whether that can be believed, and how the other attempts ended."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from kernelfoundry_gui.analysis.compare.doubt import Doubt
 from kernelfoundry_gui.analysis.compare.work import UNCHECKED
 from kernelfoundry_gui.analysis.history import WHY_UNCHECKED
 from kernelfoundry_gui.analysis.review.ranking import Ranking
@@ -15,7 +13,7 @@ from kernelfoundry_gui.analysis.review.results import Benchmark, BenchmarkResult
 from kernelfoundry_gui.analysis.review.suite import ModelFacts, Obstacle
 from kernelfoundry_gui.analysis.timing.speedup import SMALLEST_CLEAR_DIFFERENCE, Basis, faster_or_slower
 from kernelfoundry_gui.model.benchmarks import short_benchmark
-from kernelfoundry_gui.support.groups import grouped
+from kernelfoundry_gui.support.groups import grouped, numbered
 from kernelfoundry_gui.support.units import duration, listed, ratio
 from kernelfoundry_gui.views.doubts import doubt_words, doubts_words
 from kernelfoundry_gui.views.review.links import window_link
@@ -343,9 +341,10 @@ class TaskView:
         """Say each kind of doubt once, for the best and for every benchmark's winner that has it."""
         runs = [(best, name) for name in best.results]
         runs += [(winner.one, winner.benchmark) for winner in self.winners if winner.one is not best]
-        kinds: dict[tuple[str, int], list[_Doubted]] = {}
+        kinds: dict[str, list[_Doubted]] = {}
         for one, name in runs:
-            for kind, doubt in _numbered_kinds(one.results[name].doubts):
+            doubts = dict.fromkeys(one.results[name].doubts)
+            for kind, doubt in zip(numbered((each.kind for each in doubts), " {}"), doubts, strict=True):
                 kinds.setdefault(kind, []).append(_Doubted(one, name, doubt_words(doubt)))
         for alike in kinds.values():
             one, name, words = alike[0]
@@ -469,14 +468,6 @@ def split_remarks(views: Sequence[TaskView]) -> tuple[list[Remark], dict[TaskVie
             shared[text] = alike[0][1]._replace(text=f"{listed(names, _MOST_NAMED)}: {text}")
     own = {view: [remark for remark in view.remarks if remark.general not in shared] for view in views}
     return list(shared.values()), own
-
-
-def _numbered_kinds(doubts: Iterable[Doubt]) -> Iterator[tuple[tuple[str, int], Doubt]]:
-    """Yield each of a run's doubts with a key, which it shares with the like doubt of any other run."""
-    seen = Counter[str]()
-    for doubt in dict.fromkeys(doubts):
-        seen[doubt.kind] += 1
-        yield (doubt.kind, seen[doubt.kind]), doubt
 
 
 def _kernel_stems(one: Contender) -> set[str]:
