@@ -4,6 +4,7 @@ The patterns mean the same to Python and to awk, so that the script judges a pas
 """
 
 import re
+from itertools import dropwhile
 from pathlib import Path
 
 from kernelfoundry_gui.collect.folder import DUMP_FOLDER
@@ -25,12 +26,9 @@ def header_pattern(one: Pass) -> str:
 def has_rows(one: Pass, folder: Path) -> bool:
     header, row = re.compile(header_pattern(one)), re.compile(ROW)
     for path in filter(Path.is_file, folder.iterdir()):
-        has_header = False
         with path.open(encoding="utf-8", errors="replace") as lines:
-            for line in lines:
-                has_header = has_header or bool(header.search(line))
-                if has_header and row.search(line):
-                    return True
+            if any(map(row.search, dropwhile(lambda line: not header.search(line), lines))):
+                return True
     return False
 
 

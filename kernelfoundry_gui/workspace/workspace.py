@@ -60,9 +60,9 @@ _FELLOWS_SEARCHED = 200
 class _Loaded:
     """A profile, with what has been worked out from it. A run is joined only once it is asked for."""
 
-    def __init__(self, profile: EntryRuns) -> None:
+    def __init__(self, profile: EntryRuns, devices: DeviceTable) -> None:
         self.profile = profile
-        self.analyses: dict[tuple[Events, str | None], RunAnalysis] = {}
+        self.analysis = cache(lambda events, device_id: analyse(events, devices, devices.get(device_id)))
         self.events, self.scope_names, self.scoped = cache(join), cache(scope_names), cache(scoped)
 
 
@@ -171,17 +171,14 @@ class Workspace:
     def _load(self, item: Item) -> _Loaded:
         catalog = self.sources.catalog(item.source_id)
         return self._profiles.get(
-            item.id, self._stamp(item.id), lambda: _Loaded(catalog.load(item.entry.key))
+            item.id, self._stamp(item.id), lambda: _Loaded(catalog.load(item.entry.key), self.devices)
         )
 
     def _analysis(
         self, loaded: _Loaded, events: Events, device_id: str | None, last_id: str | None = None
     ) -> RunAnalysis:
         def on(device: AnyDevice | None) -> RunAnalysis:
-            key = events, device.id if device else None
-            if key not in loaded.analyses:
-                loaded.analyses[key] = analyse(events, self.devices, device)
-            return loaded.analyses[key]
+            return loaded.analysis(events, device and device.id)
 
         analysis = on(
             device_by_id(device_id, self.devices, "The chosen device") if device_id else self.device

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from functools import cache
 
 from kernelfoundry_gui.analysis.lines.loops import Loop
 from kernelfoundry_gui.model.assembly import Assembly
@@ -18,7 +19,7 @@ class Scoreboard:
                 self._before[successor].append(number)
         instructions = assembly.instructions
         self._setters = grouped(range(len(instructions)), lambda index: instructions[index].sets_token)
-        self._entering: dict[tuple[int, int], list[int]] = {}
+        self._setters_before = cache(self._search_before)
 
     def awaited_by(self, index: int) -> list[int]:
         """Return the indices of the instructions that this one waits for: each token's last setter on every path.
@@ -40,16 +41,14 @@ class Scoreboard:
         at = bisect_left(setters, stop) - 1
         return setters[at] if at >= 0 and setters[at] >= start else None
 
-    def _setters_before(self, first: int, token: int) -> list[int]:
-        if (first, token) not in self._entering:
-            found, seen, waiting = [], set(self._before[first]), list(self._before[first])
-            while waiting:
-                number = waiting.pop()
-                block = self._assembly.blocks[number]
-                if (setter := self._last_setter(token, block.start, block.stop)) is not None:
-                    found.append(setter)
-                else:
-                    waiting += [one for one in self._before[number] if one not in seen]
-                    seen.update(self._before[number])
-            self._entering[first, token] = found
-        return self._entering[first, token]
+    def _search_before(self, first: int, token: int) -> list[int]:
+        found, seen, waiting = [], set(self._before[first]), list(self._before[first])
+        while waiting:
+            number = waiting.pop()
+            block = self._assembly.blocks[number]
+            if (setter := self._last_setter(token, block.start, block.stop)) is not None:
+                found.append(setter)
+            else:
+                waiting += [one for one in self._before[number] if one not in seen]
+                seen.update(self._before[number])
+        return found

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple
 
 from kernelfoundry_gui.analysis.lines.builds import is_same_code, kernel_titles, paired_lines, paired_names
@@ -248,14 +249,10 @@ def build_changes(pair: Pair) -> Iterator[BuildChange]:
 
 def leading_change(pair: Pair) -> tuple[BuildChange | None, str | None]:
     """Return the first kernel that changed, and the sentence that sums up two builds."""
-    changes: list[BuildChange] = []
-    for change in build_changes(pair):
-        if len(changes) == _MOST_READ:
-            rest = f" Only the first {_MOST_READ} kernels are compared here: the lines command compares all."
-            break
-        changes.append(change)
-    else:
-        rest = ""
+    changes, rest = list(islice(build_changes(pair), _MOST_READ + 1)), ""
+    if len(changes) > _MOST_READ:
+        changes.pop()
+        rest = f" Only the first {_MOST_READ} kernels are compared here: the lines command compares all."
     different = sorted(
         (one for one in changes if one.status != "same"), key=lambda one: one.status != "changed"
     )
