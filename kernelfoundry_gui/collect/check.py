@@ -8,7 +8,7 @@ from kernelfoundry_gui.collect.failures import known_failure
 from kernelfoundry_gui.collect.gpus import choose_gpus, describe
 from kernelfoundry_gui.collect.request import CollectRequest
 from kernelfoundry_gui.collect.requirements import Requirement, machine_requirements
-from kernelfoundry_gui.collect.unitrace import Reply, Unitrace, find_unitrace
+from kernelfoundry_gui.collect.unitrace import Reply, Unitrace, find_unitrace, groups_in
 from kernelfoundry_gui.support.errors import InputError
 
 _SEE_BELOW = "See the requirements below."
@@ -47,14 +47,14 @@ def _answers(unitrace: Unitrace, request: CollectRequest) -> Iterator[Requiremen
     yield Requirement(
         " ".join([f"It lists {', '.join(map(describe, choice.gpus))}.", choice.note or ""]).strip()
     )
-    if choice.metric_list.groups:
+    if groups_in(choice.metric_list):
         yield Requirement(f"It lists metric groups. The passes: {', '.join(one.name for one in passes)}.")
     else:
         yield replace(_unanswered("It lists no metric group", choice.metric_list), is_for_counters=True)
 
 
 def _unanswered(finding: str, answer: Reply) -> Requirement:
-    failure = known_failure(answer.out + answer.errors)
+    failure = known_failure(answer.stdout + answer.stderr)
     if failure is None:
         return Requirement(f"{finding}.", _SEE_BELOW)
     return Requirement(f"{finding}: {failure.cause}.", f"{failure.remedy} {_SEE_BELOW}".strip())

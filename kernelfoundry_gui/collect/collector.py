@@ -64,7 +64,7 @@ class Collector:
         )
         with taking_turn([gpu.address for gpu in self.choice.gpus], on_waiting):
             names = [one.name for one in self.passes]
-            devices = device_description(self.choice.device_list.out)
+            devices = device_description(self.choice.device_list.stdout)
             folder = start_run(self.request.folder, names, self.request.kernels, devices)
             began = time.monotonic()
             for done, one in enumerate(self.passes):
@@ -102,7 +102,7 @@ class Collector:
         if is_measured:
             return None
         answers = (self.choice.device_list, self.choice.metric_list)[: 1 + one.has_counters]
-        listings = "".join(answer.out + answer.errors for answer in answers)
+        listings = "".join(answer.stdout + answer.stderr for answer in answers)
         return diagnose(one, ending.exit_code, ending.messages, listings, self.request.kernels)
 
     def _tell_of_workers(self, names: Sequence[str]) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from kernelfoundry_gui.collect import requirements
 from kernelfoundry_gui.collect.groups import GROUP_WITHOUT_STALL_SAMPLING, GroupSet, choose_groups
-from kernelfoundry_gui.collect.unitrace import Reply, Unitrace
+from kernelfoundry_gui.collect.unitrace import Reply, Unitrace, groups_in
 from kernelfoundry_gui.hardware.devices import Device, builtin_devices
 from kernelfoundry_gui.hardware.identify import identify
 from kernelfoundry_gui.hardware.platforms import Platform
@@ -42,26 +42,28 @@ class GpuChoice:
 def choose_gpus(unitrace: Unitrace, wanted: str | None) -> GpuChoice:
     """Return the wanted GPU, or else every GPU that has the groups of the first discrete one."""
     device_list = unitrace.ask("--device-list")
-    every = listed_gpus(device_list.out.encode())
+    every = listed_gpus(device_list.stdout.encode())
     if not every:
         # The first pass shows whether unitrace works all the same.
         metrics = unitrace.metric_list(0)
         mask = _mask([int(wanted)], unitrace.environment) if wanted and wanted.isdecimal() else {}
-        return GpuChoice((), device_list, metrics, choose_groups(metrics.groups, None), mask)
+        return GpuChoice((), device_list, metrics, choose_groups(groups_in(metrics), None), mask)
     offered = [_wanted(every, wanted)] if wanted is not None else every
     one_of_each = {gpu.name: gpu for gpu in reversed(offered)}
     lists = {name: unitrace.metric_list(gpu.number) for name, gpu in one_of_each.items()}
-    groups = {name: choose_groups(answer.groups, _platform(name)) for name, answer in lists.items()}
-    main = min(offered, key=lambda gpu: (not lists[gpu.name].groups, _is_integrated(gpu)))
+    groups = {name: choose_groups(groups_in(answer), _platform(name)) for name, answer in lists.items()}
+    main = min(offered, key=lambda gpu: (not groups_in(lists[gpu.name]), _is_integrated(gpu)))
     # A query sets its group up on every GPU in sight, and fails if one of them lacks it.
-    gpus = [gpu for gpu in offered if set(groups[main.name]) <= {*groups[gpu.name], *lists[gpu.name].groups}]
+    gpus = [
+        gpu for gpu in offered if set(groups[main.name]) <= {*groups[gpu.name], *groups_in(lists[gpu.name])}
+    ]
     if len(gpus) == len(every):
         return GpuChoice(gpus, device_list, lists[main.name], groups[main.name])
     mask = _mask([gpu.number for gpu in gpus], unitrace.environment)
     hidden = ", ".join(describe(gpu) for gpu in offered if gpu not in gpus)
     note = f"The program does not see {hidden}, which has other metric groups. Choose it with --device."
     visible = unitrace.ask("--device-list", **mask)
-    if (left := listed_gpus(visible.out.encode())) and main.address not in [gpu.address for gpu in left]:
+    if (left := listed_gpus(visible.stdout.encode())) and main.address not in [gpu.address for gpu in left]:
         remedy = f"Set {MASK_VARIABLE} yourself, until `unitrace --device-list` shows only that GPU."
         raise InputError(MASK_VARIABLE, f"{mask[MASK_VARIABLE]} does not leave {describe(main)}", remedy)
     return GpuChoice(gpus, visible, lists[main.name], groups[main.name], mask, note if hidden else None)

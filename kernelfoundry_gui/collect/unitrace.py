@@ -30,17 +30,12 @@ _HOW_TO_ADD = {
 }
 
 
-@dataclass(frozen=True)
-class Reply:
-    """What unitrace printed when asked something. It exits with 0 on most failures."""
+Reply = subprocess.CompletedProcess[str]
+"""What unitrace printed when asked something. It exits with 0 on most failures."""
 
-    out: str
-    errors: str
-    exit_code: int
 
-    @property
-    def groups(self) -> list[str]:
-        return _GROUP.findall(self.out)
+def groups_in(metric_list: Reply) -> list[str]:
+    return _GROUP.findall(metric_list.stdout)
 
 
 @dataclass(frozen=True)
@@ -50,7 +45,7 @@ class Unitrace:
 
     def ask(self, option: str, **variables: str) -> Reply:
         try:
-            ended = subprocess.run(
+            return subprocess.run(
                 [self.path, option],
                 env={**self.environment, **variables},
                 stdin=subprocess.DEVNULL,
@@ -66,7 +61,6 @@ class Unitrace:
             raise InputError(
                 self.path, f"cannot be started ({error.strerror})", *HOW_TO_GET.splitlines()
             ) from error
-        return Reply(ended.stdout, ended.stderr, ended.returncode)
 
     def metric_list(self, device: int) -> Reply:
         return self.ask("--metric-list", UNITRACE_DeviceId=str(device))
@@ -75,9 +69,9 @@ class Unitrace:
     def options(self) -> frozenset[str]:
         """The options in its help. The version stays the same while they change."""
         answer = self.ask("--help")
-        options = frozenset(_OPTION.findall(answer.out))
-        if not options and answer.exit_code:
-            said = (answer.errors.strip().splitlines() or [f"exit code {answer.exit_code}"])[0]
+        options = frozenset(_OPTION.findall(answer.stdout))
+        if not options and answer.returncode:
+            said = (answer.stderr.strip().splitlines() or [f"exit code {answer.returncode}"])[0]
             remedy = (
                 "If a library is missing, set up oneAPI first, as with `source /opt/intel/oneapi/setvars.sh`."
             )
