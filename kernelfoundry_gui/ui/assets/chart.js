@@ -42,7 +42,6 @@ export default {
     if (!window.kfPlots) await new Promise((resolve) => addEventListener("kf-plots", resolve, { once: true }));
     if (!this.$el.isConnected) return;
     this.plot = this.$refs.plot;
-    this.ready = true;
     this.show();
     this.visibility = new IntersectionObserver(
       (entries) => entries.at(-1).isIntersecting && drawInTurn(this),
@@ -55,17 +54,12 @@ export default {
     kfPlots.resizing.observe(this.plot);
   },
   unmounted() {
-    this.ready = false;
     this.visibility?.disconnect();
     this.unhiding?.disconnect();
     if (this.plot) kfPlots.resizing.unobserve(this.plot);
     if (this.drawn) Plotly.purge(this.plot);
   },
-  watch: {
-    figure() {
-      this.show();
-    },
-  },
+  watch: { figure: "show" },
   methods: {
     // Looks for itself, since the observer would tell only after the next frame.
     async show() {
@@ -78,7 +72,7 @@ export default {
     },
     draw() {
       // A hidden chart has no width, and its text no size. It is drawn when it comes into view.
-      if (!this.ready || !this.figure || this.figure === this.drawn || !this.plot.offsetParent) return;
+      if (!this.figure || this.figure === this.drawn || !this.plot?.offsetParent) return;
       const first = !this.drawn;
       this.drawn = this.figure;
       kfPlots.draw(this.plot, JSON.parse(this.figure));

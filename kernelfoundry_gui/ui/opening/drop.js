@@ -18,9 +18,9 @@ export default {
         </div>
       </Teleport>
     </div>`,
-  props: { url: String, limits: Object },
+  props: { url: String, limits: Object, count: String },
   emits: ["sent", "failed", "cancelled"],
-  data: () => ({ depth: 0, status: "", fraction: 0, sending: false, opening: false, count: "" }),
+  data: () => ({ depth: 0, status: "", fraction: 0, sending: false, opening: false }),
   mounted() {
     this.listening = new AbortController();
     const on = (type, handle) => {
@@ -95,11 +95,8 @@ export default {
       if (this.sending) this.request.abort();
       else if (this.opening) this.$emit("cancelled");
     },
-    showCount(count) {
-      this.count = count;
-    },
     finish() {
-      this.status = this.count = "";
+      this.status = "";
       this.opening = false;
     },
   },

@@ -73,11 +73,12 @@ class DropZone(ui.element, component="drop.js"):
             ids = await scan(
                 lambda: upload.open(self._sources, self._keeps_drops),
                 lambda: self._is_cancelled or self.is_deleted,
-                lambda count: self.run_method("showCount", count),
+                lambda count: self.props.update(count=count),
             )
         except InputError as error:
             self._fail(str(error))
         finally:
+            self.props["count"] = ""
             self.run_method("finish")
         if ids:
             await self._on_opened(ids)

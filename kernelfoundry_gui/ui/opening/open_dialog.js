@@ -17,15 +17,15 @@ export default {
       </q-input>
       <div class="kf-picker-body">
         <section v-if="native" class="kf-picker-native">
-          <q-btn outline no-caps color="primary" icon="description" label="Choose files…" @click="choose(false)" />
-          <q-btn outline no-caps color="primary" icon="folder" label="Choose a folder…" @click="choose(true)" />
+          <q-btn outline no-caps color="primary" icon="description" label="Choose files…" @click="$emit('choose', false, choosesReference)" />
+          <q-btn outline no-caps color="primary" icon="folder" label="Choose a folder…" @click="$emit('choose', true, choosesReference)" />
           <q-checkbox v-model="choosesReference" dense label="As the reference" />
         </section>
         <section v-else-if="listing">
           <nav aria-label="Folders above this one">
             <q-btn flat dense size="sm" icon="arrow_upward" aria-label="Up one folder" :disable="!listing.folder" @click="up" />
-            <button v-if="confined" type="button" @click="browse('')">Given sources</button>
-            <button v-for="step in listing.trail" :key="step.path" type="button" @click="browse(step.path)">{{ step.name }}</button>
+            <button v-if="confined" type="button" @click="$emit('browse', '')">Given sources</button>
+            <button v-for="step in listing.trail" :key="step.path" type="button" @click="$emit('browse', step.path)">{{ step.name }}</button>
           </nav>
           <div ref="list" class="kf-picker-list" role="listbox" tabindex="0" aria-multiselectable="true"
             aria-label="Files and folders" :aria-activedescendant="shown.length ? 'kf-place-' + cursor : null" @keydown="onKey">
@@ -117,14 +117,8 @@ export default {
       // A button that shows its spinner keeps every key from the dialog.
       if (this.busy) this.$emit("dismiss");
     },
-    choose(folder) {
-      this.$emit("choose", folder, this.choosesReference);
-    },
-    browse(folder) {
-      this.$emit("browse", folder);
-    },
     up() {
-      if (this.listing.folder) this.browse(this.listing.trail.at(-2)?.path ?? "");
+      if (this.listing.folder) this.$emit("browse", this.listing.trail.at(-2)?.path ?? "");
     },
     pick(paths, reference = false) {
       if (!this.busy) this.$emit("pick", paths, reference);
@@ -160,7 +154,7 @@ export default {
       if (event.shiftKey) {
         const range = this.shown.slice(Math.min(index, this.cursor), Math.max(index, this.cursor) + 1);
         this.ticked = [...new Set([...this.ticked, ...range.map(({ path }) => path)])];
-      } else if (place.is_folder && !event.ctrlKey && !event.metaKey) this.browse(place.path);
+      } else if (place.is_folder && !event.ctrlKey && !event.metaKey) this.$emit("browse", place.path);
       else this.toggle(place);
       this.cursor = index;
     },
@@ -173,7 +167,7 @@ export default {
         PageUp: () => this.move(this.cursor - 10),
         Home: () => this.move(0),
         End: () => this.move(Infinity),
-        ArrowRight: () => place?.is_folder && this.browse(place.path),
+        ArrowRight: () => place?.is_folder && this.$emit("browse", place.path),
         ArrowLeft: this.up,
         Backspace: this.up,
         " ": () => place && this.toggle(place),

@@ -10,7 +10,6 @@ from nicegui import run, ui
 
 from kernelfoundry_gui.readers.sources.database_url import is_database_url
 from kernelfoundry_gui.support.errors import InputError
-from kernelfoundry_gui.support.units import size
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.opening.places import Browser, Listing, describe_recent
 from kernelfoundry_gui.ui.opening.scanning import scan
@@ -67,10 +66,7 @@ class _Picker(ui.element, component="open_dialog.js"):
 
     def _show(self, listing: Listing) -> None:
         self._folder = listing.folder
-        shown = asdict(listing)
-        for place in shown["places"]:
-            place["size"] = "" if place["size"] is None else size(place["size"])
-        self.props["listing"] = shown
+        self.props["listing"] = asdict(listing)
 
     def _show_sources(self) -> None:
         names, labels = self._sources.short_names, self._sources.waiting_folders | self._sources.labels

@@ -17,6 +17,7 @@ from kernelfoundry_gui.support.dropped import drop_folder
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.settings import load_settings, remember_source
 from kernelfoundry_gui.support.text import natural_order
+from kernelfoundry_gui.support.units import size
 from kernelfoundry_gui.workspace.drop_store import read_manifest
 from kernelfoundry_gui.workspace.workspace import Workspace
 
@@ -29,7 +30,7 @@ class ListedPath:
     name: str
     path: str
     is_folder: bool = True
-    size: int | None = None
+    size: str = ""
 
 
 @dataclass(frozen=True)
@@ -173,6 +174,6 @@ def _real(path: Path) -> Path:
 def _place(path: Path, name: str) -> ListedPath:
     try:
         is_folder = path.is_dir()
-        return ListedPath(name, printable(path), is_folder, None if is_folder else path.stat().st_size)
+        return ListedPath(name, printable(path), is_folder, "" if is_folder else size(path.stat().st_size))
     except OSError:
         return ListedPath(name, printable(path), is_folder=False)

@@ -36,9 +36,9 @@ def test_folders_come_first_in_natural_order_without_hidden_files(workspace, tmp
     (tmp_path / "given/a.txt").write_bytes(b"12345")
     listing = Browser(workspace, confined=False).listing(str(tmp_path / "given"))
     assert [(place.name, place.size) for place in listing.places] == [
-        ("run-2", None),
-        ("run-10", None),
-        ("a.txt", 5),
+        ("run-2", ""),
+        ("run-10", ""),
+        ("a.txt", "5 B"),
     ]
 
 
