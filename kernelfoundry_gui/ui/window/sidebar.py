@@ -1,7 +1,6 @@
 """The list of kernels: searched, sorted and paged on the server."""
 
 import asyncio
-from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
@@ -10,7 +9,7 @@ from nicegui import background_tasks
 from kernelfoundry_gui.model.catalog import Order
 from kernelfoundry_gui.ui.context import AppContext
 from kernelfoundry_gui.ui.window.loading import in_thread, when_idle
-from kernelfoundry_gui.ui.window.state import State
+from kernelfoundry_gui.ui.window.state import Go, State
 from kernelfoundry_gui.ui.window.widgets import Choice, Fragment, SearchBox
 from kernelfoundry_gui.views.fragments import notices
 from kernelfoundry_gui.views.render import render
@@ -25,8 +24,8 @@ _SPEEDUPS_AT_ONCE = 5
 
 
 class KernelList:
-    def __init__(self, context: AppContext, pick: Callable[[str], None], pin: Callable[[str], None]) -> None:
-        self._reviewer, self._pick, self._pin = context.reviewer, pick, pin
+    def __init__(self, context: AppContext, go: Go) -> None:
+        self._reviewer, self._go = context.reviewer, go
         self._sources = context.workspace.sources
         self._samples = context.workspace.given if context.showing_samples else []
         self._search, self._page, self._total = "", 0, 0
@@ -58,8 +57,10 @@ class KernelList:
     def _act(self, action: str, argument: str) -> None:
         if action == "page":
             self._turn_to(max(int(argument), 0), follows=False)
+        elif action == "pin":
+            self._go(reference=None if self._state.reference == argument else argument)
         else:
-            (self._pin if action == "pin" else self._pick)(argument)
+            self._go(item=argument)
 
     def clear_search(self) -> None:
         self._search = ""
@@ -77,7 +78,7 @@ class KernelList:
         """Pick the next or the previous kernel, on whichever page it is."""
         ids, current = [item.id for item in self.items], self._state.item
         if current in ids and 0 <= ids.index(current) + by < len(ids):
-            self._pick(ids[ids.index(current) + by])
+            self._go(item=ids[ids.index(current) + by])
             return
 
         def neighbour() -> list[Item]:
@@ -86,7 +87,7 @@ class KernelList:
             return self._sources.page(self._search, self._order, wanted, 1)[0] if wanted >= 0 else []
 
         for item in await in_thread(neighbour):
-            self._pick(item.id)
+            self._go(item=item.id)
 
     def _read_page(self) -> tuple[int, list[Item], int]:
         def read(page: int) -> tuple[int, list[Item], int]:

@@ -53,10 +53,10 @@ class Window:
                     icon_button("keyboard", "Keyboard shortcuts (?)", self._show_keys)
                 review = ui.link("Review", "./review").classes("kf-button kf-to-review")
                 review.props["title"] = "Each task's best attempt, or a sweep's winners"
-                self._list = KernelList(context, self._pick, self._pin)
+                self._list = KernelList(context, lambda **changes: self.panel.go(**changes))
                 flat_button("Open…", self._open, "folder_open")
             with box("kf-main", "main").props("tabindex=-1") as self._main:
-                self.panel = Panel(context, self._moved)
+                self.panel: Panel = Panel(context, self._moved)
         DropZone(context, self._opened)
         ui.on("kf_key", self._key)
         ui.on("kf_back", self._back)
@@ -106,13 +106,6 @@ class Window:
     async def _back(self, event: GenericEventArguments) -> None:
         await self._restore(dict(parse_qsl(str(event.args).removeprefix("?"))))
 
-    def _pick(self, item_id: str) -> None:
-        self.panel.go(item=item_id)
-
-    def _pin(self, item_id: str) -> None:
-        state = self.panel.state
-        self.panel.go(reference=None if state.reference == item_id else item_id)
-
     async def _open(self) -> None:
         await open_dialog(self._context, self._opened)
 
@@ -146,7 +139,7 @@ class Window:
         if self.panel.state.item:
             await self.panel.reload(quietly=True)
         elif self._list.items and not self.panel.has_problem:
-            self._pick(self._list.items[0].id)
+            self.panel.go(item=self._list.items[0].id)
 
     async def _key(self, event: GenericEventArguments) -> None:
         key, tabs = str(event.args), {str(number): name for number, name in enumerate(self.panel.tabs, 1)}
