@@ -14,8 +14,8 @@ from kernelfoundry_gui.views.rows import op_rows
 
 class IdealTab:
     def __init__(self, context: AppContext, go: Go) -> None:
-        self._devices, self._onto = context.workspace.devices, list[str]()
-        self._add = Select("Add a GPU", lambda new: go(onto=" ".join([*self._onto, new])), "kf-wide")
+        self._devices = context.workspace.devices
+        self._add = Select("Add a GPU", lambda onto: go(onto=onto), "kf-wide")
         self._projection = Section(PROJECTION_TITLE, links(go), self._add, csv="projection")
         self._measured = Section("Measured against the floor").classes("kf-stacks-when-narrow")
         with self._measured.columns():
@@ -42,9 +42,9 @@ class IdealTab:
         )
         projection = projection_of(view.pair, view.state.onto.split(), self._devices)
         onto = [device.id for device in projection.devices] if projection else []
+        others = (one for one in self._devices.values() if one.id not in onto)
         contents |= {
-            self: onto,
-            self._add: ({one.id: one.name for one in self._devices.values() if one.id not in onto}, None),
+            self._add: ({" ".join([*onto, one.id]): one.name for one in others}, None),
             self._projection: projection and projection.html(),
             self._projection.csv: projection.csv_rows if projection else tuple,
             self._form: (view, bool(projection)),
@@ -56,6 +56,3 @@ class IdealTab:
             self._ops.csv: lambda: op_rows(estimate) if estimate else (),
         }
         return contents | dict.fromkeys((self._measured, self._graph_section, self._ops), estimate)
-
-    def show(self, onto: list[str]) -> None:
-        self._onto = onto

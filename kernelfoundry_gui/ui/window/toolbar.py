@@ -49,12 +49,13 @@ class Toolbar:
 
     def show(self, content: tuple[View, dict[str, str]] | None) -> None:
         view, references = content or (None, {})
-        self._title.show(view and render("title", entry=view.pair.item.entry, modelled=view.pair.modelled))
-        self._choices.show(view and view.pair.custom)
-        if view and view.pair.custom:
-            self._offer_runs(view.pair, view.pair.custom)
-            self._offer_references(view.pair, view.state, references)
-            self._offer_devices(view.pair, view.pair.custom.analysis.gpu, view.state)
+        pair = view.pair if view else None
+        self._title.show(render("title", entry=pair.item.entry, modelled=pair.modelled) if pair else None)
+        self._choices.show(pair and pair.custom)
+        if view and pair and pair.custom:
+            self._offer_runs(pair, pair.custom)
+            self._offer_references(pair, view.state, references)
+            self._offer_devices(pair, pair.custom.analysis.gpu, view.state)
 
     def contents(self, view: View) -> Contents:
         return {self: (view, self._references(view) if view.pair.custom else {})}
