@@ -23,7 +23,6 @@ from unittest.mock import patch
 
 from kernelfoundry_gui.export.lines import lines_json
 from kernelfoundry_gui.readers import blocks as text
-from kernelfoundry_gui.readers import open_sources
 from kernelfoundry_gui.readers.formats.unitrace import columns, scanner
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.views.lines import panes
@@ -31,6 +30,7 @@ from kernelfoundry_gui.views.lines.selected import select_code
 from kernelfoundry_gui.workspace.choose import select_runs
 from kernelfoundry_gui.workspace.selection import Selection
 from kernelfoundry_gui.workspace.workspace import Workspace
+from tests.readers.support import open_sources
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SLOW_SECONDS = 5

@@ -3,8 +3,8 @@
 import pytest
 from pytest import approx
 
-from kernelfoundry_gui.readers import open_sources
 from tests.doubts import kinds
+from tests.readers.support import open_sources
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from kernelfoundry_gui.readers import open_sources
+from kernelfoundry_gui.readers.sources.opening import open_with_paths
 
 FIXTURES = Path(__file__).resolve().parents[1] / "fixtures"
 AXPY = "axpy<float, 4>[SIMD32 {64; 1; 1} {256; 1; 1}]"
@@ -14,6 +14,10 @@ GROUP_COLUMNS = {
     "MemoryProfile": "SLM_ACCESS_COUNT[events]",
     "VectorEngineProfile": "XVE_INST_EXECUTED_FP32[events]",
 }
+
+
+def open_sources(sources):
+    return [source.catalog for source in open_with_paths(sources) if source.is_listed]
 
 
 def fixtures_in(folder):

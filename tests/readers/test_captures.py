@@ -6,9 +6,8 @@ import numpy as np
 import pytest
 
 from kernelfoundry_gui.model.quantities import column_key
-from kernelfoundry_gui.readers import open_sources
 from kernelfoundry_gui.readers.formats.unitrace.headers import group_of
-from tests.readers.support import names_of, only_run
+from tests.readers.support import names_of, only_run, open_sources
 
 
 def test_folder_lists_five(shared):

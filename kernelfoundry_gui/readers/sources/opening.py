@@ -34,13 +34,11 @@ class OpenedSource:
     """What its holder releases when the source is closed."""
 
 
-def open_sources(sources: Sequence[str]) -> list[Catalog]:
-    """Open a catalog for each folder, archive, record and database, and one for all loose files, as one run."""
-    return [source.catalog for source in open_with_paths(sources) if source.is_listed]
-
-
 def open_with_paths(sources: Sequence[str], join_folders: bool = False) -> list[OpenedSource]:
-    """Open the sources. With `join_folders`, sibling folders that are the sides or parts of a run are one."""
+    """Open a catalog for each folder, archive, record and database, and one for all loose files, as one run.
+
+    With `join_folders`, sibling folders that are the sides or parts of a run are one.
+    """
     walker = Walker()
     opened: list[OpenedSource] = []
     loose: list[Path] = []

@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from kernelfoundry_gui.readers import limits, open_sources
+from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.support.errors import InputError
 from tests.readers.support import (
     AXPY,
@@ -16,6 +16,7 @@ from tests.readers.support import (
     metrics,
     names_of,
     only_run,
+    open_sources,
     runs_of,
     timing,
     write,

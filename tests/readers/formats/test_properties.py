@@ -164,8 +164,9 @@ def test_progress_and_cancelling(long_file):
 
 def test_pandas_is_not_imported(long_file):
     code = (
-        "import sys; from kernelfoundry_gui.readers import open_sources; "
-        "open_sources(sys.argv[1:])[0].load('p.csv'); print('pyarrow' in sys.modules, 'pandas' in sys.modules)"
+        "import sys; from kernelfoundry_gui.readers.sources.opening import open_with_paths; "
+        "open_with_paths(sys.argv[1:])[0].catalog.load('p.csv'); "
+        "print('pyarrow' in sys.modules, 'pandas' in sys.modules)"
     )
     assert subprocess.check_output(
         [sys.executable, "-c", code, long_file], text=True, timeout=PATIENCE_SECONDS

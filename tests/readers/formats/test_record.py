@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from devtools.harness import PATIENCE_SECONDS
 from kernelfoundry_gui.model.catalog import Entry, SourceCode
-from kernelfoundry_gui.readers import open_sources
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.formats.record.file import RecordFile, looks_like_record
 from kernelfoundry_gui.support.bundled import MODELLED_MARK
@@ -29,6 +28,7 @@ from tests.readers.formats.support import (
     trace_text,
     unitrace,
 )
+from tests.readers.support import open_sources
 
 EPOCH_US = EPOCH_NS // 1000
 SEGMENTS = {

@@ -4,11 +4,10 @@ import os
 
 import pytest
 
-from kernelfoundry_gui.readers.sources.opening import open_sources
 from kernelfoundry_gui.support.errors import InputError
 from tests.readers.pytorch.test_runs import busy_us, handled
 from tests.readers.pytorch.traces import event, kernel, relu, saved
-from tests.readers.support import only_run, runs_of
+from tests.readers.support import only_run, open_sources, runs_of
 
 CAPTURE = [event("user_annotation", "capture_8_FULL", 0, 50), *relu(99)]
 

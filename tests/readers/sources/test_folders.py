@@ -8,11 +8,20 @@ from contextlib import closing
 
 import pytest
 
-from kernelfoundry_gui.readers import limits, open_sources
+from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.sources import walk
 from kernelfoundry_gui.support.bundled import MODELLED_MARK
 from kernelfoundry_gui.support.errors import InputError
-from tests.readers.support import GROUP_COLUMNS, metrics, only_run, profile_of, runs_of, trace, write
+from tests.readers.support import (
+    GROUP_COLUMNS,
+    metrics,
+    only_run,
+    open_sources,
+    profile_of,
+    runs_of,
+    trace,
+    write,
+)
 
 
 def catalog_of(path):

@@ -6,8 +6,7 @@ import zipfile
 
 import pytest
 
-from kernelfoundry_gui.readers import open_sources
-from tests.readers.support import metrics, write
+from tests.readers.support import metrics, open_sources, write
 
 
 def with_link(tmp_path, link):

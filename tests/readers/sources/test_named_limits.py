@@ -5,12 +5,12 @@ import json
 import pytest
 
 from devtools.samples.kineto import many_operators
-from kernelfoundry_gui.readers import limits, open_sources
+from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.readers.files import InputFile
 from kernelfoundry_gui.readers.formats import stall_sampling
 from kernelfoundry_gui.readers.formats.cells import summaries
 from kernelfoundry_gui.support.errors import InputError
-from tests.readers.support import FIXTURES, trace
+from tests.readers.support import FIXTURES, open_sources, trace
 
 HEADER = "Kernel,GlobalInstanceId,SubDeviceId,GpuTime[ns],GpuCoreClocks[cycles]"
 ROW = '"scale[SIMD16 {4; 1; 1} {64; 1; 1}]",1,0,5000,9000'

@@ -10,11 +10,11 @@ import zipfile
 
 import pytest
 
-from kernelfoundry_gui.readers import limits, open_sources
+from kernelfoundry_gui.readers import limits
 from kernelfoundry_gui.support.errors import InputError
 from kernelfoundry_gui.support.progress import Cancelled, counting_files
 from kernelfoundry_gui.support.scratch import scratch_path
-from tests.readers.support import metrics, only_run, write
+from tests.readers.support import metrics, only_run, open_sources, write
 
 PACKINGS = ["", "gz", "bz2", "xz"]
 WRITTEN = 1_700_000_000
