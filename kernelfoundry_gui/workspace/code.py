@@ -104,7 +104,7 @@ def _paired(code: SideCode, kernel_id: str | None) -> SideCode:
 def _is_only_taker(sources: Sources, side: Side, other: Item | None) -> bool:
     """Return whether dumps that were opened apart can only be meant for this side's entry."""
     is_other_profile = other is not None and other != side.item and not other.entry.only
-    profiles = sources.count() - len(sources.code_items()) - is_other_profile
+    profiles = sources.page(limit=0)[1] - len(sources.code_items()) - is_other_profile
     return profiles == 1 and (side.role == "custom" or other == side.item)
 
 

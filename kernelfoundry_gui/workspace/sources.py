@@ -189,9 +189,6 @@ class Sources:
             Item(key, entry) for key, catalog in self._catalogs.items() for entry in catalog.code_entries()
         ]
 
-    def count(self) -> int:
-        return self.page(limit=0)[1]
-
     def location(self, item: Item) -> Path:
         """Return an entry's path, which is the same whether it was opened itself or found in a folder."""
         opened = self._source(item.source_id)

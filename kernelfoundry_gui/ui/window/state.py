@@ -1,7 +1,7 @@
 """Everything that one browser tab has chosen. The URL holds it, so reload, back and bookmarks work."""
 
-from collections.abc import Mapping
-from typing import Any, Literal, Protocol
+from collections.abc import Callable, Mapping
+from typing import Any, Literal
 
 from kernelfoundry_gui.figures.roofline.plot import RooflineOptions
 from kernelfoundry_gui.ui.window.url import from_query, to_query
@@ -61,10 +61,8 @@ _MADE_WITHIN = {
 TYPED_CHOICES = {"search"}
 
 
-class Go(Protocol):
-    """Change some of the state, and show the result."""
-
-    def __call__(self, **changes: Any) -> None: ...
+Go = Callable[..., None]
+"""Takes changes to the state as keywords, and shows the result."""
 
 
 class State(Selection, frozen=True, omit_defaults=True):

@@ -1,8 +1,7 @@
 """The few components that the pages are made of."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, Protocol, TypeVar
 
 import msgspec
@@ -231,19 +230,16 @@ class Section(Box):
         if self._body:
             self._body.show(content)
 
-    @contextmanager
-    def columns(self) -> Iterator[None]:
-        with self, box("kf-columns"):
-            yield
+    def columns(self) -> Box:
+        with self:
+            return box("kf-columns")
 
 
-@contextmanager
-def chart_menu(label: str) -> Iterator[None]:
-    """Add a menu for the controls of a chart that few people change."""
+def chart_menu(label: str) -> Box:
+    """Add a menu for the controls of a chart that few people change, and return the box that holds them."""
     with box("kf-menu", "details"):
         ui.html("⋯", tag="summary").props.update({"aria-label": label, "title": label})
-        with box():
-            yield
+        return box()
 
 
 class NumberField(ui.element):

@@ -114,7 +114,7 @@ class TaskView:
 
     @property
     def best(self) -> Contender | None:
-        return self.review.best
+        return self.ranking.best if self.review.is_settled else None
 
     @property
     def leaders(self) -> list[Contender]:

@@ -32,10 +32,6 @@ class TaskReview:
     is_settled: bool
     """Whether the best and the winners have been checked, so that they can be named."""
 
-    @property
-    def best(self) -> Contender | None:
-        return self.ranking.best if self.is_settled else None
-
 
 @dataclass(frozen=True, eq=False)
 class TaskProgress:
