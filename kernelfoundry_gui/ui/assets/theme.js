@@ -2,8 +2,5 @@
 export default {
   props: { value: Boolean },
   render: () => null,
-  mounted() {
-    setDark(this.value);
-  },
-  watch: { value: (value) => setDark(value) },
+  watch: { value: { handler: (value) => setDark(value), immediate: true } },
 };
