@@ -22,6 +22,12 @@
   }
   addEventListener("keydown", onKey, { capture: true });
 
+  addEventListener("keydown", ({ key }) => {
+    const menu = key === "Escape" && document.querySelector(".kf-menu[open]");
+    if (!menu) return;
+    menu.open = false;
+    menu.querySelector("summary").focus();
+  });
   addEventListener("click", ({ target }) => target.closest?.(".kf-skip") && document.querySelector(".kf-main").focus());
 
   // A row that has just become the selected one, or has arrived on a new page, is brought into view.

@@ -1,6 +1,7 @@
 """A tab's own content starts near its top."""
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.ui.reading import overlapping_labels
 from tests.ui.settling import settle
@@ -27,3 +28,13 @@ def test_counters_asks_once_for_a_kernel_of_a_summed_side(samples):
     page = samples.open("?id=7&tab=counters")
     assert page.text(".kf-tab-counters").count("pick one kernel") == 1
     assert page.texts(".kf-counters th") == ["Counter", "Group", "Custom"]
+
+
+def test_escape_closes_a_menu_and_gives_its_button_the_focus(visit):
+    page = settle(visit("id=7"))
+    for label, option in (("Chart options", "All pipes"), ("Diagram options", "Bytes")):
+        page.get_by_label(label).click()
+        page.locator(".kf-menu[open]").get_by_text(option, exact=True).click()
+        settle(page).keyboard.press("Escape")
+        expect(page.locator(".kf-menu[open]")).to_have_count(0)
+        expect(page.get_by_label(label)).to_be_focused()
