@@ -1,5 +1,6 @@
 """The command line, which runs one of `commands`. Only `main` turns errors into exit codes."""
 
+import atexit
 import gc
 import os
 import sys
@@ -92,6 +93,8 @@ def _wants_json(arguments: Sequence[str]) -> bool:
 def _run(arguments: list[str], passwords: Passwords) -> int:
     """Run the command that the first argument names, or else the window. No other command is imported."""
     name = arguments.pop(0) if arguments and arguments[0] in COMMANDS else ""
+    # Python searches everything for garbage as it exits, which takes longer than most commands.
+    atexit.register(gc.freeze)
     if name:
         # A command keeps what it reads until it ends, so frequent searches for garbage would find none.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)

@@ -72,11 +72,17 @@ def parse_in_arrow(text: bytes, header: Header, has_names: bool = False) -> Any:
         return None
     names = [str(at) for at in range(1 + len(fractional) + trailing)]
     lead = pa.dictionary(pa.int32(), pa.binary()) if has_names else pa.null()
-    # Integers parse faster. Where a later row proves the guess wrong, only long ones need to stay exact.
-    for fewest_digits in (1, 16):
+    # pyarrow's own pool keeps what it frees, which NumPy then cannot use.
+    pool = pa.system_memory_pool()
+    digits = [
+        len(cell) if cell.isdigit() and not is_fraction else 0
+        for cell, is_fraction in zip(first, fractional, strict=True)
+    ]
+    # The narrower the guess from the first row, the faster. In the last, only long integers stay exact.
+    for fewest_digits, is_narrow in ((1, True), (1, False), (16, False)):
         types = [
-            pa.int64() if cell.isdigit() and len(cell) >= fewest_digits and not is_fraction else pa.float64()
-            for cell, is_fraction in zip(first, fractional, strict=True)
+            "float64" if count < fewest_digits else "uint32" if is_narrow and count < 4 else "int64"
+            for count in digits
         ]
         try:
             return csv.read_csv(
@@ -85,9 +91,10 @@ def parse_in_arrow(text: bytes, header: Header, has_names: bool = False) -> Any:
                 csv.ParseOptions(quote_char='"' if has_names else False),
                 csv.ConvertOptions(
                     column_types=dict(zip(names, [lead, *types, *[pa.null()] * trailing], strict=True)),
-                    null_values=["", " "],
+                    null_values=[] if is_narrow and has_names and not trailing else ["", " "],
                 ),
-            ).combine_chunks()
+                memory_pool=pool,
+            ).combine_chunks(pool)
         except pa.ArrowInvalid:
             continue
     return None
@@ -104,7 +111,7 @@ def from_arrow(table: Any, width: int) -> list[Column]:
     for chunked in table.columns[1 : 1 + width]:
         [array] = chunked.chunks
         present, data = array.buffers()
-        values: Column = np.frombuffer(data, np.int64 if array.type == "int64" else np.float64, len(array))
+        values: Column = np.frombuffer(data, str(array.type), len(array))
         if array.null_count:
             bits = np.unpackbits(np.frombuffer(present, np.uint8), count=len(array), bitorder="little")
             values = np.where(bits, values, np.nan)
