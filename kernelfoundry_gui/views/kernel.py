@@ -291,7 +291,8 @@ def kernels_id(kernels: Sequence[RunKernel]) -> str:
 def focused(side: Side, focus: Focus, rated: bool = False) -> KernelView:
     """Return the view that `focus` names. If the run lacks it, use the main kernel or median launch."""
     analysis, ids = side.analysis, set(focus.kernel.split(_JOINED_BY) if focus.kernel else ())
-    named = [k for k in (*analysis.kernels, *analysis.transfers) if kernel_id(k) in ids] if ids else []
+    wanted = ids - {WHOLE_RUN_ID}
+    named = [k for k in (*analysis.kernels, *analysis.transfers) if kernel_id(k) in wanted] if wanted else []
     summed = tuple(filter(set(named).__contains__, analysis.time.counted)) if len(named) > 1 else ()
     if summed or WHOLE_RUN_ID in ids:
         return KernelView(side, None, rated=rated, summed=summed)

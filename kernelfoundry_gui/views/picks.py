@@ -54,8 +54,9 @@ class Picks:
 
     def _over_one_span(self, views: list[KernelView]) -> list[KernelView]:
         """Return the views per iteration, where a launch of each would not be the same span of work."""
-        are_lone = all(view.kernel in self._lone[view.role] for view in views)
-        if any(view.kernel is None for view in views) or (are_lone and len(set(map(_calls, views))) > 1):
+        if any(view.kernel is None for view in views) or (
+            len(set(map(_calls, views))) > 1 and all(view.kernel in self._lone[view.role] for view in views)
+        ):
             return [_per_iteration(view) for view in views]
         return views
 

@@ -5,6 +5,7 @@ so a resampled median costs one draw whatever the number of launches.
 """
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -16,6 +17,7 @@ from kernelfoundry_gui.analysis.timing.same_work import Work
 from kernelfoundry_gui.analysis.timing.splitting import OUTLIER_FACTOR
 from kernelfoundry_gui.model.ranges import OUTSIDE
 from kernelfoundry_gui.support.arrays import Floats, Ints, count_by, sum_by
+from kernelfoundry_gui.support.groups import grouped
 
 CONFIDENCE = 0.95
 FEWEST_LAUNCHES = 5
@@ -110,15 +112,15 @@ def resampled_times(side: RunTime, random: np.random.Generator) -> Floats:
 
     total, calls = np.zeros(RESAMPLES), side.loop_calls / count
     for kernel in side.counted[:RESAMPLED_ONE_BY_ONE]:
-        times = _steady_times(kernel, side)
+        [([times], _)] = _steady_times([kernel], side)
         size, rank = len(times), len(times) // 2 + 1
         positions = (random.beta(rank, size + 1 - rank, RESAMPLES) * size).astype(np.int64)
         total += times[np.minimum(positions, size - 1)] * calls[kernel.number]
     if rest := side.counted[RESAMPLED_ONE_BY_ONE:]:
         spread = math.sqrt(
             sum(
-                _variance_of_median(_steady_times(kernel, side)) * calls[kernel.number] ** 2
-                for kernel in rest
+                _variances_of_medians(rows) @ calls[numbers] ** 2
+                for rows, numbers in _steady_times(rest, side)
             )
         )
         total += random.normal(sum(side.kernel_ns[kernel.number] for kernel in rest), spread, RESAMPLES)
@@ -131,16 +133,26 @@ def _sorted_times(kernel: RunKernel) -> Floats:
     return np.sort(times[times > 0])
 
 
-def _steady_times(kernel: RunKernel, side: RunTime) -> Floats:
-    """Return the kernel's sorted times without a slow first iteration, which is warm-up and not noise."""
-    times = kernel.times()
-    in_first = np.arange(len(times)) < len(times) // side.iterations.count
-    return np.sort(times[(times > 0) & ~(in_first & (times > OUTLIER_FACTOR * (kernel.time_ns or 0)))])
+def _steady_times(kernels: Sequence[RunKernel], side: RunTime) -> Iterator[tuple[Floats, Ints]]:
+    """Yield a row of sorted times for each kernel, and their numbers. Those with as many times come together.
+
+    A slow first iteration is left out, since it is warm-up and not noise.
+    """
+    for launches, alike in grouped(kernels, lambda kernel: len(kernel.members)).items():
+        times = side.ledger.events.time_ns[np.array([kernel.members for kernel in alike])]
+        usual = np.array([[kernel.time_ns or 0] for kernel in alike])
+        in_first = np.arange(launches) < launches // side.iterations.count
+        is_steady = (times > 0) & ~(in_first & (times > OUTLIER_FACTOR * usual))
+        times, sizes = np.sort(np.where(is_steady, times, np.inf)), is_steady.sum(axis=1)
+        numbers = np.array([kernel.number for kernel in alike])
+        for size in sorted(set(sizes.tolist())):
+            yield times[sizes == size, :size], numbers[sizes == size]
 
 
-def _variance_of_median(times: Floats) -> float:
-    chances = _chances_of_being_median(len(times))
-    return float(chances @ (times - chances @ times) ** 2)
+def _variances_of_medians(rows: Floats) -> Floats:
+    chances = _chances_of_being_median(rows.shape[1])
+    variances: Floats = (rows - (rows @ chances)[:, None]) ** 2 @ chances
+    return variances
 
 
 @lru_cache(maxsize=64)
