@@ -12,7 +12,7 @@ from kernelfoundry_gui.support.text import decoded
 from kernelfoundry_gui.support.units import size
 
 BLOCK_BYTES = 1 << 19
-FIRST_BLOCK_BYTES = 1 << 16
+_FIRST_BLOCK_BYTES = 1 << 16
 LONGEST_HEADER = 1 << 18
 _HEADER_WORDS = (b"gputime", b"(ns)", b"computing task")
 
@@ -20,7 +20,7 @@ _HEADER_WORDS = (b"gputime", b"(ns)", b"computing task")
 def read_blocks(file: InputFile, progress: bool = True) -> Generator[bytes, None, None]:
     """Yield the file in blocks of UTF-8 that end with a line feed. Only the last block may lack one."""
     with file.open() as stream:
-        rest, wanted = b"", min(FIRST_BLOCK_BYTES, BLOCK_BYTES)
+        rest, wanted = b"", min(_FIRST_BLOCK_BYTES, BLOCK_BYTES)
         while data := stream.read(wanted):
             wanted = BLOCK_BYTES
             if b"\0" in data:

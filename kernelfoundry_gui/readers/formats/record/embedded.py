@@ -1,11 +1,12 @@
 """Profiler output that a KernelFoundry record holds as text or JSON."""
 
 from collections.abc import Iterator, Mapping
+from itertools import islice
 from pathlib import PurePosixPath
 
 from kernelfoundry_gui.model.profile import Run
 from kernelfoundry_gui.model.timeline import Trace
-from kernelfoundry_gui.readers.blocks import BLOCK_BYTES, FIRST_BLOCK_BYTES, tidy
+from kernelfoundry_gui.readers.blocks import BLOCK_BYTES, tidy
 from kernelfoundry_gui.readers.formats import unitrace, unsupported, vtune
 from kernelfoundry_gui.readers.runs.assemble import assemble
 from kernelfoundry_gui.readers.runs.contents import Contents
@@ -13,6 +14,9 @@ from kernelfoundry_gui.readers.runs.groups import UNITRACE
 from kernelfoundry_gui.readers.runs.pairing import NOTHING, RunFile
 from kernelfoundry_gui.readers.runs.provenance import provenance
 from kernelfoundry_gui.support.errors import InputError
+
+# The block with the header is read line by line, so it is kept short.
+_HEAD_CHARACTERS = 8192
 
 
 def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None = None) -> list[Run]:
@@ -25,7 +29,7 @@ def runs_from_texts(texts: Mapping[str, str], origin: str, trace: Trace | None =
         try:
             files.append(RunFile(where, unitrace.read(_blocks(text), name)))
         except InputError as error:
-            head = next(_blocks(text))
+            head = b"".join(islice(_blocks(text), 2))
             known = None if unitrace.sniff(head) else unsupported.other_profile(name, head)
             files.append(RunFile(where, NOTHING, problem=known or error))
     if trace and not all(file.problem for file in files):
@@ -39,7 +43,7 @@ def run_from_vtune_counters(counters: Mapping[str, Mapping[str, object]], origin
 
 
 def _blocks(text: str) -> Iterator[bytes]:
-    start, wanted = int(text.startswith("\ufeff")), min(FIRST_BLOCK_BYTES, BLOCK_BYTES)
+    start, wanted = int(text.startswith("\ufeff")), min(_HEAD_CHARACTERS, BLOCK_BYTES)
     while True:
         end, wanted = text.find("\n", start + wanted) + 1 or len(text), BLOCK_BYTES
         yield tidy(text[start:end].encode(errors="replace"))

@@ -97,13 +97,13 @@ class RowParser:
         """Return whether rows under this header may be as unitrace wrote them, and not a spreadsheet."""
         return header.delimiter == "," and self._style.point != ","
 
-    def add_stretch(self, stretch: Stretch, prefixes: list[int], batch: Batch) -> None:
+    def add_stretch(self, stretch: Stretch, batch: Batch) -> None:
         """Add rows that follow all that were submitted. `batch` is still empty, and goes on after them."""
         stretch.breaks[0] |= 0 in batch.breaks
         batch.breaks = {0} if stretch.breaks[-1] else set()
-        names = np.array([self._prefix_names[prefix] for prefix in prefixes])[stretch.name_index]
+        names = np.array([self._prefix_names[self.known[one]] for one in stretch.spellings])
         values = columns.from_arrow(stretch.table, len(stretch.header.value_labels))
-        self._add_chunk(batch, names, stretch.breaks[:-1], values)
+        self._add_chunk(batch, names[stretch.name_index], stretch.breaks[:-1], values)
 
     def submit(self, batch: Batch) -> None:
         header = batch.header.header

@@ -147,13 +147,12 @@ class _Scanner:
         header, known = stretch.header, self._parser.known
         if not self._batch or header is not self.plain_header():
             return False
-        prefixes = [
-            known.get(spelling) or self._prefix(spelling, header.name_in(spelling.decode()) or "", header)
-            for spelling in stretch.spellings
-        ]
-        if WHOLE_LINE in prefixes:
-            return False
-        self._parser.add_stretch(stretch, prefixes, self._batch)
+        for spelling in stretch.spellings:
+            if spelling not in known:
+                if (name := header.name_in(spelling.decode())) is None:
+                    return False
+                self._parser.add_prefix(spelling, name)
+        self._parser.add_stretch(stretch, self._batch)
         return True
 
     def _take_lines(self, block: bytes) -> None:
