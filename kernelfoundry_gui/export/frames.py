@@ -22,8 +22,10 @@ from kernelfoundry_gui.workspace.pair import Pair, Side, distinct_sides
 
 def frame_of(runs: SelectedRuns, name: str) -> pd.DataFrame:
     """Return the named table of all the runs. Where it would be empty, raise with what it takes."""
+    if name == "kernels":
+        return pd.DataFrame(summary_rows(summarise(runs.pairs, runs.warnings)))
     if name not in _FRAMES:
-        raise InputError("`table`", f"{name!r} is no table", f"Give one of {', '.join(_FRAMES)}.")
+        raise InputError("`table`", f"{name!r} is no table", f"Give one of kernels, {', '.join(_FRAMES)}.")
     make, needs = _FRAMES[name]
     if parts := [part for part in make(runs) if len(part)]:
         return pd.concat(parts, ignore_index=True)
@@ -35,10 +37,6 @@ def _of_run(side: Side, pair: Pair, table: Any) -> pd.DataFrame:
     about = {"label": pair.item.entry.label, "side": side.role, "benchmark": run.benchmark, "arch": run.arch}
     about_run = pd.DataFrame(about | {"unit": run.unit, "modelled": pair.modelled}, index=frame.index)
     return about_run.join(frame.drop(columns=about_run.columns, errors="ignore"))
-
-
-def _kernels(runs: SelectedRuns) -> Iterator[pd.DataFrame]:
-    yield pd.DataFrame(summary_rows(summarise(runs.pairs)))
 
 
 def _operators(runs: SelectedRuns) -> Iterator[pd.DataFrame]:
@@ -101,7 +99,6 @@ def _lines(runs: SelectedRuns) -> Iterator[pd.DataFrame]:
 
 
 _FRAMES: dict[str, tuple[Callable[[SelectedRuns], Iterator[pd.DataFrame]], str]] = {
-    "kernels": (_kernels, "a profile"),
     "operators": (_operators, "a PyTorch trace"),
     "changes": (_changes, "a profiled reference"),
     "events": (_events, "a profile"),

@@ -61,13 +61,6 @@ def test_a_missing_table_says_what_it_takes(table, words):
         load(SAMPLES / "layernorm-vtune").to_dataframe(table)
 
 
-def test_an_attempt_that_was_only_timed_has_no_table_of_kernels(tmp_path):
-    row = json.loads((SAMPLES / "softmax/attempt-7.json").read_text(encoding="utf-8"))
-    (tmp_path / "row.json").write_text(json.dumps(row | {"profiler_data": None}))
-    with pytest.raises(InputError, match="has no table of kernels"):
-        load(tmp_path / "row.json").to_dataframe()
-
-
 def test_a_trace_has_its_operators_roofline():
     figure = load(SAMPLES / "llm-pytorch", scope="decode").roofline()
     assert "modelled" in figure.layout.title.text
