@@ -116,12 +116,14 @@ def test_the_largest_kernel_is_not_set_up_but_the_loop_is_a_doubt(compare, table
     ("name", "reference_row", "speedup"),
     [
         ("at::native::xpu::DistributionElementwiseKernelFunctor<float, float, 4>", (2, 9000), 3),
-        ("init_grid", (2, 9000), 3),
+        ("init_matrix", (2, 9000), 3),
         ("fillRandom", (2, 9000), 3),
         pytest.param("scale_operand", (2, 9000), 12_000 / 10_000, id="a part of a word"),
         pytest.param("sort<random_keys>", (2, 9000), 12_000 / 10_000, id="a template's argument"),
-        pytest.param("random_walk", (2, 18_000), 21_000 / 10_000, id="changed"),
-        pytest.param("random_walk", (1, 9000), 12_000 / 10_000, id="other calls"),
+        pytest.param("random_walk", (2, 9000), 12_000 / 10_000, id="work that is random"),
+        pytest.param("kmeans_init", (2, 9000), 12_000 / 10_000, id="work that comes first"),
+        pytest.param("random_fill", (2, 18_000), 21_000 / 10_000, id="changed"),
+        pytest.param("random_fill", (1, 9000), 12_000 / 10_000, id="other calls"),
     ],
 )
 def test_the_largest_kernel_is_set_up_where_it_makes_both_sides_inputs(
@@ -130,6 +132,12 @@ def test_the_largest_kernel_is_set_up_where_it_makes_both_sides_inputs(
     ours, theirs = {name: (2, 9000), "k": (10, 1000)}, {name: reference_row, "k": (10, 3000)}
     found = compare(table("a", **ours), table("b", **theirs))
     assert (found["speedup"], bool(found["doubts"])) == (approx(speedup), speedup != 3)
+
+
+def test_many_inputs_do_not_hide_the_loop(compare, table):
+    ours, theirs = (table(str(ns), random_fill=(6, 30_000), k=(100, ns)) for ns in (10_000, 30_000))
+    found = compare(ours, theirs)
+    assert (found["speedup"], found["basis"]) == (approx(3), "iteration")
 
 
 def test_a_small_divisor_of_many_calls_is_no_loop(compare, table):

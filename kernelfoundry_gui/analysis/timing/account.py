@@ -159,19 +159,23 @@ class Ledger:
         is_told = self.events.tables[0].stated_steps or self.run.wall_clock_ns or self.run.is_all_loop
         return not (self.events.ordered or is_told)
 
-    def allows(self, count: int) -> bool:
-        """Say whether a table's calls agree on this count. A run with better evidence allows any."""
+    def allows(self, count: int, set_up: Container[str] = ()) -> bool:
+        """Say whether a table's calls, but for known `set_up`, agree on this count. Better evidence allows any."""
         if not self.has_only_calls:
             return True
-        calls = np.array([kernel.launched for kernel in self.launches], np.int64)
-        times = np.array([kernel.total_ns for kernel in self.launches], np.float64)
+        kernels = [kernel for kernel in self.launches if kernel.kernel.full_name not in set_up]
+        calls = np.array([kernel.launched for kernel in kernels], np.int64)
+        times = np.array([kernel.total_ns for kernel in kernels], np.float64)
         return calls_agree(calls, times, float(self.times[self.events.is_remainder].sum()), count)
 
     @cached_property
     def suggested(self) -> Iterations:
         """Return the count that a table's calls agree on, however much it leaves as set-up."""
+        return self.suggested_beside(())
+
+    def suggested_beside(self, set_up: Container[str]) -> Iterations:
         guess = self._guess(is_clear=True)[0] if self.has_only_calls else NO_LOOP
-        return guess if self.allows(guess.count) else NO_LOOP
+        return guess if self.allows(guess.count, set_up) else NO_LOOP
 
     @cached_property
     def call_table(self) -> tuple[Ints, Flags]:

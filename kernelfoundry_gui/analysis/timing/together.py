@@ -9,10 +9,14 @@ import numpy as np
 from kernelfoundry_gui.analysis.timing import layers
 from kernelfoundry_gui.analysis.timing.account import Ledger, RunTime
 from kernelfoundry_gui.analysis.timing.iterations import FEWEST_CALLS, NO_LOOP, TOTALS, Iterations
+from kernelfoundry_gui.model.names.cpp import parse_cpp_name
 
-# PyTorch draws every random tensor with a `Distribution…` kernel.
+# The whole name must say so: `random_walk` and `kmeans_init` may be the work itself.
+_MAKES = "rand(?:n|om)?|rng|init(?:ialize)?"
+_OF_INPUTS = "fill|gen(?:erate)?|uniform|normal|inputs?|data|matrix|tensor|buffer|array|weights|kernel"
+# PyTorch draws every random tensor with a `DistributionElementwise…` kernel.
 _MAKES_INPUTS = re.compile(
-    r"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:distribution|rand(?:n|om)?|rng|philox|init(?:ialize)?)(?![a-z])"
+    rf"distribution_?elementwise.*|(?:(?:{_OF_INPUTS})_?)*(?:{_MAKES})(?:_?(?:{_MAKES}|{_OF_INPUTS}))*", re.I
 )
 _SAME_TIME = 0.1
 
@@ -27,8 +31,9 @@ def settle_together(first: RunTime, second: RunTime) -> tuple[RunTime, RunTime]:
     first, second = _with_shared_first_step(first, second), _with_shared_first_step(second, first)
     if layers.is_ambiguous(first, second) or layers.is_ambiguous(second, first):
         return layers.settled(first, second), layers.settled(second, first)
+    inputs = _shared_inputs(first.ledger, second.ledger)
     ours, theirs = (
-        side.ledger.run_time(side.ledger.suggested) if side.iterations == NO_LOOP else side
+        side.ledger.run_time(side.ledger.suggested_beside(inputs)) if side.iterations == NO_LOOP else side
         for side in (first, second)
     )
     if ours.has_loop and theirs.has_loop and _is_vouched_for(ours, theirs) and _is_vouched_for(theirs, ours):
@@ -77,18 +82,20 @@ def _is_vouched_for(side: RunTime, other: RunTime) -> bool:
 
 
 def _shared_inputs(first: Ledger, second: Ledger) -> set[str]:
-    """Return the kernels that are named for making inputs, and that both sides run a few times and alike.
+    """Return the kernels that are named for making inputs, and that both sides run alike.
 
     Being alike is not enough, since so is a main kernel that an edit left alone.
     """
+    if not (first.has_only_calls or second.has_only_calls):
+        return set()
     theirs = {kernel.kernel.full_name: kernel for kernel in second.launches}
     return {
         ours.kernel.full_name
         for ours in first.launches
         if (other := theirs.get(ours.kernel.full_name))
-        and ours.launched == other.launched < FEWEST_CALLS
+        and ours.launched == other.launched
         and math.isclose(ours.total_ns, other.total_ns, rel_tol=_SAME_TIME)
-        and _MAKES_INPUTS.search(ours.kernel.short_name.partition("<")[0])
+        and _MAKES_INPUTS.fullmatch(parse_cpp_name(ours.kernel.base_name).head)
     }
 
 
