@@ -424,10 +424,12 @@ class Workspace:
             stamp = tuple((side, self._stamp(side)) for side in (item.id, self.reference) if side)
         except InputError:
             return None
+        # A graph can show a speed-up to be too good to be true.
+        revision = self.graphs.revision
         # With both sides loaded, computing is cheap, and replaces the None of a load that was given up.
         loaded = all(self._profiles.has(*side) for side in stamp)
-        final = patient or loaded or self._speedups.has(item.id, (stamp, True))
-        return self._speedups.get(item.id, (stamp, final), compute)
+        final = patient or loaded or self._speedups.has(item.id, (stamp, revision, True))
+        return self._speedups.get(item.id, (stamp, revision, final), compute)
 
 
 def _stand_ins_of(catalog: Catalog, entry: Entry) -> list[Entry]:

@@ -223,9 +223,11 @@ def with_ideal(plot: Plot, floor: Estimate | None, times_ns: Mapping[str, float 
     """
     if plot.unit != "ops" or floor is None or not (floor.intensity and floor.floor_gflops and floor.floor_ns):
         return plot
+    # Overlaid sides share the custom side's star.
+    own = [one for one in plot.points if one.role == "custom"] or plot.points
     at_the_floor = [
         one.per_ns * min((times_ns[one.role] or 0) / floor.floor_ns, 100 / one.roof_pct)
-        for one in plot.points
+        for one in own
         if one.roof_pct and floor.bound == "DRAM"
     ]
     per_ns = max([floor.floor_gflops, *at_the_floor])

@@ -42,6 +42,7 @@ class Window:
     def __init__(self, context: AppContext) -> None:
         self._context, self._sources = context, context.workspace.sources
         self._version: Hashable = None
+        self._graphs_listed = context.workspace.graphs.revision
         self._lone_reference: str | None = None
         """What was opened as the reference while nothing was shown. It waits for the next profile."""
         with box("kf kf-window") as self._root:
@@ -131,6 +132,9 @@ class Window:
         self._main.client.run_javascript(f"getHtmlElement({self._main.id}).scrollTo(0, 0)")
 
     async def _watch(self) -> None:
+        if self._graphs_listed != (revision := self._context.workspace.graphs.revision):
+            self._graphs_listed = revision
+            await self._list.refresh()
         version = await in_thread(self._sources.version)
         if (version == self._version and not self.panel.may_recover) or self.panel.is_loading:
             return

@@ -124,9 +124,20 @@ def test_a_graph_beside_the_profile_gives_the_floor(samples):
     intensity, rate = points(page, "custom-roofline")["Floor", "ideal", "DRAM"]
     assert rate / intensity == pytest.approx(456)
     page.press("Floor")
+    # Beside both sides, the star is still the custom side's.
+    assert points(page, "ideal-roofline")["Floor", "ideal", "DRAM"] == pytest.approx((intensity, rate))
     assert page.all("[data-row=bytes] td")[1]["title"] == f"Compulsory: {compulsory:,}"
     assert f"{compulsory / 456e3:.0f} µs" in page.text("[data-row=measured]")
     assert "On the critical path" in [trace.get("name") for trace in traces(page, "graph")]
+
+
+def test_the_list_follows_a_computation_that_is_attached_and_removed(samples):
+    page = samples.open("?id=7&tab=ideal")
+    before = page.text(".kf-list")
+    page.use_form("bf16", M=4096, N=4096, K=4096).notice_changes()
+    assert page.text(".kf-list").count("too good") > before.count("too good")
+    page.click('[aria-label="Remove what was attached here"]').notice_changes()
+    assert page.text(".kf-list") == before
 
 
 def test_a_file_chosen_in_the_ideal_tab_is_attached_or_refused(visit, serve, tmp_path):
