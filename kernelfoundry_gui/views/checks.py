@@ -173,7 +173,7 @@ def checked_runs(
         raise InputError(option("totals"), cause, "Give only one of the two.")
     runs = with_scopes(workspace, selection, select_runs(workspace, selection, row_id))
     runs.require_reference(
-        f"Give one with {option('reference')} SOURCE, or a database row with {option('reference_id')} N."
+        f"Give a profiled one with {option('reference')} SOURCE, or a database row with {option('reference_id')} N."
     )
     checks = checked(runs, min_speedup, max_slowdown, strict)
     if reading in NO_READING and not checks and not any(pair.speedup for pair in runs.pairs):

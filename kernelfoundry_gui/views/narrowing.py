@@ -68,5 +68,5 @@ def narrowed(pairs: Sequence[Pair], top: int | None, name: str | None) -> Narrow
         if found := list(filter(narrowing.keeps, kernels)):
             return replace(narrowing, operators=frozenset(one.operator.name for one in found if one.operator))
     remedy = "Give one of these." if kernels else "No kernel was profiled."
-    names = (kernel.name for kernel in kernels)
+    names = (kernel.operator.name if kernel.operator else kernel.name for kernel in kernels)
     raise InputError(option("kernel"), f"no kernel or operator is named {name!r}", remedy, choices=names)

@@ -204,9 +204,11 @@ class Sources:
         ]
         if not items:
             labels = ", ".join(catalog.label for catalog in catalogs.values()) or "No source"
-            raise InputError(
-                labels, f"no kernel has the id {row_id}", "The window's list shows each row's id."
-            )
+            listed, count = self.page(among=among)
+            ids = [str(item.entry.row_id) for item in listed if item.entry.row_id is not None]
+            remedy = "Give one of these." if ids else "Only KernelFoundry's records have ids."
+            count = count if len(ids) == len(listed) else len(ids)
+            raise InputError(labels, f"no kernel has the id {row_id}", remedy, choices=ids, count=count)
         return items
 
     def job(self, item: Item, all_jobs: bool = False) -> list[Item]:

@@ -133,3 +133,8 @@ def test_markdown_says_whose_reference_a_row_is(cli):
     rows = [line for line in out.splitlines() if "| reference |" in line]
     assert rows
     assert all(row.startswith("| softmax") for row in rows)
+
+
+def test_a_wrong_name_in_a_model_is_offered_its_operators(cli):
+    result = cli("summary", MODEL, "--kernel", "aten::cpy_", "--format", "json")
+    assert {"aten::copy_", "aten::mm"} <= set(result.json["error"]["choices"])

@@ -231,7 +231,7 @@ def test_a_large_source_asks_for_an_id(cli, monkeypatch):
         (["--arch", "lnl"], "--arch takes one of these: 'bmg'"),
         (["--unit", "x"], "Leave out --unit"),
         (["--iterations", "0"], "not a count"),
-        (["--id", "99"], "no kernel has the id 99"),
+        (["--id", "99"], "no kernel has the id 99. Give one of these: '1'."),
         (["--id", "9" * 30], "no kernel has the id"),
         (["--device", "b580"], "Did you mean arc-b580"),
         (["--device", "x" * 5000], "unknown device"),
