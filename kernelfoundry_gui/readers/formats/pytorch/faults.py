@@ -69,5 +69,7 @@ def _launches_without_events(slices: SliceColumns, call: re.Pattern[str] = _LAUN
 
 def _repeated_times(slices: SliceColumns) -> int:
     rows = np.flatnonzero((slices.role == Role.KERNEL) & (slices.duration_ns > 0))
+    starts = np.sort(slices.start_ns[rows])
+    rows = rows[np.isin(slices.start_ns[rows], starts[1:][np.diff(starts) == 0])]
     columns = np.stack([slices.duration_ns[rows], slices.start_ns[rows], slices.thread[rows]])
     return int(np.count_nonzero(~np.diff(columns[:, np.lexsort(columns)]).any(axis=0)))
