@@ -82,3 +82,10 @@ def test_a_clean_table_is_parsed_ahead_but_for_its_header():
     line_by_line.assert_not_called()
     assert names == (NAMES * 5)[:9]
     assert counters["GpuTime[ns]"] == str([1000.0 + number for number in range(9)])
+
+
+def test_a_constant_counter_is_stored_once():
+    lines = [line.encode() for line in (HEADER, *map(row, range(5000)))]
+    [table] = unitrace.read([b"".join(lines[:10]), b"".join(lines[10:])], "file").tables
+    active = table.launches.counters["XVE_ACTIVE[%]"]
+    assert (len(active), active[-1], columns.memory_of(active)) == (5000, 50.5, 0)

@@ -147,9 +147,10 @@ def memory_of(values: Column) -> int:
 def concatenate(chunks: Sequence[Column]) -> Column:
     if len(chunks) == 1:
         return chunks[0]
-    first = chunks[0][0]
-    if all(is_constant(chunk) and chunk[0] == first for chunk in chunks):
-        return np.broadcast_to(first, sum(map(len, chunks)))
+    # A short chunk, as a file's first is, holds even a constant in full.
+    value = max(chunks, key=len)[0]
+    if all(chunk[0] == value if is_constant(chunk) else (chunk == value).all() for chunk in chunks):
+        return np.broadcast_to(value, sum(map(len, chunks)))
     joined = np.concatenate(chunks)
     return compact(joined) if joined.dtype == np.int64 else joined
 
