@@ -1,5 +1,6 @@
 """What unitrace and oneprof write: metric tables, timing tables, kernel properties and timelines.
-`scanner` passes each line to `rows` or `timing`, and `tables` turns the metric rows into launches."""
+`scanner` passes each line, or one of the `stretches` of plain rows, to `rows` or `timing`.
+`tables` turns the metric rows into launches."""
 
 from kernelfoundry_gui.readers.formats.file_format import FileFormat, by_blocks
 from kernelfoundry_gui.readers.formats.unitrace import device_timeline
