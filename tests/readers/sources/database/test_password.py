@@ -14,10 +14,13 @@ from tests.ui.helpers import request
 # Its start is the same in every encoding.
 SECRET = PASSWORD[:4]
 # The app puts into a page's HTML only what loads at once. This one waits, however busy the machine is.
+# The list's speed-ups wait for a browser, which would make NiceGUI send the page there and then.
 PATIENT_APP = """
+import asyncio
 from kernelfoundry_gui.cli import main
-from kernelfoundry_gui.ui.window import window
+from kernelfoundry_gui.ui.window import sidebar, window
 window._FIRST_LOAD_SECONDS = None
+sidebar.KernelList._fill_speedups = lambda *_: asyncio.sleep(0)
 main()
 """
 
@@ -64,7 +67,7 @@ def test_the_window_its_log_and_its_settings(source, server, tmp_path_factory):
             server.start()
         app.stop()
     place = f"127.0.0.1:{server.port}/postgres"
-    assert "scale" in pages[0] and all(place in page for page in pages[2:])
+    assert "2.00× faster" in pages[0] and all(place in page for page in pages[2:])
     assert "cannot reach the database" in pages[3]
     settings = (app.config / "settings.json").read_text(encoding="utf-8")
     assert json.loads(settings)["recent"] == [f"postgresql://team@{place}"]
